@@ -2,8 +2,14 @@ import org.jspecify.annotations.NullMarked;
 
 /** What applications see, whichever protocol makes the connection. */
 @NullMarked
+@SuppressWarnings("module") // The modules named below are built after this one.
 module io.rocecm.api {
     requires transitive org.jspecify;
 
     exports io.rocecm.api;
+    exports io.rocecm.api.internal to
+            io.rocecm.fsm,
+            io.rocecm.transport,
+            io.rocecm.ernic,
+            io.rocecm.iwarp;
 }

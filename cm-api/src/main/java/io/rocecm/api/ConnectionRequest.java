@@ -1,0 +1,48 @@
+package io.rocecm.api;
+
+import java.util.concurrent.CompletableFuture;
+
+/** A peer's request to connect. Decide it once, from any thread; the endpoint asks the peer to wait meanwhile. */
+public interface ConnectionRequest {
+    /** The number that the connection will have. */
+    long number();
+
+    ServiceAddress local();
+
+    ServiceAddress peer();
+
+    /** What the peer sent. RoCE carries no length, so there it is always full size, filled with zeros. */
+    PrivateData privateData();
+
+    /** How many RDMA READs the peer wants to have outstanding. */
+    int peerMaxReadsOut();
+
+    /** How many RDMA READs the peer can serve at once. */
+    int peerMaxReadsIn();
+
+    default CompletableFuture<Connection> accept() {
+        return accept(ConnectionOptions.defaults());
+    }
+
+    /**
+     * Takes a queue pair, programs it and answers the peer. The future fails with a {@link ConnectionException} if
+     * the connection is not made, also when the peer has already given up. Cancelling it withdraws the answer.
+     *
+     * @throws IllegalArgumentException if the private data is too long; the request is then still undecided
+     * @throws IllegalStateException if the application has already accepted or rejected this request
+     */
+    CompletableFuture<Connection> accept(ConnectionOptions options);
+
+    default void reject() {
+        reject(PrivateData.EMPTY);
+    }
+
+    /** Refuses the peer. It throws as {@link #accept(ConnectionOptions)} does. */
+    void reject(PrivateData privateData);
+
+    /** Says that data has arrived after {@code accept}, which establishes the connection even if the RTU is lost. */
+    void firstDataSeen();
+
+    /** Completes when the request fails, or when the connection made from it ends. */
+    CompletableFuture<Ending> ended();
+}

@@ -1,0 +1,60 @@
+package io.rocecm.api;
+
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** Immutable bytes that an application sends with a request, a reply or a rejection. */
+public final class PrivateData {
+    public static final PrivateData EMPTY = new PrivateData(new byte[0], 0);
+
+    // RoCE fills private data with zeros. Leaving those out keeps an idle connection small.
+    private final byte[] significant;
+    private final int size;
+
+    private PrivateData(byte[] significant, int size) {
+        this.significant = significant;
+        this.size = size;
+    }
+
+    public static PrivateData of(byte[] bytes) {
+        int end = bytes.length;
+        while (end > 0 && bytes[end - 1] == 0) {
+            end--;
+        }
+        return new PrivateData(Arrays.copyOf(bytes, end), bytes.length);
+    }
+
+    /** Reads pairs of hex digits in either case; anything else is an {@link IllegalArgumentException}. */
+    public static PrivateData ofHex(String hex) {
+        return of(HexFormat.of().parseHex(hex));
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public byte[] toBytes() {
+        return Arrays.copyOf(significant, size);
+    }
+
+    public PrivateData withoutTrailingZeros() {
+        return new PrivateData(significant, significant.length);
+    }
+
+    /** The bytes in lower-case hex. */
+    @Override
+    public String toString() {
+        return HexFormat.of().formatHex(toBytes());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PrivateData that && size == that.size && Arrays.equals(significant, that.significant);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * size + Arrays.hashCode(significant);
+    }
+}

@@ -1,0 +1,49 @@
+package io.rocecm.api.internal;
+
+import java.lang.System.Logger.Level;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+
+/** Runs the application's code so that nothing it does can lose a completion or break the endpoint. */
+public final class Callbacks implements Executor {
+    private final Executor executor;
+
+    public Callbacks(Executor executor) {
+        this.executor = executor;
+    }
+
+    /** Threads that appear when all others are busy and leave when idle, so a blocked callback delays no other. */
+    public static Callbacks offTheLoop() {
+        return new Callbacks(SharedPool.INSTANCE);
+    }
+
+    /** Reports a fault in code that we only call: an application's handler, a tap or a device. */
+    public static void report(String what, Throwable fault) {
+        System.getLogger("io.rocecm").log(Level.WARNING, what, fault);
+    }
+
+    @Override
+    public void execute(Runnable callback) {
+        Runnable guarded = () -> {
+            try {
+                callback.run();
+            } catch (RuntimeException | AssertionError e) {
+                report("a callback failed", e);
+            }
+        };
+        try {
+            executor.execute(guarded);
+        } catch (RejectedExecutionException shutDownOrFull) {
+            guarded.run();
+        }
+    }
+
+    private static final class SharedPool {
+        static final Executor INSTANCE = Executors.newCachedThreadPool(task -> {
+            Thread thread = new Thread(task, "rocecm-callback");
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+}

@@ -1,0 +1,129 @@
+package io.rocecm.api.internal;
+
+import io.rocecm.api.QueuePair;
+import io.rocecm.api.QueuePairPort.Reservation;
+import io.rocecm.api.Route;
+import io.rocecm.api.Scheduler;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the promise made to devices, that prepare, stop and free come in order and never overlap, while the protocol
+ * asks for them at any moment. Confined to the endpoint's thread.
+ */
+public final class QueuePairLease {
+    /** How long the application is kept waiting for a device that does not finish stopping. */
+    public static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
+
+    private enum Phase {
+        RESERVED,
+        PREPARING,
+        PREPARED,
+        STOPPING,
+        STOPPED,
+        FREED
+    }
+
+    private final Reservation reservation;
+    private final Scheduler loop;
+    private final Runnable onFreed;
+    private Phase phase = Phase.RESERVED;
+    private boolean stopWanted;
+    private boolean freeWanted;
+    private @Nullable Runnable stopWaiter;
+    private Scheduler.@Nullable Timer patience;
+
+    public QueuePairLease(Reservation reservation, Scheduler loop, Runnable onFreed) {
+        this.reservation = reservation;
+        this.loop = loop;
+        this.onFreed = onFreed;
+    }
+
+    public int qpn() {
+        return reservation.qpn();
+    }
+
+    /** Does nothing once {@link #stop} was called. The outcome is told later, also if a stop has overtaken it. */
+    public void prepare(QueuePair queuePair, Route route, Runnable onReady, Consumer<Throwable> onFailure) {
+        if (phase != Phase.RESERVED) {
+            return;
+        }
+        phase = Phase.PREPARING;
+        Stages.await(
+                () -> reservation.prepare(queuePair, route),
+                loop,
+                done -> {
+                    enter(Phase.PREPARED);
+                    onReady.run();
+                },
+                failure -> {
+                    enter(Phase.PREPARED);
+                    onFailure.accept(failure);
+                });
+    }
+
+    public void stop() {
+        stopWanted = true;
+        enter(phase);
+    }
+
+    /** Stops the queue pair if need be, and then gives it back. */
+    public void free() {
+        freeWanted = true;
+        stop();
+    }
+
+    /** Runs one task when the queue pair has stopped, or when {@link #STOP_PATIENCE} is over. */
+    public void whenStopped(Runnable task) {
+        if (phase == Phase.STOPPED || phase == Phase.FREED) {
+            task.run();
+        } else {
+            stopWaiter = task;
+            patience = loop.schedule(STOP_PATIENCE, this::stopWaiting);
+        }
+    }
+
+    /** Runs the task given to {@link #whenStopped} now, if it is still waiting. */
+    public void stopWaiting() {
+        Runnable waiter = stopWaiter;
+        stopWaiter = null;
+        if (patience != null) {
+            patience.cancel();
+            patience = null;
+        }
+        if (waiter != null) {
+            waiter.run();
+        }
+    }
+
+    private void enter(Phase next) {
+        phase = next;
+        if (stopWanted && phase == Phase.RESERVED) {
+            phase = Phase.STOPPED;
+        }
+        if (stopWanted && phase == Phase.PREPARED) {
+            phase = Phase.STOPPING;
+            Stages.await(reservation::stop, loop, done -> enter(Phase.STOPPED), failure -> {
+                Callbacks.report("queue pair " + qpn() + " did not stop cleanly", failure);
+                enter(Phase.STOPPED);
+            });
+        }
+        if (phase == Phase.STOPPED) {
+            if (freeWanted) {
+                giveBack();
+            }
+            stopWaiting();
+        }
+    }
+
+    private void giveBack() {
+        phase = Phase.FREED;
+        try {
+            reservation.free();
+        } catch (RuntimeException e) {
+            Callbacks.report("queue pair " + qpn() + " could not be freed", e);
+        }
+        onFreed.run();
+    }
+}

@@ -1,0 +1,44 @@
+package io.rocecm.api.internal;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Brings the outcome of foreign asynchronous work back to the endpoint's thread. */
+public final class Stages {
+    private Stages() {}
+
+    /** Starts the work now. Exactly one of the two consumers runs later, on the loop, even if starting throws. */
+    public static <T> void await(
+            Supplier<CompletionStage<T>> work, Executor loop, Consumer<T> onSuccess, Consumer<Throwable> onFailure) {
+        start(work)
+                .whenComplete((value, failure) -> loop.execute(() -> {
+                    if (failure == null) {
+                        onSuccess.accept(value);
+                    } else {
+                        onFailure.accept(unwrap(failure));
+                    }
+                }));
+    }
+
+    public static String describe(Throwable failure) {
+        String message = failure.getMessage();
+        return message == null ? failure.toString() : message;
+    }
+
+    private static <T> CompletionStage<T> start(Supplier<CompletionStage<T>> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private static Throwable unwrap(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return failure instanceof CompletionException && cause != null ? cause : failure;
+    }
+}
