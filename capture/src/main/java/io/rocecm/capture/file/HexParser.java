@@ -1,0 +1,220 @@
+package io.rocecm.capture.file;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Joins lines of hex into frames: a frame a line, wrapped over several lines, or a dump with offsets. */
+final class HexParser implements FrameParser {
+    /** Wireshark prints some hundreds of lines of detail above a dump. */
+    private static final int MAX_LINES_OF_WORDS = 10_000;
+    /** By this many bytes every header that we know has shown itself. */
+    private static final int BYTES_TO_RECOGNISE = 33;
+
+    private static final int USUAL_ROW_BYTES = 16;
+
+    private final TextLines lines;
+    private final DumpCaption caption = new DumpCaption();
+    private byte[] bytes = new byte[2048];
+    private int length;
+    private long timeNanos;
+    private String text = "";
+    private @Nullable HexLine lookahead;
+    /** Why the first line of words was not hex: the refusal, should no frame follow. */
+    private @Nullable CaptureFormatException firstWords;
+
+    private int linesOfWords;
+    private int lastDumpLength = -1;
+
+    HexParser(Reader in) {
+        this.lines = new TextLines(in);
+    }
+
+    @Override
+    public boolean next(CapturedFrame frame) throws IOException {
+        for (HexLine line = take(); line != null; line = take()) {
+            length = 0;
+            if (!readFrame(line)) {
+                continue;
+            }
+            FrameStart start = FrameStart.of(bytes, length);
+            if (!start.recognised() && length < 14) {
+                throw lines.error(0, "the hex that ends here has only " + length + " bytes, too few for a frame");
+            }
+            firstWords = null;
+            linesOfWords = 0;
+            frame.advanceNumber();
+            frame.setLink(
+                    start.recognised() ? start.linkType() : LinkType.ETHERNET, CapturedFrame.NO_LINK_TYPE_CODE, 0);
+            frame.setContent(timeNanos, bytes, 0, length, length);
+            return true;
+        }
+        if (frame.number() == 0) {
+            throw firstWords != null ? firstWords : CaptureFormatException.atLine(1, 1, "the text holds no frames");
+        }
+        return false;
+    }
+
+    private boolean readFrame(HexLine line) throws IOException {
+        if (line instanceof HexLine.Row row) {
+            boolean derived = caption.announcesDerivedData();
+            timeNanos = caption.take();
+            readDump(row);
+            return !derived && length > 0;
+        }
+        if (isClosingOffset(lastDumpLength)) {
+            return false;
+        }
+        if (caption.accept(text)) {
+            noteWords(0, "a packet's summary with no hex below it; tcpdump needs -xx, tshark -x");
+        } else if (line instanceof HexLine.Plain plain) {
+            timeNanos = CapturedFrame.NO_TIME;
+            readPlain(plain.bytes());
+            return true;
+        } else if (line instanceof HexLine.Text words) {
+            if (words.damaged()) {
+                throw lines.error(words.index(), words.problem());
+            }
+            noteWords(words.index(), "not a capture: neither pcap, pcapng nor hex (" + words.problem() + ")");
+        }
+        return false;
+    }
+
+    private void noteWords(int index, String problem) throws CaptureFormatException {
+        if (firstWords == null) {
+            firstWords = lines.error(index, problem);
+        }
+        if (++linesOfWords > MAX_LINES_OF_WORDS) {
+            throw firstWords;
+        }
+    }
+
+    private void readDump(HexLine.Row first) throws IOException {
+        if (first.offset() != 0) {
+            throw lines.error(0, "a dump must start at offset 0, not 0x" + Long.toHexString(first.offset()));
+        }
+        append(first.bytes());
+        byte[] previous = first.bytes();
+        boolean repeating = false;
+        // A short row is the last, and on a pipe the frame should not wait for the next one.
+        while (previous.length >= Math.min(first.bytes().length, USUAL_ROW_BYTES)) {
+            HexLine line = peek();
+            if (line instanceof HexLine.Row row && row.offset() != 0) {
+                repeatUpTo(repeating ? row.offset() : 0, previous);
+                if (row.offset() != length) {
+                    throw lines.error(
+                            0,
+                            "the row's offset is 0x%x, but 0x%x bytes came before it".formatted(row.offset(), length));
+                }
+                previous = row.bytes();
+                append(previous);
+                repeating = false;
+            } else if (line instanceof HexLine.Repeat) {
+                repeating = true;
+            } else if (!(line instanceof HexLine.Gap || line instanceof HexLine.Comment)) {
+                if (line instanceof HexLine.Text words && words.damaged() && startsWithOffset(length)) {
+                    throw lines.error(words.index(), words.problem());
+                }
+                repeatUpTo(repeating ? loneOffset() : 0, previous);
+                break;
+            }
+            take();
+        }
+        lastDumpLength = length;
+    }
+
+    private void repeatUpTo(long offset, byte[] row) throws CaptureFormatException {
+        while (length < offset && row.length > 0) {
+            append(row);
+        }
+    }
+
+    private boolean startsWithOffset(int offset) {
+        return text.matches("(?i) *(0x)?0*" + Integer.toHexString(offset) + "[: ].*");
+    }
+
+    /** {@code hexdump} and {@code od} end with the length on a line of its own. */
+    private boolean isClosingOffset(int dumpLength) {
+        return dumpLength >= 0 && loneOffset() == dumpLength;
+    }
+
+    private long loneOffset() {
+        return text.matches(" *\\p{XDigit}{4,8} *") ? Long.parseLong(text.strip(), 16) : -1;
+    }
+
+    private void readPlain(byte[] first) throws IOException {
+        append(first);
+        FrameStart start = FrameStart.of(bytes, length);
+        boolean wholeOnOneLine = start.recognised()
+                ? start.length() != FrameStart.UNKNOWN && length >= start.length()
+                : length >= BYTES_TO_RECOGNISE;
+        if (wholeOnOneLine) {
+            return;
+        }
+        while (true) {
+            HexLine line = peek();
+            if (line instanceof HexLine.Plain next && continues(next.bytes(), first.length)) {
+                append(next.bytes());
+            } else if (!(line instanceof HexLine.Comment) && !(line instanceof HexLine.Gap && isUnfinished())) {
+                if (line instanceof HexLine.Text words && words.damaged() && isUnfinished()) {
+                    throw lines.error(words.index(), words.problem());
+                }
+                return;
+            }
+            take();
+        }
+    }
+
+    private boolean isUnfinished() {
+        return FrameStart.of(bytes, length).length() - length > FrameStart.ICRC_BYTES;
+    }
+
+    /** Whether a line goes on with the frame so far, whose first line had {@code width} bytes. */
+    private boolean continues(byte[] line, int width) {
+        FrameStart soFar = FrameStart.of(bytes, length);
+        FrameStart next = FrameStart.of(line, line.length);
+        if (soFar.length() == FrameStart.UNKNOWN) {
+            boolean wholeTransportPacket = soFar.linkType() == LinkType.BTH && next.linkType() == LinkType.BTH;
+            return !wholeTransportPacket
+                    && next.length() == FrameStart.UNKNOWN
+                    && (length < BYTES_TO_RECOGNISE || line.length <= width);
+        }
+        int missing = soFar.length() - length;
+        if (missing > FrameStart.ICRC_BYTES) {
+            // Wrapped, unless these are frames that a snap length cut.
+            return next.linkType() != soFar.linkType()
+                    || (next.length() == FrameStart.UNKNOWN && width < BYTES_TO_RECOGNISE);
+        }
+        // What may remain is the ICRC, then padding or the FCS on a last, shorter line.
+        boolean restOfIcrc =
+                missing > 0 && (missing < FrameStart.ICRC_BYTES || line.length <= 2 * FrameStart.ICRC_BYTES);
+        return restOfIcrc || (length > width && length % width == 0 && line.length < width && !next.recognised());
+    }
+
+    private void append(byte[] more) throws CaptureFormatException {
+        if (length + more.length > CaptureReader.MAX_FRAME_BYTES) {
+            throw lines.error(0, "the frame is past the limit of " + CaptureReader.MAX_FRAME_BYTES + " bytes");
+        }
+        if (length + more.length > bytes.length) {
+            bytes = Arrays.copyOf(bytes, 2 * (length + more.length));
+        }
+        System.arraycopy(more, 0, bytes, length, more.length);
+        length += more.length;
+    }
+
+    private @Nullable HexLine peek() throws IOException {
+        if (lookahead == null) {
+            String line = lines.next();
+            text = line == null ? "" : line;
+            lookahead = line == null ? null : HexLine.parse(line);
+        }
+        return lookahead;
+    }
+
+    private @Nullable HexLine take() throws IOException {
+        HexLine line = peek();
+        lookahead = null;
+        return line;
+    }
+}

@@ -1,0 +1,9 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Capture files: reading, writing, dissecting and explaining them. */
+@NullMarked
+module io.rocecm.capture {
+    requires transitive org.jspecify;
+
+    exports io.rocecm.capture.file;
+}
