@@ -1,0 +1,210 @@
+package io.rocecm.codec.frame;
+
+import io.rocecm.codec.DecodeError;
+import io.rocecm.codec.DecodeError.Reason;
+import io.rocecm.codec.Decoded;
+import io.rocecm.codec.Field;
+import io.rocecm.codec.Layout;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.OptionalInt;
+
+/**
+ * Walks the headers of one frame in the caller's array, and copies it only once it is known to be whole RoCEv2. Other
+ * traffic is named as such even when it is cut short.
+ */
+final class FrameDecoder {
+    private final byte[] bytes;
+    private final int start;
+    private final int limit;
+    private final boolean hasIcrc;
+
+    FrameDecoder(byte[] bytes, int offset, int length, boolean hasIcrc) {
+        this.bytes = bytes;
+        this.start = Objects.checkFromIndexSize(offset, length, bytes.length);
+        this.limit = offset + length;
+        this.hasIcrc = hasIcrc;
+    }
+
+    static Decoded<Frame> datagram(InetSocketAddress source, InetAddress destination, byte[] udpPayload) {
+        InetAddress sender = Objects.requireNonNull(source.getAddress(), "the source address is unresolved");
+        boolean ipv6 = sender instanceof Inet6Address;
+        int udp = ipv6 ? Ipv6.SIZE : Ipv4.SIZE;
+        int bth = udp + Udp.SIZE;
+        int udpLength = Udp.SIZE + udpPayload.length;
+        if (udpLength > Ip.maxPayload(ipv6)) {
+            return new Decoded.Failure<>(DecodeError.at(Reason.BAD_LENGTH, Udp.LENGTH, 0, udpLength));
+        }
+        byte[] bytes = new byte[udp + udpLength];
+        Ip ip = ipv6
+                ? Ipv6.builder()
+                        .source(sender)
+                        .destination(destination)
+                        .payloadLength(udpLength)
+                        .build()
+                : Ipv4.builder()
+                        .source(sender)
+                        .destination(destination)
+                        .totalLength(bytes.length)
+                        .build();
+        ip.copyTo(bytes, 0);
+        Udp.write(bytes, udp, source.getPort(), udpLength);
+        System.arraycopy(udpPayload, 0, bytes, bth, udpPayload.length);
+        // Offsets in errors count from the UDP payload, which is all that the caller has.
+        return new FrameDecoder(bytes, bth, udpPayload.length, true).datagram(udp, ipv6);
+    }
+
+    Decoded<Frame> ethernet() {
+        if (limit - start < Ethernet.SIZE) {
+            return truncated(Ethernet.LAYOUT, start);
+        }
+        Field type = Ethernet.ETHER_TYPE;
+        int header = start;
+        int next = start + Ethernet.SIZE;
+        while (Vlan.isTag(type.readInt(bytes, header))) {
+            if (limit - next < Vlan.SIZE) {
+                return truncated(Vlan.LAYOUT, next);
+            }
+            type = Vlan.ETHER_TYPE;
+            header = next;
+            next += Vlan.SIZE;
+        }
+        return switch (type.readInt(bytes, header)) {
+            case Ethernet.TYPE_IPV4 -> ipv4(next);
+            case Ethernet.TYPE_IPV6 -> ipv6(next);
+            default -> refuse(Reason.NOT_ROCE, type, header);
+        };
+    }
+
+    Decoded<Frame> ip() {
+        return limit > start && Ipv6.VERSION.read(bytes, start) == 6 ? ipv6(start) : ipv4(start);
+    }
+
+    private Decoded<Frame> ipv4(int ip) {
+        if (limit - ip < Ipv4.SIZE) {
+            return truncated(Ipv4.LAYOUT, ip);
+        }
+        if (Ipv4.VERSION.read(bytes, ip) != 4) {
+            return refuse(Reason.NOT_ROCE, Ipv4.VERSION, ip);
+        }
+        if (Ipv4.PROTOCOL.read(bytes, ip) != Ip.PROTOCOL_UDP) {
+            return refuse(Reason.NOT_ROCE, Ipv4.PROTOCOL, ip);
+        }
+        if (Ipv4.FRAGMENT_OFFSET.read(bytes, ip) != 0) {
+            return refuse(Reason.FRAGMENT, Ipv4.FRAGMENT_OFFSET, ip);
+        }
+        int headerSize = Ipv4.headerSize(bytes, ip);
+        if (headerSize < Ipv4.SIZE) {
+            return refuse(Reason.BAD_LENGTH, Ipv4.HEADER_LENGTH, ip);
+        }
+        if (limit - ip < headerSize) {
+            return new Decoded.Failure<>(new DecodeError(
+                    Reason.TRUNCATED, Ipv4.LAYOUT.name(), "options", ip + Ipv4.SIZE - start, limit - ip));
+        }
+        return udp(
+                ip,
+                ip + headerSize,
+                Ipv4.TOTAL_LENGTH.readInt(bytes, ip) - headerSize,
+                Ipv4.MORE_FRAGMENTS.read(bytes, ip) != 0);
+    }
+
+    private Decoded<Frame> ipv6(int ip) {
+        if (limit - ip < Ipv6.SIZE) {
+            return truncated(Ipv6.LAYOUT, ip);
+        }
+        if (Ipv6.VERSION.read(bytes, ip) != 6) {
+            return refuse(Reason.NOT_ROCE, Ipv6.VERSION, ip);
+        }
+        if (Ipv6.PROTOCOL.read(bytes, ip) != Ip.PROTOCOL_UDP) {
+            return refuse(Reason.NOT_ROCE, Ipv6.PROTOCOL, ip);
+        }
+        return udp(ip, ip + Ipv6.SIZE, Ipv6.PAYLOAD_LENGTH.readInt(bytes, ip), false);
+    }
+
+    private Decoded<Frame> udp(int ip, int udp, int udpLength, boolean moreFragments) {
+        if (limit - udp < Udp.SIZE) {
+            return truncated(Udp.LAYOUT, udp);
+        }
+        if (Udp.DESTINATION_PORT.read(bytes, udp) != Udp.ROCE_PORT) {
+            return refuse(Reason.NOT_ROCE, Udp.DESTINATION_PORT, udp);
+        }
+        if (moreFragments) {
+            return refuse(Reason.FRAGMENT, Ipv4.MORE_FRAGMENTS, ip);
+        }
+        if (Udp.LENGTH.read(bytes, udp) != udpLength || udpLength < Udp.SIZE) {
+            return refuse(Reason.BAD_LENGTH, Udp.LENGTH, udp);
+        }
+        int end = udp + udpLength;
+        int needed = hasIcrc ? end : end - Icrc.SIZE;
+        if (limit < needed) {
+            return new Decoded.Failure<>(new DecodeError(
+                    Reason.TRUNCATED, Udp.LAYOUT.name(), "payload", udp + Udp.SIZE - start, limit - udp));
+        }
+        return transport(udp + Udp.SIZE, end).flatMap(opcode -> {
+            byte[] copy = Arrays.copyOfRange(bytes, start, end);
+            if (!hasIcrc) {
+                Icrc.VALUE.write(copy, needed - start, Icrc.compute(bytes, ip, needed - ip));
+            }
+            return new Decoded.Ok<>(new Frame(copy, ip - start, udp - start));
+        });
+    }
+
+    private Decoded<Frame> datagram(int udp, boolean ipv6) {
+        return transport(start, limit).flatMap(opcode -> {
+            int covered = limit - Icrc.SIZE;
+            int icrc = Icrc.VALUE.readInt(bytes, covered);
+            boolean fits = ipv6 ? Icrc.compute(bytes, 0, covered) == icrc : recordIdentification(covered, icrc);
+            return fits ? new Decoded.Ok<>(new Frame(bytes, 0, udp)) : refuse(Reason.BAD_ICRC, Icrc.VALUE, covered);
+        });
+    }
+
+    private boolean recordIdentification(int covered, int icrc) {
+        OptionalInt identification = Icrc.solveIdentification(bytes, 0, covered, icrc);
+        Ipv4.IDENTIFICATION.write(bytes, 0, identification.orElse(0));
+        Ipv4.writeChecksum(bytes, 0);
+        return identification.isPresent();
+    }
+
+    /** Checks that the UDP payload has room for the headers that its opcode calls for, the pad and the ICRC. */
+    private Decoded<Opcode> transport(int bth, int end) {
+        if (end - bth < Bth.SIZE) {
+            return new Decoded.Failure<>(Bth.LAYOUT.truncated(bth - start, end - bth));
+        }
+        int icrc = end - Icrc.SIZE;
+        if (icrc - bth < Bth.SIZE) {
+            return new Decoded.Failure<>(
+                    DecodeError.at(Reason.TRUNCATED, Icrc.VALUE, bth + Bth.SIZE - start, end - bth - Bth.SIZE));
+        }
+        Opcode opcode = Opcode.of(Bth.OPCODE.readInt(bytes, bth));
+        int next = bth + Bth.SIZE;
+        for (ExtensionHeader header : opcode.headers()) {
+            if (icrc - next < header.size()) {
+                return new Decoded.Failure<>(truncated(header, next - start, icrc - next));
+            }
+            next += header.size();
+        }
+        return icrc - next < Bth.PAD_COUNT.read(bytes, bth)
+                ? refuse(Reason.BAD_LENGTH, Bth.PAD_COUNT, bth)
+                : new Decoded.Ok<>(opcode);
+    }
+
+    private static DecodeError truncated(ExtensionHeader header, int offset, int available) {
+        return switch (header) {
+            case DETH -> Deth.LAYOUT.truncated(offset, available);
+            case RETH -> Reth.LAYOUT.truncated(offset, available);
+            case AETH -> Aeth.LAYOUT.truncated(offset, available);
+            default -> new DecodeError(Reason.TRUNCATED, header.name(), "header", offset, available);
+        };
+    }
+
+    private Decoded<Frame> truncated(Layout layout, int header) {
+        return new Decoded.Failure<>(layout.truncated(header - start, limit - header));
+    }
+
+    private <T> Decoded<T> refuse(Reason reason, Field field, int header) {
+        return new Decoded.Failure<>(DecodeError.at(reason, field, header - start, field.read(bytes, header)));
+    }
+}
