@@ -3,7 +3,9 @@ import org.jspecify.annotations.NullMarked;
 /** Capture files: reading, writing, dissecting and explaining them. */
 @NullMarked
 module io.rocecm.capture {
+    requires transitive io.rocecm.codec;
     requires transitive org.jspecify;
 
     exports io.rocecm.capture.file;
+    exports io.rocecm.capture.packet;
 }
