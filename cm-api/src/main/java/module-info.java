@@ -11,5 +11,6 @@ module io.rocecm.api {
             io.rocecm.fsm,
             io.rocecm.transport,
             io.rocecm.ernic,
+            io.rocecm.ernic.model,
             io.rocecm.iwarp;
 }

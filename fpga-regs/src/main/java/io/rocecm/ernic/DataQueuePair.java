@@ -1,0 +1,235 @@
+package io.rocecm.ernic;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rocecm.api.QueuePair;
+import io.rocecm.api.QueuePairPort;
+import io.rocecm.api.Route;
+import io.rocecm.api.Scheduler;
+import io.rocecm.api.internal.Stages;
+import io.rocecm.ernic.internal.Field;
+import io.rocecm.ernic.internal.Register;
+import io.rocecm.ernic.internal.Registers;
+import java.net.Inet6Address;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's queue pair, from its reservation to its teardown. Confined to the endpoint's thread. */
+final class DataQueuePair implements QueuePairPort.Reservation {
+    private static final int PSN_MASK = 0xFF_FFFF;
+    private static final int DEFAULT_PKEY = 0xFFFF;
+    private static final int ECN_BITS = 2;
+
+    private final Device device;
+    private final Registers registers;
+    private final ErnicOptions chosen;
+    private final QueuePairPort.Events events;
+    private final Watchdog watchdog;
+    private final Scheduler scheduler;
+    private final Runnable onFree;
+
+    /** Not null from the first register write to the end of the teardown. */
+    private @Nullable QueuePair programmed;
+
+    private @Nullable Rings rings;
+    private boolean enabled;
+
+    DataQueuePair(
+            Device device,
+            int qpn,
+            ErnicOptions chosen,
+            QueuePairPort.Events events,
+            Watchdog watchdog,
+            Scheduler scheduler,
+            Runnable onFree) {
+        this.device = device;
+        this.registers = device.registers().at(qpn);
+        this.chosen = chosen;
+        this.events = events;
+        this.watchdog = watchdog;
+        this.scheduler = scheduler;
+        this.onFree = onFree;
+    }
+
+    @Override
+    public int qpn() {
+        return registers.index();
+    }
+
+    @Override
+    public CompletionStage<Void> prepare(QueuePair agreed, Route route) {
+        try {
+            program(agreed, route);
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+        return step(chosen.beforeEnable, "enable", agreed).thenRun(() -> enable(agreed, route));
+    }
+
+    @Override
+    public CompletionStage<Void> stop() {
+        watchdog.forget(qpn());
+        if (programmed == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        return step(chosen.beforeTeardown, "teardown", programmed)
+                .exceptionally(failure -> {
+                    device.settings().warnings().accept(Stages.describe(failure));
+                    return null;
+                })
+                .thenCompose(stepped -> tearDown())
+                .whenComplete((done, failure) -> release());
+    }
+
+    @Override
+    public void free() {
+        onFree.run();
+    }
+
+    /** For a port that closes early: disables the queue pair without waiting for anything. */
+    void abort() {
+        watchdog.forget(qpn());
+        if (enabled && !registers.isDead()) {
+            new Teardown(registers, device.settings()).reset();
+        }
+        release();
+    }
+
+    private void program(QueuePair agreed, Route route) {
+        Device.checkAlive(registers);
+        if (registers.isSet(Field.ENABLE)) {
+            throw new IllegalStateException("another program has enabled queue pair " + qpn());
+        }
+        device.addresses().require(route);
+        DmaAllocator allocator = device.allocator();
+        rings = allocator == null ? null : new Rings(allocator, qpn(), chosen);
+        programmed = agreed;
+        if (rings == null) {
+            programChosenRings();
+        } else {
+            if (Teardown.isNeeded(registers)) {
+                new Teardown(registers, device.settings()).reset();
+            }
+            rings.program(registers);
+        }
+        programPeer(agreed, route);
+        if (rings != null || chosen.protectionDomain != null) {
+            registers
+                    .with(Field.DOMAIN, requireNonNullElse(chosen.protectionDomain, 1))
+                    .write();
+        }
+    }
+
+    private void programChosenRings() {
+        writeIfChosen(Register.RQBA, chosen.receiveQueue);
+        writeIfChosen(Register.SQBA, chosen.sendQueue);
+        writeIfChosen(Register.CQBA, chosen.completionQueue);
+        writeIfChosen(Register.RQWPTRDBADD, chosen.receiveDoorbell);
+        writeIfChosen(Register.CQDBADD, chosen.completionDoorbell);
+        if (chosen.sendDepth != null) {
+            registers.change(Field.SQ_DEPTH, chosen.sendDepth).write();
+        }
+        if (chosen.receiveDepth != null) {
+            registers.change(Field.RQ_DEPTH, chosen.receiveDepth).write();
+        }
+    }
+
+    private void writeIfChosen(Register register, @Nullable Long address) {
+        if (address != null) {
+            registers.writeAddress(register, address);
+        }
+    }
+
+    private void programPeer(QueuePair agreed, Route route) {
+        Settings settings = device.settings();
+        registers
+                .with(Field.TRAFFIC_CLASS, settings.writeDscp() ? agreed.trafficClass() >>> ECN_BITS : 0)
+                .and(Field.TTL, route.hopLimit())
+                .and(Field.PKEY, DEFAULT_PKEY)
+                .write();
+        registers.writeAddress(Register.MACDESADDLSB, route.nextHopMac().bits());
+        registers.with(Field.PEER_QPN, agreed.remoteQpn()).write();
+        registers.writePeerAddress(route.peer());
+        registers.with(Field.SEND_PSN, agreed.sendPsn()).write();
+        registers
+                .with(Field.LAST_PSN, lastPsn(agreed))
+                .and(Field.LAST_OPCODE, settings.lastOpcode())
+                .write();
+        registers
+                .with(Field.ACK_TIMEOUT, agreed.ackTimeoutExponent())
+                .and(Field.RETRIES, agreed.retryCount())
+                .and(Field.RNR_RETRIES, agreed.rnrRetryCount())
+                .and(Field.RNR_TIMER, chosen.rnrTimer)
+                .write();
+    }
+
+    /** The device is told the PSN that it has "last received", not the one to expect. */
+    private static int lastPsn(QueuePair agreed) {
+        return (agreed.receivePsn() - 1) & PSN_MASK;
+    }
+
+    private void enable(QueuePair agreed, Route route) {
+        if (programmed == null) {
+            throw new IllegalStateException("the device was closed");
+        }
+        Registers.Word configuration = rings == null
+                ? registers.change(Field.UNDER_RECOVERY, 0)
+                : registers
+                        .with(Field.SLOT_UNITS, rings.slotBytes / Field.UNIT_BYTES)
+                        .and(Field.RQ_INTERRUPT, true)
+                        .and(Field.CQ_INTERRUPT, true)
+                        .and(Field.HANDSHAKE_OFF, true)
+                        .and(Field.WRITE_CQES, true);
+        if (chosen.slotBytes != null) {
+            configuration.and(Field.SLOT_UNITS, chosen.slotBytes / Field.UNIT_BYTES);
+        }
+        if (chosen.hardwareHandshake != null) {
+            configuration.and(Field.HANDSHAKE_OFF, !chosen.hardwareHandshake);
+        }
+        enabled = true;
+        configuration
+                .and(Field.MTU, Integer.numberOfTrailingZeros(agreed.mtu() / Field.UNIT_BYTES))
+                .and(Field.IPV6, route.peer() instanceof Inet6Address)
+                .and(Field.ENABLE, true)
+                .write();
+        // Reading also makes a bus deliver the posted writes before the peer is told to start.
+        Device.checkAlive(registers);
+        if (!registers.isSet(Field.ENABLE)) {
+            enabled = false;
+            throw new IllegalStateException("queue pair " + qpn() + " does not keep what is written to it: the device"
+                    + " was built with fewer queue pairs, or is not a " + registers.generation());
+        }
+        watchdog.watch(registers, lastPsn(agreed), events);
+    }
+
+    private CompletableFuture<Void> tearDown() {
+        return enabled
+                ? new Teardown(registers, device.settings()).run(scheduler)
+                : CompletableFuture.completedFuture(null);
+    }
+
+    private void release() {
+        enabled = false;
+        programmed = null;
+        if (rings != null) {
+            rings.free();
+            rings = null;
+        }
+    }
+
+    private CompletableFuture<Void> step(ErnicOptions.@Nullable Step step, String before, QueuePair agreed) {
+        if (step == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        return TimedStep.start(
+                "the step before the " + before + " of queue pair " + qpn(),
+                () -> {
+                    step.run(agreed);
+                    return null;
+                },
+                chosen.stepTimeout,
+                device.settings().stepExecutor(),
+                scheduler);
+    }
+}

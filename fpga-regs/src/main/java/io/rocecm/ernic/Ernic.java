@@ -1,0 +1,350 @@
+package io.rocecm.ernic;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rocecm.api.ConnectionOptions;
+import io.rocecm.api.DeviceOptions;
+import io.rocecm.api.MacAddress;
+import io.rocecm.api.QueuePairPort;
+import io.rocecm.api.Scheduler;
+import io.rocecm.api.internal.AddressText;
+import io.rocecm.api.internal.Callbacks;
+import io.rocecm.api.internal.Checks;
+import io.rocecm.api.internal.Stages;
+import io.rocecm.ernic.internal.Field;
+import io.rocecm.ernic.internal.RegisterMap;
+import io.rocecm.ernic.internal.Registers;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver for one ERNIC. Give it to an endpoint, which then owns it and calls it on its one thread.
+ *
+ * <p>With {@linkplain Builder#dma DMA memory} it brings the device up and gives each queue pair its rings. Without,
+ * those belong to someone else, and it writes only what the two ends of a connection have agreed on.
+ */
+public final class Ernic implements QueuePairPort {
+    private static final int FIRST_DATA_QPN = 2;
+
+    private final Device device;
+    private final Limits limits;
+    private final Runnable unmap;
+    private final Map<Integer, DataQueuePair> reserved = new HashMap<>();
+    private @Nullable Scheduler scheduler;
+    private @Nullable Watchdog watchdog;
+    private int nextQpn;
+    private boolean closed;
+
+    private Ernic(Device device, Limits limits, Runnable unmap) {
+        this.device = device;
+        this.limits = limits;
+        this.unmap = unmap;
+        nextQpn = device.settings().firstQpn();
+    }
+
+    public static Builder builder(RegisterWindow window) {
+        return new Builder(requireNonNull(window, "window"));
+    }
+
+    @Override
+    public void attach(Scheduler loop) {
+        scheduler = loop;
+        watchdog = new Watchdog(device, loop);
+    }
+
+    @Override
+    public Limits limits() {
+        return limits;
+    }
+
+    @Override
+    public Optional<Reservation> reserve(ConnectionOptions options, Events events) {
+        if (closed || scheduler == null || watchdog == null) {
+            throw new IllegalStateException(closed ? "the device is closed" : "the device has no endpoint yet");
+        }
+        DeviceOptions given = options.deviceOptions().orElse(ErnicOptions.NONE);
+        if (!(given instanceof ErnicOptions chosen)) {
+            throw new IllegalArgumentException(
+                    "an ERNIC takes ErnicOptions, not " + given.getClass().getName());
+        }
+        Device.checkAlive(device.registers());
+        Optional<Integer> free = chosen.qpn == null ? nextFree() : ifFree(chosen.qpn);
+        if (free.isEmpty()) {
+            return Optional.empty();
+        }
+        int qpn = free.get();
+        DataQueuePair queuePair =
+                new DataQueuePair(device, qpn, chosen, events, watchdog, scheduler, () -> reserved.remove(qpn));
+        reserved.put(qpn, queuePair);
+        return Optional.of(queuePair);
+    }
+
+    /** Disables whatever the driver has enabled, and closes the window and the DMA memory. */
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try {
+            reserved.values().forEach(DataQueuePair::abort);
+            device.shutDown();
+        } finally {
+            unmap.run();
+        }
+    }
+
+    private Optional<Integer> nextFree() {
+        Settings settings = device.settings();
+        for (int left = settings.lastQpn() - settings.firstQpn(); left >= 0; left--) {
+            int qpn = nextQpn;
+            nextQpn = qpn == settings.lastQpn() ? settings.firstQpn() : qpn + 1;
+            if (isFree(qpn)) {
+                return Optional.of(qpn);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Integer> ifFree(int qpn) {
+        Checks.inRange(
+                "the QPN", qpn, device.settings().firstQpn(), device.settings().lastQpn());
+        return isFree(qpn) ? Optional.of(qpn) : Optional.empty();
+    }
+
+    private boolean isFree(int qpn) {
+        return !reserved.containsKey(qpn) && !device.registers().at(qpn).isSet(Field.ENABLE);
+    }
+
+    /** Each setter throws {@link IllegalArgumentException} for a value outside its range. Not thread-safe. */
+    public static final class Builder {
+        private final RegisterWindow window;
+        private final List<InetAddress> addresses = new ArrayList<>();
+        private Generation generation = Generation.V3;
+        private @Nullable DmaMemory memory;
+        private int firstQpn = FIRST_DATA_QPN;
+        private @Nullable Integer lastQpn;
+        private boolean resetLive;
+        private MacAddress mac = MacAddress.ZERO;
+        private Limits limits = new Limits(4096, 16);
+        private @Nullable Consumer<RegisterWrite> trace;
+        private Consumer<String> warnings =
+                text -> System.getLogger(Ernic.class.getName()).log(System.Logger.Level.WARNING, text);
+        private Executor stepExecutor = Callbacks.offTheLoop();
+        private Duration drainTimeout = Duration.ofSeconds(1);
+        private Duration watchInterval = Duration.ofMillis(100);
+        private int qp1Depth = 256;
+        private int clockMegahertz = 200;
+        private @Nullable Integer globalBase;
+        private @Nullable Integer retransmitBuffers;
+        private @Nullable Integer lastOpcode;
+        private int retryCountAfterRecovery;
+        private boolean writeDscp;
+
+        private Builder(RegisterWindow window) {
+            this.window = window;
+        }
+
+        /** Default V3. */
+        public Builder generation(Generation value) {
+            generation = requireNonNull(value, "generation");
+            return this;
+        }
+
+        /** Memory for the device's buffers and rings. With it, the driver brings the device up. */
+        public Builder dma(DmaMemory value) {
+            memory = requireNonNull(value, "memory");
+            return this;
+        }
+
+        /**
+         * The queue pairs to use, inclusive. By default, from 2 to the last that the device's owner has enabled or else
+         * to the generation's highest. No register tells how many were built, so give this for real hardware.
+         */
+        public Builder qpns(int first, int last) {
+            firstQpn = Checks.inRange("the first QPN", first, FIRST_DATA_QPN, Generation.V4.maxQpn());
+            lastQpn = Checks.inRange("the last QPN", last, first, Generation.V4.maxQpn());
+            return this;
+        }
+
+        /** Whether {@link #open} resets those of {@link #qpns} that are enabled, as after a crash, or refuses. */
+        public Builder resetLive(boolean reset) {
+            resetLive = reset;
+            return this;
+        }
+
+        /** The device's MAC; by default the first route's. Without DMA memory it is compared, not written. */
+        public Builder mac(MacAddress value) {
+            mac = requireNonNull(value, "mac");
+            return this;
+        }
+
+        /** One of the device's two addresses, IPv4 and IPv6. Otherwise as {@link #mac}. */
+        public Builder address(InetAddress value) {
+            if (value.isAnyLocalAddress() || value.isMulticastAddress()) {
+                throw new IllegalArgumentException(AddressText.format(value) + " cannot be a device's own address");
+            }
+            addresses.removeIf(other -> other.getClass() == value.getClass());
+            addresses.add(value);
+            return this;
+        }
+
+        /** The largest MTU in bytes (default 4096), and the RDMA READs at once (default 16), that the build has. */
+        public Builder limits(int maxMtu, int maxReads) {
+            limits = new Limits(Checks.mtu(maxMtu), Checks.inRange("maxReads", maxReads, 0, 255));
+            return this;
+        }
+
+        /** Is shown each write once it is made, on the thread that made it. */
+        public Builder trace(Consumer<RegisterWrite> consumer) {
+            trace = requireNonNull(consumer, "consumer");
+            return this;
+        }
+
+        /** Is told, in one line each, of trouble that fails no call. By default it goes to {@link System.Logger}. */
+        public Builder warnings(Consumer<String> consumer) {
+            warnings = requireNonNull(consumer, "consumer");
+            return this;
+        }
+
+        /** Runs each {@link ErnicOptions.Step}. By default they run on threads that delay nothing else. */
+        public Builder stepExecutor(Executor executor) {
+            stepExecutor = requireNonNull(executor, "executor");
+            return this;
+        }
+
+        /** How long a teardown waits for sends to finish: at most 8 s, default 1 s. */
+        public Builder drainTimeout(Duration limit) {
+            drainTimeout = Checks.positive("drainTimeout", limit, Duration.ofSeconds(8));
+            return this;
+        }
+
+        /** How often enabled queue pairs are polled for first data and fatal errors. Default 100 ms. */
+        public Builder watchInterval(Duration interval) {
+            watchInterval = Checks.positive("watchInterval", interval);
+            return this;
+        }
+
+        /** The entries in each of QP1's rings: a power of two, default 256. */
+        public Builder qp1Depth(int entries) {
+            qp1Depth = ErnicOptions.depth("QP1's depth", entries);
+            return this;
+        }
+
+        /** The IP's clock, from which V3 and V4 derive their timeouts. Default 200. */
+        public Builder clockMegahertz(int megahertz) {
+            clockMegahertz = Checks.inRange("the clock in MHz", megahertz, 1, 2000);
+            return this;
+        }
+
+        /** The buffers of 4 KiB that keep RDMA WRITEs for resending. Default 4096 on V1, and 1024 on the others. */
+        public Builder retransmitBuffers(int count) {
+            retransmitBuffers = Checks.inRange("the number of retransmit buffers", count, 1, 0xFFFF);
+            return this;
+        }
+
+        /** The offset of the global registers in the window. V1's default, 0x20000, is inferred. */
+        public Builder globalBase(int offset) {
+            globalBase = offset;
+            return this;
+        }
+
+        /** The opcode that LSTRQREQ starts with. Drivers differ: the default is 4 on V1, and 2 on the others. */
+        public Builder lastOpcode(int opcode) {
+            lastOpcode = Checks.inRange("the opcode", opcode, 1, 0xFF);
+            return this;
+        }
+
+        /** What recovery writes to STATQP's two retry counts. The guide does not say; default 0. */
+        public Builder retryCountAfterRecovery(int count) {
+            retryCountAfterRecovery = Checks.inRange("the retry count", count, 0, 7);
+            return this;
+        }
+
+        /** Whether QPADVCONF gets the connection's DSCP. The guide says to keep that field 0, the default. */
+        public Builder writeDscp(boolean write) {
+            writeDscp = write;
+            return this;
+        }
+
+        /**
+         * Checks the device and, with DMA memory, brings it up. From here on the driver owns the window and the memory,
+         * and closes them, also if this fails.
+         *
+         * @throws IOException with a message of one line, if the device cannot be used with these settings
+         */
+        public Ernic open() throws IOException {
+            DmaMemory ownedMemory = memory;
+            Runnable unmap = () -> {
+                window.close();
+                if (ownedMemory != null) {
+                    ownedMemory.close();
+                }
+            };
+            try {
+                RegisterMap map =
+                        globalBase == null ? new RegisterMap(generation) : new RegisterMap(generation, globalBase);
+                Registers registers = new Registers(window, map, trace);
+                checkSize(map, firstQpn);
+                Device.checkAlive(registers);
+                int last = lastQpn == null ? defaultLastQpn(registers) : lastQpn;
+                checkSize(map, Checks.inRange("the last QPN of a " + generation, last, firstQpn, generation.maxQpn()));
+                return new Ernic(Device.open(registers, settings(last), memory), limits, unmap);
+            } catch (IOException | RuntimeException e) {
+                unmap.run();
+                throw new IOException(Stages.describe(e), e);
+            }
+        }
+
+        private int defaultLastQpn(Registers registers) {
+            int highest = registers.get(registers.highestQpField());
+            boolean set = memory == null && registers.isSet(Field.DEVICE_ENABLE) && highest >= firstQpn;
+            return set ? Math.min(highest, generation.maxQpn()) : generation.maxQpn();
+        }
+
+        private void checkSize(RegisterMap map, int qpn) throws IOException {
+            if (window.size() < map.sizeFor(qpn)) {
+                throw new IOException("the window has 0x%x bytes, but a %s needs 0x%x to reach queue pair %s"
+                        .formatted(window.size(), generation, map.sizeFor(qpn), qpn));
+            }
+        }
+
+        private Settings settings(int last) {
+            Profile profile = Profile.of(generation);
+            Consumer<String> listener = warnings;
+            return new Settings(
+                    profile,
+                    firstQpn,
+                    last,
+                    resetLive,
+                    mac,
+                    List.copyOf(addresses),
+                    clockMegahertz,
+                    requireNonNullElse(retransmitBuffers, profile.retransmitBuffers()),
+                    requireNonNullElse(lastOpcode, profile.lastOpcode()),
+                    retryCountAfterRecovery,
+                    writeDscp,
+                    qp1Depth,
+                    drainTimeout,
+                    watchInterval,
+                    stepExecutor,
+                    text -> {
+                        try {
+                            listener.accept(text);
+                        } catch (RuntimeException e) {
+                            Callbacks.report(text, e);
+                        }
+                    });
+        }
+    }
+}

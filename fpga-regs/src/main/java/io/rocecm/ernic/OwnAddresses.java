@@ -1,0 +1,105 @@
+package io.rocecm.ernic;
+
+import io.rocecm.api.MacAddress;
+import io.rocecm.api.Route;
+import io.rocecm.api.internal.AddressText;
+import io.rocecm.ernic.internal.Field;
+import io.rocecm.ernic.internal.Register;
+import io.rocecm.ernic.internal.Registers;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The device's one MAC, one IPv4 and one IPv6 address. It drops whatever is sent to another. */
+final class OwnAddresses {
+    private final Registers device;
+    private final Settings settings;
+    private final boolean ours;
+    private final Map<Boolean, InetAddress> written = new HashMap<>();
+    private MacAddress writtenMac = MacAddress.ZERO;
+    private boolean vlanMentioned;
+
+    /** If the registers are not {@code ours}, they are only read. */
+    OwnAddresses(Registers device, Settings settings, boolean ours) {
+        this.device = device;
+        this.settings = settings;
+        this.ours = ours;
+    }
+
+    void writeGiven() {
+        writeMac(settings.mac());
+        settings.addresses().forEach(this::write);
+    }
+
+    /** Compares the given addresses with those of the device's owner. */
+    void checkGiven() {
+        checkMac(settings.mac());
+        settings.addresses().forEach(this::check);
+    }
+
+    MacAddress mac() {
+        return ours ? writtenMac : device.ownMac();
+    }
+
+    /** As {@link #require(InetAddress, MacAddress)}, for a data queue pair. */
+    void require(Route route) {
+        require(route.local(), route.localMac());
+        if (route.vlan().isPresent() && !vlanMentioned) {
+            vlanMentioned = true;
+            settings.warnings()
+                    .accept("the link has VLAN " + route.vlan().getAsInt() + ", but ERNIC has no known register for"
+                            + " a tag: data packets need gateware that adds and removes it");
+        }
+    }
+
+    /**
+     * Takes these addresses if the device has none yet. A zero MAC stands for a link without MACs.
+     *
+     * @throws IllegalStateException if it holds others
+     */
+    void require(InetAddress address, MacAddress mac) {
+        check(address);
+        checkMac(mac);
+        if (!ours) {
+            return;
+        }
+        if (writtenMac.equals(MacAddress.ZERO) && !mac.equals(MacAddress.ZERO)) {
+            writeMac(mac);
+        }
+        if (!written.containsKey(address instanceof Inet6Address)) {
+            boolean first = written.isEmpty();
+            write(address);
+            if (first) {
+                device.change(Field.DEVICE_ENABLE, 1).write();
+            }
+        }
+    }
+
+    private void check(InetAddress address) {
+        boolean ipv6 = address instanceof Inet6Address;
+        InetAddress held = ours ? written.get(ipv6) : device.ownAddress(ipv6);
+        if (held != null && !held.isAnyLocalAddress() && !held.equals(address)) {
+            throw new IllegalStateException("the device holds the address " + AddressText.format(held)
+                    + " and has room for one of each family, so it cannot also be " + AddressText.format(address));
+        }
+    }
+
+    private void checkMac(MacAddress mac) {
+        MacAddress held = mac();
+        if (!held.equals(MacAddress.ZERO) && !mac.equals(MacAddress.ZERO) && !held.equals(mac)) {
+            throw new IllegalStateException(
+                    "the device holds the MAC address " + held + ", so it would drop what the peer sends to " + mac);
+        }
+    }
+
+    private void writeMac(MacAddress mac) {
+        device.writeAddress(Register.MACXADDLSB, mac.bits());
+        writtenMac = mac;
+    }
+
+    private void write(InetAddress address) {
+        device.writeOwnAddress(address);
+        written.put(address instanceof Inet6Address, address);
+    }
+}

@@ -1,0 +1,127 @@
+package io.rocecm.ernic;
+
+import io.rocecm.api.QueuePairPort.Events;
+import io.rocecm.api.Scheduler;
+import io.rocecm.api.internal.Stages;
+import io.rocecm.ernic.internal.FatalQueue;
+import io.rocecm.ernic.internal.Field;
+import io.rocecm.ernic.internal.Register;
+import io.rocecm.ernic.internal.Registers;
+import io.rocecm.ernic.internal.RingIndex;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Polls the enabled queue pairs for first data and for failure. With none enabled it has no timer. */
+final class Watchdog {
+    private static final class Watched {
+        final Registers queuePair;
+        final int initialPsn;
+        final Events events;
+        boolean dataSeen;
+
+        @Nullable
+        String fatalCode;
+
+        Watched(Registers queuePair, int initialPsn, Events events) {
+            this.queuePair = queuePair;
+            this.initialPsn = initialPsn;
+            this.events = events;
+        }
+    }
+
+    private final Device device;
+    private final Scheduler scheduler;
+    private final Map<Integer, Watched> watched = new LinkedHashMap<>();
+    private Scheduler.@Nullable Timer timer;
+    private int fatalQueueIndex;
+
+    Watchdog(Device device, Scheduler scheduler) {
+        this.device = device;
+        this.scheduler = scheduler;
+    }
+
+    /** Data has come once LSTRQREQ has left {@code initialPsn}. */
+    void watch(Registers queuePair, int initialPsn, Events events) {
+        // What the queue holds by now is not about this use of the queue pair.
+        readFatalQueue();
+        watched.put(queuePair.index(), new Watched(queuePair, initialPsn, events));
+        arm();
+    }
+
+    void forget(int qpn) {
+        watched.remove(qpn);
+        if (watched.isEmpty() && timer != null) {
+            timer.cancel();
+            timer = null;
+        }
+    }
+
+    private void arm() {
+        if (timer == null && !watched.isEmpty()) {
+            timer = scheduler.schedule(device.settings().watchInterval(), this::poll);
+        }
+    }
+
+    private void poll() {
+        timer = null;
+        for (Watched one : List.copyOf(watched.values())) {
+            String failure = failure(one);
+            if (failure != null && watched.remove(one.queuePair.index(), one)) {
+                one.events.failed(failure);
+            }
+        }
+        arm();
+    }
+
+    private @Nullable String failure(Watched one) {
+        Registers queuePair = one.queuePair;
+        try {
+            // All ones is fatal too, so a healthy queue pair costs no check of the device.
+            if (queuePair.isSet(Field.FATAL)) {
+                Device.checkAlive(queuePair);
+                readFatalQueue();
+                String status = "STATQP is 0x%08x".formatted(queuePair.read(Register.STATQP));
+                return "queue pair " + queuePair.index() + " is fatal ("
+                        + (one.fatalCode == null ? status : one.fatalCode) + ")";
+            }
+            if (!queuePair.isSet(Field.ENABLE)) {
+                return "queue pair " + queuePair.index() + " was disabled by another program or by a reset";
+            }
+            if (!one.dataSeen && queuePair.get(Field.LAST_PSN) != one.initialPsn && !queuePair.isDead()) {
+                one.dataSeen = true;
+                one.events.firstData();
+            }
+            return null;
+        } catch (RuntimeException e) {
+            return Stages.describe(e);
+        }
+    }
+
+    private void readFatalQueue() {
+        DmaAllocator allocator = device.allocator();
+        if (allocator == null || device.qp1() == null) {
+            return;
+        }
+        Registers registers = device.registers();
+        int written = registers.get(Field.FATAL_QUEUE_INDEX);
+        if (written == fatalQueueIndex) {
+            return;
+        }
+        int entries = registers.get(Field.FATAL_QUEUE_ENTRIES);
+        long base = registers.readAddress(Register.IPKTERRQBA);
+        if (entries > 0 && allocator.memory().contains(base, (long) entries * FatalQueue.ENTRY_BYTES)) {
+            int pending = RingIndex.pending(written, fatalQueueIndex, entries);
+            for (int i = 0; i < pending; i++) {
+                long slot = RingIndex.slot(fatalQueueIndex + i, entries);
+                int entry = allocator.memory().readWord(base + slot * FatalQueue.ENTRY_BYTES);
+                Watched one = watched.get(FatalQueue.qpn(entry));
+                if (one != null && one.fatalCode == null) {
+                    one.fatalCode = FatalQueue.describe(entry);
+                }
+            }
+        }
+        fatalQueueIndex = written;
+    }
+}

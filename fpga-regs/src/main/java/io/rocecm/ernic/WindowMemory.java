@@ -1,0 +1,42 @@
+package io.rocecm.ernic;
+
+/** A window of words with a bus address. */
+record WindowMemory(RegisterWindow words, long busAddress) implements DmaMemory {
+    WindowMemory {
+        checkBusAddress(busAddress);
+    }
+
+    static void checkBusAddress(long busAddress) {
+        if (busAddress % Integer.BYTES != 0) {
+            throw new IllegalArgumentException("the bus address 0x%x is not a multiple of 4".formatted(busAddress));
+        }
+    }
+
+    @Override
+    public int size() {
+        return words.size();
+    }
+
+    @Override
+    public int readWord(long address) {
+        return words.read(offset(address));
+    }
+
+    @Override
+    public void writeWord(long address, int value) {
+        words.write(offset(address), value);
+    }
+
+    @Override
+    public void close() {
+        words.close();
+    }
+
+    private int offset(long address) {
+        if (!contains(address, Integer.BYTES)) {
+            throw new IndexOutOfBoundsException("bus address 0x%x is outside the DMA memory (0x%x bytes at 0x%x)"
+                    .formatted(address, size(), busAddress));
+        }
+        return (int) (address - busAddress);
+    }
+}

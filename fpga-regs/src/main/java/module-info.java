@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The driver for AMD's ERNIC. It has not run on silicon. */
+@NullMarked
+@SuppressWarnings("module") // The model is built after this module.
+module io.rocecm.ernic {
+    requires transitive io.rocecm.api;
+
+    exports io.rocecm.ernic;
+    exports io.rocecm.ernic.internal to
+            io.rocecm.ernic.model;
+}
