@@ -7,7 +7,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** How a {@link Field} is shown to people. The text is plain ASCII and never repeats bytes of a packet as characters. */
+/**
+ * How a {@link Field} is shown to people. The text is plain ASCII and never repeats bytes of a packet as characters.
+ */
 @FunctionalInterface
 public interface Format {
     /** An unsigned count. */

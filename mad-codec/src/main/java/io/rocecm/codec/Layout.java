@@ -128,7 +128,9 @@ public final class Layout {
             this.order = order;
         }
 
-        /** Declares {@code width} bits that start in byte {@code offset}, {@code bit} bits from its most significant. */
+        /**
+         * Declares {@code width} bits that start in byte {@code offset}, {@code bit} bits from its most significant.
+         */
         public Field bits(String fieldName, int offset, int bit, int width, Format format) {
             Field field = new Field(name, fieldName, offset * 8 + bit, width, order, format);
             fields.add(field);

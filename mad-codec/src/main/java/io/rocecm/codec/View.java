@@ -64,7 +64,9 @@ public abstract class View {
         System.arraycopy(bytes, offset, target, targetOffset, layout.size());
     }
 
-    /** The fields, reserved ones too, in which a value of the same layout differs. Empty exactly when the two are equal. */
+    /**
+     * The fields, reserved ones too, in which a value of the same layout differs. Empty exactly when the two are equal.
+     */
     public final List<Difference> diff(View other) {
         if (!layout.equals(other.layout)) {
             throw new IllegalArgumentException(

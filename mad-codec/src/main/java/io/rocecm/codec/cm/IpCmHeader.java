@@ -14,7 +14,10 @@ import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.Objects;
 
-/** The addresses with which rdma_cm starts the private data of a REQ or SIDR_REQ. The destination port is in the service id. */
+/**
+ * The addresses with which rdma_cm starts the private data of a REQ or SIDR_REQ. The destination port is in the service
+ * id.
+ */
 public final class IpCmHeader extends View {
     /** Bytes on the wire. */
     public static final int SIZE = 36;
@@ -49,7 +52,10 @@ public final class IpCmHeader extends View {
                 .build();
     }
 
-    /** Decodes the start of private data. Like Linux, it refuses a version other than 0.0 and an IP version other than 4 or 6. */
+    /**
+     * Decodes the start of private data. Like Linux, it refuses a version other than 0.0 and an IP version other than 4
+     * or 6.
+     */
     public static Decoded<IpCmHeader> decode(byte[] privateData) {
         return LAYOUT.decode(privateData, 0, copy -> new IpCmHeader(copy, 0)).flatMap(IpCmHeader::checkVersions);
     }

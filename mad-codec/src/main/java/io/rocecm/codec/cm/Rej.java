@@ -7,7 +7,6 @@ import io.rocecm.codec.Layout;
 
 /** A refusal of a REQ or a REP, or the end of an attempt to connect. */
 public final class Rej extends CmMessage implements ConnectionMessage {
-
     private static final Layout.Builder FIELDS = Layout.builder("REJ", SIZE);
     public static final Field LOCAL_COMM_ID = FIELDS.bits("localCommId", 0, 0, 32, Format.HEX);
     public static final Field REMOTE_COMM_ID = FIELDS.bits("remoteCommId", 4, 0, 32, Format.HEX);
@@ -50,7 +49,10 @@ public final class Rej extends CmMessage implements ConnectionMessage {
         return new RejectReason(getInt(REASON));
     }
 
-    /** Often a value that would be accepted; for a timeout, the sender's CA GUID. As many bytes as the message states, and at most 72. */
+    /**
+     * Often a value that would be accepted; for a timeout, the sender's CA GUID. As many bytes as the message states,
+     * and at most 72.
+     */
     public byte[] additionalInfo() {
         return getCounted(ADDITIONAL_INFO, ADDITIONAL_INFO_LENGTH);
     }

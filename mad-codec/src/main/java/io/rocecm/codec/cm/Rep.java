@@ -7,7 +7,6 @@ import io.rocecm.codec.Layout;
 
 /** The reply that accepts a REQ. */
 public final class Rep extends CmMessage implements ConnectionMessage {
-
     private static final Layout.Builder FIELDS = Layout.builder("REP", SIZE);
     public static final Field LOCAL_COMM_ID = FIELDS.bits("localCommId", 0, 0, 32, Format.HEX);
     public static final Field REMOTE_COMM_ID = FIELDS.bits("remoteCommId", 4, 0, 32, Format.HEX);

@@ -167,7 +167,10 @@ public final class Req extends CmMessage {
     }
 
     public PathInfo alternatePath() {
-        return new PathInfo(getBytes(ALTERNATE_PATH), 0);
+        // The SAP bit sits among the path's reserved bits, but is no part of it.
+        byte[] bytes = toBytes();
+        SAP_SUPPORTED.write(bytes, 0, 0);
+        return new PathInfo(bytes, ALTERNATE_PATH.offset());
     }
 
     /** The whole field: private data has no length on the wire. */
@@ -293,7 +296,8 @@ public final class Req extends CmMessage {
         }
 
         public Builder alternatePath(PathInfo value) {
-            return set(ALTERNATE_PATH, value.toBytes());
+            boolean sapSupported = build().sapSupported();
+            return set(ALTERNATE_PATH, value.toBytes()).sapSupported(sapSupported);
         }
 
         /** Up to 92 bytes, filled with zeros. */
@@ -305,7 +309,6 @@ public final class Req extends CmMessage {
             return pathMtu(value.code());
         }
 
-        /** The bit lies within the bytes of the alternate path, so set it after that. */
         public Builder sapSupported(boolean value) {
             return set(SAP_SUPPORTED, value);
         }

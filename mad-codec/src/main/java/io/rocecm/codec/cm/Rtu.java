@@ -7,7 +7,6 @@ import io.rocecm.codec.Layout;
 
 /** Ready to use: the answer to a REP, which completes the handshake. */
 public final class Rtu extends CmMessage implements ConnectionMessage {
-
     private static final Layout.Builder FIELDS = Layout.builder("RTU", SIZE);
     public static final Field LOCAL_COMM_ID = FIELDS.bits("localCommId", 0, 0, 32, Format.HEX);
     public static final Field REMOTE_COMM_ID = FIELDS.bits("remoteCommId", 4, 0, 32, Format.HEX);

@@ -7,7 +7,6 @@ import io.rocecm.codec.Layout;
 
 /** The reply to a SIDR_REQ. */
 public final class SidrRep extends CmMessage {
-
     private static final Layout.Builder FIELDS = Layout.builder("SIDR_REP", SIZE);
     public static final Field REQUEST_ID = FIELDS.bits("requestId", 0, 0, 32, Format.HEX);
     public static final Field STATUS =

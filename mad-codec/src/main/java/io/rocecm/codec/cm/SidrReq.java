@@ -7,7 +7,6 @@ import io.rocecm.codec.Layout;
 
 /** A request for the queue pair behind a datagram service. */
 public final class SidrReq extends CmMessage {
-
     private static final Layout.Builder FIELDS = Layout.builder("SIDR_REQ", SIZE);
     public static final Field REQUEST_ID = FIELDS.bits("requestId", 0, 0, 32, Format.HEX);
     public static final Field PARTITION_KEY = FIELDS.bits("partitionKey", 4, 0, 16, Format.HEX);

@@ -6,7 +6,6 @@ import io.rocecm.codec.Layout;
 
 /** The body of a MAD of another class, or with an attribute that is not known here. */
 public final class UnknownMessage extends CmMessage {
-
     private static final Layout.Builder FIELDS = Layout.builder("UNKNOWN", SIZE);
     public static final Field DATA = FIELDS.bytes("data", 0, 232);
     public static final Layout LAYOUT = FIELDS.build();

@@ -104,7 +104,10 @@ public final class FrameBuilder {
         return this;
     }
 
-    /** Takes the addresses, flags and all else from {@code header}, apart from its version, protocol, lengths and checksum. */
+    /**
+     * Takes the addresses, flags and all else from {@code header}, apart from its version, protocol, lengths and
+     * checksum.
+     */
     public FrameBuilder ip(Ip header) {
         addresses(header.source(), header.destination());
         ipHeader = header.toBytes();
@@ -139,7 +142,10 @@ public final class FrameBuilder {
         return this;
     }
 
-    /** The UDP source port; 49152 by default. The ICRC covers it, so it must be that of the socket which sends the frame. */
+    /**
+     * The UDP source port; 49152 by default. The ICRC covers it, so it must be that of the socket which sends the
+     * frame.
+     */
     public FrameBuilder sourcePort(int value) {
         sourcePort = checked(Udp.SOURCE_PORT, value);
         return this;

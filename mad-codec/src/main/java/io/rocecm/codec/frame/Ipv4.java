@@ -33,7 +33,10 @@ public final class Ipv4 extends Ip {
         super(LAYOUT, bytes, offset);
     }
 
-    /** Starts as a header for UDP, with "don't fragment" and a hop limit of 64. The length and checksum are not computed. */
+    /**
+     * Starts as a header for UDP, with "don't fragment" and a hop limit of 64. The length and checksum are not
+     * computed.
+     */
     public static Builder builder() {
         return new Builder(new byte[SIZE])
                 .version(4)

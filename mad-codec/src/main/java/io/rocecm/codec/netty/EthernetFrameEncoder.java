@@ -6,7 +6,9 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.MessageToByteEncoder;
 import io.rocecm.codec.frame.Frame;
 
-/** Turns a {@link Frame} into one {@link ByteBuf}, without an FCS. Writing a frame that has no Ethernet header fails. */
+/**
+ * Turns a {@link Frame} into one {@link ByteBuf}, without an FCS. Writing a frame that has no Ethernet header fails.
+ */
 @Sharable
 public final class EthernetFrameEncoder extends MessageToByteEncoder<Frame> {
     public EthernetFrameEncoder() {

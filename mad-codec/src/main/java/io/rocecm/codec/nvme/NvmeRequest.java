@@ -32,7 +32,10 @@ public final class NvmeRequest extends View {
         return new Builder(new byte[SIZE]);
     }
 
-    /** Decodes the start of the application's private data, which is what follows the IP CM header. The format is not examined. */
+    /**
+     * Decodes the start of the application's private data, which is what follows the IP CM header. The format is not
+     * examined.
+     */
     public static Decoded<NvmeRequest> decode(byte[] privateData) {
         return LAYOUT.decode(privateData, 0, copy -> new NvmeRequest(copy, 0));
     }
