@@ -16,8 +16,6 @@ import io.rocecm.codec.frame.Icrc;
 import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Opcode;
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Random;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
@@ -86,7 +84,7 @@ class IcrcTest {
     }
 
     @Test
-    void solvesForASenderThatAllowsFragmenting() {
+    void refusesASenderThatAllowsFragmenting() {
         Ipv4 header = Ipv4.builder()
                 .source(V4_A)
                 .destination(V4_B)
@@ -96,28 +94,20 @@ class IcrcTest {
         Frame frame = rtuOverIpv4().ip(header).build();
 
         assertThat(frame.toBytes()).startsWith(hex("4500 0134 be01 0000"));
-        assertThat(Frame.decodeDatagram(new InetSocketAddress(V4_A, 49152), V4_B, frame.udpPayload())
-                        .orElseThrow())
-                .isEqualTo(frame);
+        assertThat(errorOf(Frame.decodeDatagram(new InetSocketAddress(V4_A, 49152), V4_B, frame.udpPayload()))
+                        .reason())
+                .isEqualTo(Reason.BAD_ICRC);
     }
 
     @Test
-    void solvingMissesOneSingleBitErrorInACmDatagram() {
+    void solvingCatchesEverySingleBitErrorInACmDatagram() {
         byte[] payload = rtuOverIpv4().identification(77).build().udpPayload();
-        List<Integer> missed = new ArrayList<>();
         for (int bit = 20 * 8; bit < payload.length * 8; bit++) {
             byte[] damaged = payload.clone();
             damaged[bit / 8] ^= (byte) (1 << bit % 8);
             Decoded<Frame> decoded = Frame.decodeDatagram(new InetSocketAddress(V4_A, 49152), V4_B, damaged);
-            if (decoded instanceof Decoded.Ok<Frame> ok) {
-                assertThat(ok.value().ip().get(Ipv4.DONT_FRAGMENT)).isZero();
-                missed.add(bit);
-            } else {
-                assertThat(errorOf(decoded).reason()).isEqualTo(Reason.BAD_ICRC);
-            }
+            assertThat(errorOf(decoded).reason()).isEqualTo(Reason.BAD_ICRC);
         }
-        // The price of accepting senders that clear "don't fragment": this error looks like one of their frames.
-        assertThat(missed).containsExactly(173 * 8 + 3);
     }
 
     @Test

@@ -73,7 +73,7 @@ public final class Frame {
     /**
      * Decodes what a UDP socket received on port 4791, rebuilding the IP and UDP headers and checking the ICRC.
      *
-     * <p>On IPv4 the header gets the identification and the "don't fragment" bit that the ICRC implies. The socket does not
+     * <p>On IPv4 the header gets the identification that the ICRC implies, with "don't fragment" set. The socket does not
      * show the other fields either, so the traffic class and flow label read 0 and the hop limit 64. Offsets in an error
      * count from the start of {@code udpPayload}.
      *

@@ -163,11 +163,6 @@ final class FrameDecoder {
 
     private boolean recordIdentification(int covered, int icrc) {
         OptionalInt identification = Icrc.solveIdentification(bytes, 0, covered, icrc);
-        if (identification.isEmpty()) {
-            // The socket hides the flags too, and some home-made stacks leave this one clear.
-            Ipv4.DONT_FRAGMENT.write(bytes, 0, 0);
-            identification = Icrc.solveIdentification(bytes, 0, covered, icrc);
-        }
         Ipv4.IDENTIFICATION.write(bytes, 0, identification.orElse(0));
         Ipv4.writeChecksum(bytes, 0);
         return identification.isPresent();
