@@ -8,11 +8,11 @@ import java.util.Locale;
  *
  * @param elapsed the time since the connection's first step
  * @param event what happened, such as {@code received REP}
- * @param state the protocol's state when it happened
+ * @param state the protocol's state afterwards
  */
 public record HistoryEntry(Duration elapsed, String event, String state) {
     @Override
     public String toString() {
-        return String.format(Locale.ROOT, "%.6f s  %s in %s", elapsed.toNanos() / 1e9, event, state);
+        return String.format(Locale.ROOT, "%.6f s  %s -> %s", elapsed.toNanos() / 1e9, event, state);
     }
 }

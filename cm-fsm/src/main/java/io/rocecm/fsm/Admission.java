@@ -1,0 +1,86 @@
+package io.rocecm.fsm;
+
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.codec.Decoded;
+import io.rocecm.codec.Mtu;
+import io.rocecm.codec.cm.Gid;
+import io.rocecm.codec.cm.IpCmHeader;
+import io.rocecm.codec.cm.PathInfo;
+import io.rocecm.codec.cm.RejectReason;
+import io.rocecm.codec.cm.Req;
+import io.rocecm.codec.cm.ServiceId;
+import io.rocecm.codec.frame.Ip;
+import java.net.InetAddress;
+import java.util.Optional;
+
+/** The checks that a REQ must pass before a listener's application sees it. */
+final class Admission {
+    private Admission() {}
+
+    static Optional<Refusal> check(Req req, Ip ip, Mtu ours) {
+        return checkTransport(req)
+                .or(() -> checkPaths(req, ip))
+                .or(() -> checkMtu(req, ours))
+                .or(() -> checkIpCmHeader(req, ip));
+    }
+
+    private static Optional<Refusal> checkTransport(Req req) {
+        if (req.transportType() != Req.TRANSPORT_RC) {
+            return refuse(
+                    RejectReason.INVALID_TRANSPORT_TYPE,
+                    "it asks for transport type " + req.transportType() + ", and only 0 (RC) is served");
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Refusal> checkPaths(Req req, Ip ip) {
+        if (!FrameFilter.isDefaultPartition(req.partitionKey())) {
+            return refuse(
+                    RejectReason.INVALID_GID,
+                    String.format("its P_Key is 0x%04x, and only 0xffff is served", req.partitionKey()));
+        }
+        // Data goes to the GID. If that could differ from the sender, anyone could aim our queue pairs at a third host.
+        PathInfo path = req.primaryPath();
+        if (!path.localGid().equals(Gid.of(ip.source())) || !path.remoteGid().equals(Gid.of(ip.destination()))) {
+            return refuse(
+                    RejectReason.INVALID_GID,
+                    "its GIDs, " + path.localGid() + " and " + path.remoteGid() + ", are not its packet's addresses");
+        }
+        if (req.hasAlternatePath()) {
+            return refuse(RejectReason.INVALID_ALTERNATE_LID, "it has an alternate path, which RoCE cannot use");
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Refusal> checkMtu(Req req, Mtu ours) {
+        Optional<Mtu> asked = Mtu.ofCode(req.pathMtu());
+        if (asked.isPresent() && asked.get().bytes() <= ours.bytes()) {
+            return Optional.empty();
+        }
+        String problem = asked.map(mtu -> "its MTU of " + mtu.bytes() + " is above ours of ")
+                .orElse("its MTU code " + req.pathMtu() + " means nothing; our MTU is ");
+        byte[] suggestion = {(byte) (ours.code() << 4)};
+        return Optional.of(Refusal.withInfo(RejectReason.INVALID_PATH_MTU, suggestion, problem + ours.bytes()));
+    }
+
+    private static Optional<Refusal> checkIpCmHeader(Req req, Ip ip) {
+        if (!ServiceId.isIpCm(req.serviceId())) {
+            return Optional.empty();
+        }
+        Decoded<IpCmHeader> header = IpCmHeader.decode(req.privateData());
+        if (header instanceof Decoded.Failure<IpCmHeader> failure) {
+            return refuse(RejectReason.CONSUMER_REJECT, "its IP CM header is bad: " + failure.error());
+        }
+        InetAddress named = header.orElseThrow().destination();
+        if (!named.equals(ip.destination())) {
+            return refuse(
+                    RejectReason.CONSUMER_REJECT,
+                    "its IP CM header names another destination, " + ServiceAddress.formatHost(named));
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Refusal> refuse(RejectReason reason, String why) {
+        return Optional.of(Refusal.of(reason, why));
+    }
+}

@@ -1,0 +1,60 @@
+package io.rocecm.fsm;
+
+import io.rocecm.codec.cm.Apr;
+import io.rocecm.codec.cm.AprStatus;
+import io.rocecm.codec.cm.ClassPortInfo;
+import io.rocecm.codec.cm.CmMessage;
+import io.rocecm.codec.cm.Lap;
+import io.rocecm.codec.cm.Mad;
+import io.rocecm.codec.cm.MadHeader;
+import io.rocecm.codec.cm.SidrRep;
+import io.rocecm.codec.cm.SidrReq;
+import io.rocecm.codec.cm.SidrStatus;
+import java.util.Optional;
+
+/** Answers to questions about what we do not offer. Silence would cost the asker its whole retry budget. */
+final class FixedAnswers {
+    private static final int STATUS_UNSUPPORTED = 0x000C;
+    /** 1.07 s. */
+    private static final int RESPONSE_TIME = 18;
+
+    private FixedAnswers() {}
+
+    static Optional<Mad> to(Mad question) {
+        long transactionId = question.header().transactionId();
+        CmMessage body = question.message();
+        if (body instanceof Lap lap) {
+            Apr apr = Apr.builder()
+                    .localCommId(lap.remoteCommId())
+                    .remoteCommId(lap.localCommId())
+                    .status(AprStatus.UNSUPPORTED)
+                    .build();
+            return Optional.of(Mad.of(transactionId, apr));
+        }
+        if (body instanceof SidrReq request) {
+            // The device has no datagram queue pairs, so no service can be resolved.
+            SidrRep reply = SidrRep.builder()
+                    .requestId(request.requestId())
+                    .serviceId(request.serviceId())
+                    .status(SidrStatus.SERVICE_ID_UNSUPPORTED)
+                    .build();
+            return Optional.of(Mad.of(transactionId, reply));
+        }
+        return body instanceof ClassPortInfo ? Optional.of(capabilities(question.header())) : Optional.empty();
+    }
+
+    private static Mad capabilities(MadHeader question) {
+        MadHeader header = MadHeader.builder()
+                .method(MadHeader.METHOD_GET_RESPONSE)
+                .status(question.method() == MadHeader.METHOD_GET ? 0 : STATUS_UNSUPPORTED)
+                .transactionId(question.transactionId())
+                .build();
+        ClassPortInfo info = ClassPortInfo.builder()
+                .baseVersion(1)
+                .classVersion(MadHeader.CM_CLASS_VERSION)
+                .capabilities(ClassPortInfo.CAPABILITY_RC)
+                .responseTime(RESPONSE_TIME)
+                .build();
+        return Mad.of(header, info);
+    }
+}

@@ -1,0 +1,32 @@
+package io.rocecm.fsm;
+
+import io.rocecm.api.ConnectionOptions;
+import io.rocecm.api.PrivateData;
+import io.rocecm.codec.cm.Req;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a connection needs only until it is established. */
+final class Handshake {
+    ConnectionOptions options = ConnectionOptions.defaults();
+    PrivateData fromPeer = PrivateData.EMPTY;
+    /** The one that we sent or received; null while a client waits for a queue pair. */
+    @Nullable
+    Req req;
+    /** The listener, for as long as the request counts against its backlog. */
+    @Nullable
+    Service undecidedAt;
+
+    boolean retriedAfterStale;
+
+    Req req() {
+        return Objects.requireNonNull(req);
+    }
+
+    /** Takes the request out of the backlog. False if it was decided before. */
+    boolean decide(CmId id) {
+        boolean wasUndecided = undecidedAt != null && undecidedAt.undecided.remove(id);
+        undecidedAt = null;
+        return wasUndecided;
+    }
+}

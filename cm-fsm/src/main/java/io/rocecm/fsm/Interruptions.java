@@ -1,0 +1,104 @@
+package io.rocecm.fsm;
+
+import io.rocecm.api.EndReason;
+import io.rocecm.api.Ending;
+import io.rocecm.codec.cm.MessageType;
+import io.rocecm.codec.cm.Mra;
+import io.rocecm.codec.cm.Rej;
+import io.rocecm.codec.cm.RejectReason;
+import io.rocecm.codec.cm.Subject;
+import io.rocecm.fsm.History.Step;
+
+/** The inputs that can reach either side in any state: MRA, REJ, the timer, the device, and the wish to end. */
+final class Interruptions {
+    private final Actions act;
+    private final ClientSide client;
+    private final ServerSide server;
+    private final Teardown teardown;
+
+    Interruptions(Actions act, ClientSide client, ServerSide server, Teardown teardown) {
+        this.act = act;
+        this.client = client;
+        this.server = server;
+        this.teardown = teardown;
+    }
+
+    /** Only the first MRA counts, and it lengthens one wait only, so a peer cannot hold us for ever. */
+    void onMra(CmId id, Mra mra) {
+        if (id.state == State.REQ_SENT && mra.subject() == Subject.REQ) {
+            act.enter(
+                    id,
+                    State.MRA_REQ_RCVD,
+                    act.timing.afterMra(mra, id.handshake().req()));
+        } else if (id.state == State.REP_SENT && mra.subject() == Subject.REP) {
+            act.enter(
+                    id,
+                    State.MRA_REP_RCVD,
+                    act.timing.afterMra(mra, id.handshake().req()));
+        } else if (id.state == State.MRA_REQ_RCVD || id.state == State.MRA_REP_RCVD) {
+            act.duplicate(MessageType.MRA);
+        } else {
+            act.drop(DropReason.WRONG_STATE);
+        }
+    }
+
+    void onRej(CmId id, Rej rej) {
+        switch (id.state) {
+            case REQ_SENT, MRA_REQ_RCVD -> client.onReqRejected(id, rej);
+            case REP_RCVD, MRA_REP_SENT, REQ_RCVD, MRA_REQ_SENT, REP_SENT, MRA_REP_RCVD, ESTABLISHED ->
+                act.timewait(id, Endings.rejected(id, rej));
+            case DREQ_SENT -> act.timewait(id, id.ending());
+            case TIMEWAIT -> act.duplicate(MessageType.REJ);
+            default -> act.drop(DropReason.WRONG_STATE);
+        }
+    }
+
+    void onTimer(CmId id) {
+        act.note(id, Step.TIMER);
+        switch (id.state) {
+            case IDLE -> client.onWaitedForQueuePair(id);
+            case REQ_SENT, MRA_REQ_RCVD, REP_SENT, MRA_REP_RCVD -> {
+                if (!act.retry(id)) {
+                    act.timewait(id, Endings.unanswered(id));
+                }
+            }
+            case REQ_RCVD -> act.sendMra(id, Subject.REQ, State.MRA_REQ_SENT);
+            case REP_RCVD -> act.sendMra(id, Subject.REP, State.MRA_REP_SENT);
+            case MRA_REQ_SENT, MRA_REP_SENT -> {
+                // Not reason 4: Linux cannot match that to a REQ of its own.
+                String why = id.reserved == null ? "our application did not decide" : "our queue pair was not ready";
+                act.refuse(id, Refusal.of(RejectReason.NO_RESOURCES, why + " in time"), EndReason.TIMED_OUT);
+            }
+            case DREQ_SENT -> {
+                if (!act.retry(id)) {
+                    act.timewait(id, Endings.unconfirmed(id.ending()));
+                }
+            }
+            case TIMEWAIT -> act.forget(id);
+            case ESTABLISHED, DREQ_RCVD, CLOSED -> throw new IllegalStateException("no timer runs in " + id.state);
+        }
+    }
+
+    void onQueuePairReady(CmId id) {
+        act.note(id, Step.QUEUE_PAIR_READY);
+        switch (id.state) {
+            case REP_RCVD, MRA_REP_SENT -> client.onQueuePairReady(id);
+            case REQ_RCVD, MRA_REQ_SENT -> server.onQueuePairReady(id);
+            default -> {} // It ended while the device was at work.
+        }
+    }
+
+    /** Ends the connection from our side, in whichever way its state calls for. */
+    void end(CmId id, RejectReason reason, Ending ending) {
+        switch (id.state) {
+            case IDLE -> client.stopWaiting(id, ending);
+            case REQ_SENT, MRA_REQ_RCVD -> client.withdrawReq(id, ending);
+            case REP_RCVD, MRA_REP_SENT, REQ_RCVD, MRA_REQ_SENT, REP_SENT, MRA_REP_RCVD -> {
+                act.sendRej(id, Refusal.of(reason, ending.text()));
+                act.timewait(id, ending);
+            }
+            case ESTABLISHED -> teardown.disconnect(id, ending);
+            case DREQ_SENT, DREQ_RCVD, TIMEWAIT, CLOSED -> {} // It is already on its way out.
+        }
+    }
+}

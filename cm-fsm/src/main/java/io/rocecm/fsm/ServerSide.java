@@ -1,0 +1,168 @@
+package io.rocecm.fsm;
+
+import io.rocecm.api.ConnectionOptions;
+import io.rocecm.api.EndReason;
+import io.rocecm.api.PrivateData;
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.codec.cm.MadHeader;
+import io.rocecm.codec.cm.MessageType;
+import io.rocecm.codec.cm.PathInfo;
+import io.rocecm.codec.cm.RejectReason;
+import io.rocecm.codec.cm.Req;
+import io.rocecm.codec.cm.Subject;
+import io.rocecm.codec.frame.Ip;
+import io.rocecm.fsm.History.Step;
+
+/** The transitions of the side that listens, from the REQ to ESTABLISHED. */
+final class ServerSide {
+    private static final Refusal WRONG_CLASS_VERSION = Refusal.withInfo(
+            RejectReason.UNSUPPORTED_CLASS_VERSION,
+            new byte[] {MadHeader.CM_CLASS_VERSION},
+            "its CM class version is not 2");
+    private static final Refusal NO_LISTENER = Refusal.of(RejectReason.INVALID_SERVICE_ID, "nothing listens there");
+    private static final Refusal STALE =
+            Refusal.of(RejectReason.STALE_CONNECTION, "its QPN belongs to an older connection");
+    private static final Refusal NO_QUEUE_PAIR = Refusal.of(RejectReason.NO_QP, "our device has no free queue pair");
+
+    private final Actions act;
+    private final Teardown teardown;
+
+    ServerSide(Actions act, Teardown teardown) {
+        this.act = act;
+        this.teardown = teardown;
+    }
+
+    void onReq(Received message, Req req) {
+        if (message.mad().header().classVersion() != MadHeader.CM_CLASS_VERSION) {
+            act.replyRej(message, WRONG_CLASS_VERSION, 0, req.localCommId(), Subject.REQ);
+            return;
+        }
+        CmId known = act.tables.byPeerCommId(message.key(req.localCaGuid(), req.localCommId()));
+        if (known != null) {
+            onDuplicateReq(known, message);
+            return;
+        }
+        CmId old = act.tables.byPeerQpn(message.key(req.localCaGuid(), req.localQpn()));
+        if (old != null) {
+            // The refusal is remembered: once the old connection has gone, a copy of this REQ would look good.
+            act.refuse(create(message, req), STALE, EndReason.REFUSED);
+            teardown.onStale(old);
+            return;
+        }
+        Service service = act.tables.service(message.ip().destination(), req.serviceId());
+        if (service == null) {
+            act.replyRej(message, NO_LISTENER, 0, req.localCommId(), Subject.REQ);
+        } else {
+            onNewReq(service, message, req);
+        }
+    }
+
+    private void onDuplicateReq(CmId id, Received message) {
+        if (!message.travelledOn(id)) {
+            act.drop(DropReason.WRONG_ADDRESS);
+            return;
+        }
+        act.duplicate(MessageType.REQ);
+        act.note(id, Step.RECEIVED, MessageType.REQ);
+        if (id.state == State.REQ_RCVD) {
+            act.sendMra(id, Subject.REQ, State.MRA_REQ_SENT);
+        } else if (id.role == CmId.Role.SERVER) {
+            act.repeatMraOrRej(id);
+        }
+    }
+
+    private void onNewReq(Service service, Received message, Req req) {
+        Ip ip = message.ip();
+        Refusal refusal =
+                Admission.check(req, ip, act.host.mtu(ip.destination())).orElse(null);
+        if (refusal != null) {
+            ServiceAddress client = RequestData.client(ip.source(), req);
+            act.replyRej(message, refusal, 0, req.localCommId(), Subject.REQ);
+            service.acceptor.refused(client, refusal.toEnding(EndReason.REFUSED, client));
+            return;
+        }
+        if (service.undecided.size() >= service.backlog) {
+            // Silence, not a REJ, so that the client's next try can succeed.
+            act.drop(DropReason.BACKLOG_FULL);
+            return;
+        }
+        CmId id = create(message, req);
+        Handshake handshake = new Handshake();
+        handshake.req = req;
+        handshake.fromPeer = RequestData.unwrap(req);
+        handshake.undecidedAt = service;
+        id.handshake = handshake;
+        service.undecided.add(id);
+        act.tables.addPeerQpn(id, message.key(req.localCaGuid(), req.localQpn()));
+        id.owner = service.acceptor.requested(id, handshake.fromPeer, req.initiatorDepth(), req.responderResources());
+    }
+
+    /** The REQ sets our timers and our retry budget as well as the client's. */
+    private CmId create(Received message, Req req) {
+        ServiceAddress local = new ServiceAddress(message.ip().destination(), req.serviceId());
+        CmId id = new CmId(
+                CmId.Role.SERVER, local, RequestData.client(message.ip().source(), req), act.now);
+        PathInfo path = req.primaryPath();
+        id.transactionId = message.transactionId();
+        id.trafficClass = path.trafficClass();
+        id.flowLabel = path.flowLabel();
+        id.maxRetries = req.maxCmRetries();
+        id.waitNanos = act.timing.serverWait(req);
+        id.timewaitNanos = act.timing.timewait(path.ackTimeout());
+        act.tables.add(id);
+        act.tables.addPeerCommId(id, message.key(req.localCaGuid(), req.localCommId()));
+        act.note(id, Step.RECEIVED, MessageType.REQ);
+        act.enter(id, State.REQ_RCVD, act.timing.untilMra(req.remoteResponseTimeout()));
+        return id;
+    }
+
+    void accept(CmId id, ConnectionOptions options) {
+        if (!decide(id, Step.ACCEPT)) {
+            return;
+        }
+        Handshake handshake = id.handshake();
+        handshake.options = options;
+        id.reserved = id.owner.reserveQueuePair().orElse(null);
+        if (id.reserved == null) {
+            act.refuse(id, NO_QUEUE_PAIR, EndReason.NO_QUEUE_PAIR);
+            return;
+        }
+        id.queuePair = Negotiation.serverQueuePair(
+                handshake.req(), options, id.reserved.qpn(), act.randomPsn(), act.settings.maxReads());
+        id.reserved.prepare(id.queuePair);
+    }
+
+    void reject(CmId id, PrivateData data) {
+        if (decide(id, Step.REJECT)) {
+            act.refuse(id, Refusal.byApplication(data), EndReason.REFUSED);
+        }
+    }
+
+    /** False if the request has ended while the application was making up its mind. */
+    private boolean decide(CmId id, Step decision) {
+        boolean undecided = id.handshake != null && id.handshake.decide(id);
+        if (undecided) {
+            act.note(id, decision);
+        }
+        return undecided;
+    }
+
+    void onQueuePairReady(CmId id) {
+        act.sendAndWait(id, Negotiation.reply(id, act.caGuid(id)), State.REP_SENT);
+    }
+
+    void onRtu(CmId id) {
+        switch (id.state) {
+            case REP_SENT, MRA_REP_RCVD -> act.establish(id);
+            case ESTABLISHED, DREQ_SENT, TIMEWAIT -> act.duplicate(MessageType.RTU);
+            default -> act.drop(DropReason.WRONG_STATE);
+        }
+    }
+
+    void onFirstData(CmId id) {
+        if (id.state == State.REP_SENT || id.state == State.MRA_REP_RCVD) {
+            act.note(id, Step.FIRST_DATA);
+            act.establish(id);
+        }
+    }
+}

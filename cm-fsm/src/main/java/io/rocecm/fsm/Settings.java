@@ -1,0 +1,21 @@
+package io.rocecm.fsm;
+
+import java.time.Duration;
+
+/**
+ * What does not change during an endpoint's life. The three maxima cap times that a peer dictates.
+ *
+ * @param maxWait for the answer to one message; also how long a client waits for a free queue pair
+ * @param maxTimewait for TIMEWAIT
+ * @param maxMraWait for the wait that follows an MRA
+ * @param decisionTimeout how long we keep a peer waiting after our own MRA
+ * @param maxReads the device's ceiling on RDMA READs in each direction
+ * @param sourcePort the UDP source port of our frames
+ */
+public record Settings(
+        Duration maxWait,
+        Duration maxTimewait,
+        Duration maxMraWait,
+        Duration decisionTimeout,
+        int maxReads,
+        int sourcePort) {}
