@@ -1,0 +1,45 @@
+package io.rocecm.transport;
+
+import io.rocecm.api.ServiceAddress;
+import java.net.BindException;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.util.List;
+
+/** Rules about IP addresses that every transport shares. */
+final class Addresses {
+    static final int HOP_LIMIT = 64;
+
+    private Addresses() {}
+
+    static boolean sameFamily(InetAddress a, InetAddress b) {
+        return (a instanceof Inet4Address) == (b instanceof Inet4Address);
+    }
+
+    /** As {@link Router#links}, given all of a host's links. */
+    static List<Link> matching(InetAddress local, List<Link> all) throws BindException {
+        List<Link> links =
+                all.stream().filter(link -> standsFor(local, link.address())).toList();
+        if (links.isEmpty()) {
+            throw new BindException(notOurs(local));
+        }
+        return links;
+    }
+
+    static String notOurs(InetAddress address) {
+        return ServiceAddress.formatHost(address) + " is not an address of this host";
+    }
+
+    private static boolean standsFor(InetAddress local, InetAddress address) {
+        if (local.isAnyLocalAddress()) {
+            return local instanceof Inet6Address || address instanceof Inet4Address;
+        }
+        // InetAddress.equals ignores the scope.
+        return local.equals(address) && (scope(local) == 0 || scope(address) == 0 || scope(local) == scope(address));
+    }
+
+    private static int scope(InetAddress address) {
+        return address instanceof Inet6Address v6 && v6.isLinkLocalAddress() ? v6.getScopeId() : 0;
+    }
+}

@@ -1,0 +1,256 @@
+package io.rocecm.transport;
+
+import io.rocecm.api.Connection;
+import io.rocecm.api.ConnectionException;
+import io.rocecm.api.ConnectionOptions;
+import io.rocecm.api.Endpoint;
+import io.rocecm.api.Listener;
+import io.rocecm.api.QueuePairPort;
+import io.rocecm.api.RequestHandler;
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.Callbacks;
+import io.rocecm.api.internal.Checks;
+import io.rocecm.fsm.RequestData;
+import io.rocecm.fsm.Settings;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A RoCEv2 connection manager on one transport and one device.
+ *
+ * <pre>{@code
+ * try (Endpoint endpoint = RoceEndpoint.builder(UdpTransport.open()).device(device).open()) {
+ *     Connection connection = endpoint.connect(ServiceAddress.parse("192.0.2.11:7471")).get();
+ * }
+ * }</pre>
+ */
+public final class RoceEndpoint implements Endpoint {
+    private final Engine engine;
+    private final Shutdown shutdown;
+    private final int deviceMtu;
+    /** Makes sure that a call is either refused or queued ahead of the shutdown, and so never lost. */
+    private final Object gate = new Object();
+
+    private boolean closed;
+
+    private RoceEndpoint(Engine engine, int deviceMtu) {
+        this.engine = engine;
+        this.deviceMtu = deviceMtu;
+        shutdown = new Shutdown(engine);
+    }
+
+    /** An endpoint with the default settings and no device. It owns the transport. */
+    public static Endpoint open(Transport transport) {
+        return builder(transport).open();
+    }
+
+    public static Builder builder(Transport transport) {
+        return new Builder(transport);
+    }
+
+    @Override
+    public Listener listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException {
+        Checks.inRange("backlog", backlog, 1, Integer.MAX_VALUE);
+        Checks.inRange("port", address.port().orElse(1), 1, 0xFFFF);
+        RoceListener listener = new RoceListener(engine, address, backlog, Objects.requireNonNull(handler, "handler"));
+        CompletableFuture<Listener> listening = new CompletableFuture<>();
+        Runnable start = () -> {
+            try {
+                engine.bind(address.host());
+                if (!engine.listen(listener.service)) {
+                    throw new BindException("this endpoint already listens on " + address);
+                }
+                listening.complete(listener);
+            } catch (IOException | RuntimeException e) {
+                listening.completeExceptionally(e);
+            }
+        };
+        if (!unlessClosed(() -> engine.loop.runOrExecute(start))) {
+            throw new IllegalStateException("the endpoint is closed");
+        }
+        try {
+            return listening.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof IOException cause) {
+                throw cause;
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public CompletableFuture<Connection> connect(ServiceAddress peer, ConnectionOptions options) {
+        checkConnect(peer, options);
+        Attempt attempt = new Attempt(engine);
+        if (!unlessClosed(() -> engine.loop.execute(() -> attempt.connect(peer, options)))) {
+            attempt.established.completeExceptionally(new ConnectionException(Shutdown.CLOSED));
+        }
+        return attempt.established;
+    }
+
+    private void checkConnect(ServiceAddress peer, ConnectionOptions options) {
+        Checks.fits(options.privateData(), RequestData.capacity(peer.serviceId()), "a RoCE request");
+        Checks.inRange("MTU", options.mtu().orElse(deviceMtu), 256, deviceMtu);
+        Checks.inRange("port", peer.port().orElse(1), 1, 0xFFFF);
+        InetAddress from = options.from().orElse(peer.host());
+        for (InetAddress address : List.of(peer.host(), from)) {
+            if (address.isAnyLocalAddress() || address.isMulticastAddress()) {
+                throw new IllegalArgumentException(
+                        ServiceAddress.formatHost(address) + " is not the address of one host");
+            }
+        }
+        if (!Addresses.sameFamily(from, peer.host())) {
+            throw new IllegalArgumentException("cannot connect from " + ServiceAddress.formatHost(from) + " to " + peer
+                    + ": one is IPv4 and one IPv6");
+        }
+    }
+
+    @Override
+    public List<Connection> connections() {
+        return engine.attempts.stream()
+                .flatMap(attempt -> attempt.connection().stream())
+                .filter(Connection::isEstablished)
+                .sorted(Comparator.comparingLong(Connection::number))
+                .toList();
+    }
+
+    @Override
+    public SortedMap<String, Long> counters() {
+        return engine.counters().snapshot();
+    }
+
+    @Override
+    public CompletableFuture<Void> closeAsync() {
+        unlessClosed(() -> {
+            closed = true;
+            engine.loop.execute(shutdown::begin);
+        });
+        return shutdown.done.copy();
+    }
+
+    @Override
+    public void close() {
+        engine.loop.await(closeAsync());
+    }
+
+    private boolean unlessClosed(Runnable action) {
+        synchronized (gate) {
+            if (closed) {
+                return false;
+            }
+            action.run();
+            return true;
+        }
+    }
+
+    /** An endpoint's settings. Each setter throws {@link IllegalArgumentException} for a value outside its range. */
+    public static final class Builder {
+        private final Transport transport;
+        private QueuePairPort device = QueuePairPort.none();
+        private @Nullable Executor callbacks;
+        private @Nullable RandomGenerator random;
+        private OptionalLong caGuid = OptionalLong.empty();
+        private OptionalInt mtu = OptionalInt.empty();
+        private Duration maxWait = Duration.ofSeconds(8);
+        private Duration maxTimewait = Duration.ofSeconds(4);
+        private Duration maxMraWait = Duration.ofSeconds(70);
+        private Duration decisionTimeout = Duration.ofSeconds(60);
+
+        private Builder(Transport transport) {
+            this.transport = Objects.requireNonNull(transport, "transport");
+        }
+
+        /** Where queue pairs are programmed; the endpoint owns it. By default {@link QueuePairPort#none()}. */
+        public Builder device(QueuePairPort port) {
+            device = Objects.requireNonNull(port, "device");
+            return this;
+        }
+
+        /**
+         * Where handlers run and futures complete. By default on a pool that grows as they block, or on a
+         * {@link SimulatedLoop} itself. {@code Runnable::run} is the fastest, but then no callback may block.
+         */
+        public Builder callbacks(Executor executor) {
+            callbacks = Objects.requireNonNull(executor, "callbacks");
+            return this;
+        }
+
+        /** The source of comm ids and PSNs. The default is unpredictable; a seeded one is for simulations. */
+        public Builder random(RandomGenerator generator) {
+            random = Objects.requireNonNull(generator, "random");
+            return this;
+        }
+
+        /**
+         * Our CA GUID. By default it comes from the MAC, or from the address on a link without one. Linux tells
+         * connections apart by GUID and QPN alone, so endpoints that share a MAC need a GUID each, or separate QPNs.
+         */
+        public Builder caGuid(long guid) {
+            caGuid = OptionalLong.of(guid);
+            return this;
+        }
+
+        /** The path MTU that we ask for, and the largest that we accept. By default the most that link and device take. */
+        public Builder mtu(int bytes) {
+            mtu = OptionalInt.of(Checks.mtu(bytes));
+            return this;
+        }
+
+        /** Caps one wait that a peer dictates, and the wait for a free queue pair. Default 8 s. */
+        public Builder maxWait(Duration cap) {
+            maxWait = Checks.positive("maxWait", cap);
+            return this;
+        }
+
+        /** Caps TIMEWAIT. Default 4 s. */
+        public Builder maxTimewait(Duration cap) {
+            maxTimewait = Checks.positive("maxTimewait", cap);
+            return this;
+        }
+
+        /** Caps the wait that a peer asks for with an MRA. Default 70 s. */
+        public Builder maxMraWait(Duration cap) {
+            maxMraWait = Checks.positive("maxMraWait", cap);
+            return this;
+        }
+
+        /** How long after our MRA the application and the device may take, before the peer is refused. Default 60 s. */
+        public Builder decisionTimeout(Duration limit) {
+            decisionTimeout = Checks.positive("decisionTimeout", limit);
+            return this;
+        }
+
+        /** Opens the endpoint, which owns the transport and the device from here on. Nothing is sent or bound yet. */
+        public Endpoint open() {
+            QueuePairPort.Limits limits = device.limits();
+            int deviceMtu = Checks.mtu(limits.maxMtu());
+            Checks.inRange("MTU", mtu.orElse(deviceMtu), 256, deviceMtu);
+            int maxReads = Checks.inRange("the device's maxReads", limits.maxReads(), 0, Integer.MAX_VALUE);
+            Loop loop = transport.loop();
+            Executor chosen = callbacks == null && loop instanceof SimulatedLoop ? loop : callbacks;
+            Engine engine = new Engine(
+                    transport,
+                    device,
+                    new Settings(maxWait, maxTimewait, maxMraWait, decisionTimeout, maxReads, transport.sourcePort()),
+                    new LocalIdentity(caGuid, mtu, deviceMtu),
+                    random == null ? new SecureRandom() : random,
+                    chosen == null ? Callbacks.offTheLoop() : new Callbacks(chosen));
+            loop.runOrExecute(engine::start);
+            return new RoceEndpoint(engine, deviceMtu);
+        }
+    }
+}

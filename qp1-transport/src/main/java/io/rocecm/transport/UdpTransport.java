@@ -1,0 +1,178 @@
+package io.rocecm.transport;
+
+import io.netty.channel.EventLoop;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.rocecm.api.ConnectionException;
+import io.rocecm.api.EndReason;
+import io.rocecm.api.Route;
+import io.rocecm.api.internal.Stages;
+import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.Udp;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * RoCEv2 through ordinary UDP sockets on port 4791, one for each local address. It needs no privileges and no RDMA
+ * hardware, but it does need Linux. The port must be free, so it cannot share an address with Soft-RoCE or a RoCE NIC.
+ */
+public final class UdpTransport implements Transport {
+    /** Where clients on loopback look for a free address, away from those that people choose for listeners. */
+    private static final byte[] FIRST_CLIENT_ADDRESS = {127, 47, 91, 1};
+
+    private static final int CLIENT_ADDRESSES = 4096;
+
+    private final EventLoop netty;
+    private final Loop loop;
+    private final Router router;
+    private final Map<InetAddress, UdpSocket> sockets = new LinkedHashMap<>();
+    private Receiver receiver = frame -> {};
+
+    private UdpTransport(Router router) {
+        this.router = router;
+        netty = new MultiThreadIoEventLoopGroup(1, ThreadLoop.THREADS, EpollIoHandler.newFactory()).next();
+        loop = new ThreadLoop(netty);
+    }
+
+    /** As {@link #open(Router)}, with this host's routes. */
+    public static UdpTransport open() throws IOException {
+        return open(new HostRouter());
+    }
+
+    /**
+     * Starts the transport's thread. Sockets are opened as the endpoint listens and connects.
+     *
+     * @throws IOException if epoll is not available
+     */
+    public static UdpTransport open(Router router) throws IOException {
+        if (!Epoll.isAvailable()) {
+            Throwable cause = Epoll.unavailabilityCause();
+            throw new IOException(
+                    "the UDP transport needs Netty's native epoll (Linux on x86_64 or aarch64), which is not available: "
+                            + Stages.describe(cause),
+                    cause);
+        }
+        return new UdpTransport(router);
+    }
+
+    @Override
+    public Loop loop() {
+        return loop;
+    }
+
+    @Override
+    public int sourcePort() {
+        return Udp.ROCE_PORT;
+    }
+
+    @Override
+    public void start(Receiver frames) {
+        receiver = frames;
+    }
+
+    @Override
+    public List<Link> bind(InetAddress local) throws IOException {
+        UdpSocket known = sockets.get(local);
+        if (known != null) {
+            return List.of(known.link());
+        }
+        List<Link> links = new ArrayList<>();
+        for (Link link : router.links(local)) {
+            try {
+                links.add(open(link));
+            } catch (UdpSocket.AddressNotReady e) {
+                // An IPv6 address is listed before it can be bound, which must not spoil a wildcard.
+                if (!local.isAnyLocalAddress()) {
+                    throw e;
+                }
+            }
+        }
+        return links;
+    }
+
+    private Link open(Link link) throws IOException {
+        UdpSocket socket = sockets.get(link.address());
+        if (socket == null) {
+            socket = UdpSocket.open(link, netty, receiver);
+            sockets.put(link.address(), socket);
+        }
+        return socket.link();
+    }
+
+    @Override
+    public CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer) {
+        if (from != null || !peer.isLoopbackAddress()) {
+            return router.route(from, peer, loop);
+        }
+        try {
+            return router.route(loopbackSource(peer), peer, loop);
+        } catch (IOException e) {
+            return CompletableFuture.failedStage(
+                    new ConnectionException(EndReason.ADDRESS_UNAVAILABLE, Stages.describe(e)));
+        }
+    }
+
+    /** Replies always go to port 4791, so on one host the client needs an address of its own. */
+    private InetAddress loopbackSource(InetAddress peer) throws IOException {
+        for (InetAddress own : sockets.keySet()) {
+            if (own.isLoopbackAddress() && Addresses.sameFamily(own, peer)) {
+                return own;
+            }
+        }
+        if (peer instanceof Inet6Address) {
+            throw new BindException(
+                    "IPv6 has one loopback address, and each end needs its own UDP port 4791; use 127.0.0.1");
+        }
+        int first = ByteBuffer.wrap(FIRST_CLIENT_ADDRESS).getInt();
+        for (int i = 0; i < CLIENT_ADDRESSES; i++) {
+            InetAddress candidate = InetAddress.getByAddress(
+                    ByteBuffer.allocate(Integer.BYTES).putInt(first + i).array());
+            if (!candidate.equals(peer) && tryBind(candidate)) {
+                return candidate;
+            }
+        }
+        throw new BindException("UDP port 4791 is taken on every loopback address; is Soft-RoCE loaded on this host?");
+    }
+
+    private boolean tryBind(InetAddress address) throws IOException {
+        try {
+            bind(address);
+            return true;
+        } catch (UdpSocket.PortTaken e) {
+            return false;
+        }
+    }
+
+    @Override
+    public void send(Frame frame) {
+        UdpSocket socket = sockets.get(frame.ip().source());
+        if (socket == null) {
+            receiver.sendFailed();
+        } else {
+            socket.send(frame);
+        }
+    }
+
+    @Override
+    public void close() {
+        CompletableFuture<Boolean> closed = new CompletableFuture<>();
+        loop.runOrExecute(() -> {
+            sockets.values().forEach(UdpSocket::close);
+            sockets.clear();
+            closed.complete(true);
+        });
+        loop.await(closed);
+        loop.close();
+    }
+}

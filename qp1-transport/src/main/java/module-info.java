@@ -1,0 +1,14 @@
+import org.jspecify.annotations.NullMarked;
+
+/** RoCEv2 endpoints, and the transports that carry their frames. */
+@NullMarked
+module io.rocecm.transport {
+    requires transitive io.rocecm.api;
+    requires transitive io.rocecm.codec;
+    requires io.rocecm.fsm;
+    requires io.netty.common;
+    requires io.netty.transport.classes.epoll;
+    requires io.netty.transport.unix.common;
+
+    exports io.rocecm.transport;
+}
