@@ -6,6 +6,7 @@ module io.rocecm.capture {
     requires transitive io.rocecm.codec;
     requires transitive org.jspecify;
 
+    exports io.rocecm.capture.decode;
     exports io.rocecm.capture.file;
     exports io.rocecm.capture.packet;
 }

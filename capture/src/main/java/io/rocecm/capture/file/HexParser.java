@@ -182,9 +182,11 @@ final class HexParser implements FrameParser {
         }
         int missing = soFar.length() - length;
         if (missing > FrameStart.ICRC_BYTES) {
-            // Wrapped, unless these are frames that a snap length cut.
-            return next.linkType() != soFar.linkType()
-                    || (next.length() == FrameStart.UNKNOWN && width < BYTES_TO_RECOGNISE);
+            // Wrapped, unless a snap length cut this frame and the line starts the next.
+            boolean sameStart = next.linkType() == soFar.linkType()
+                    && (next.length() != FrameStart.UNKNOWN || width >= BYTES_TO_RECOGNISE);
+            boolean whole = next.length() == line.length || next.length() == line.length + FrameStart.ICRC_BYTES;
+            return !sameStart && !whole;
         }
         // What may remain is the ICRC, then padding or the FCS on a last, shorter line.
         boolean restOfIcrc =

@@ -311,7 +311,19 @@ public final class Packet {
 
     /** A packet with the same content that no dissector or reader will change. */
     public Packet copy() {
-        Packet copy = new Dissector().dissect(frame.copy());
+        Packet copy = new Packet();
+        copy.reset(frame.copy());
+        Arrays.setAll(copy.offsets, i -> offsets[i] == ABSENT ? ABSENT : offsets[i] - frame.offset());
+        copy.end = end - frame.offset();
+        copy.kind = kind;
+        copy.encapsulation = encapsulation;
+        copy.messageType = messageType;
+        copy.icrcState = icrcState;
+        copy.missingBytes = missingBytes;
+        copy.payloadLength = payloadLength;
+        copy.vlanCount = vlanCount;
+        copy.expectedIcrc = expectedIcrc;
+        copy.defects = defects;
         copy.copyOf = copyOf;
         return copy;
     }

@@ -1,0 +1,31 @@
+package io.rocecm.capture.decode;
+
+import io.rocecm.capture.file.CapturedFrame;
+import io.rocecm.capture.packet.Dissector;
+import io.rocecm.capture.packet.Packet;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Puts a capture's RoCE and InfiniBand packets into words, and tells which connection each belongs to. Use one decoder
+ * for each capture and give it every frame in order. It remembers about 100,000 connections. Not thread-safe.
+ */
+public final class Decoder {
+    private final Dissector dissector = new Dissector();
+    private final Conversations conversations = new Conversations();
+    private OptionalLong startNanos = OptionalLong.empty();
+
+    /** Starts at the beginning of a capture. */
+    public Decoder() {}
+
+    /** The frame in words, or nothing if it is other traffic. */
+    public Optional<DecodedFrame> decode(CapturedFrame frame) {
+        if (startNanos.isEmpty() && frame.hasTime()) {
+            startNanos = OptionalLong.of(frame.timeNanos());
+        }
+        Packet packet = dissector.dissect(frame);
+        return packet.isRdma()
+                ? Optional.of(new DecodedFrame(packet.copy(), conversations.follow(packet), startNanos.orElse(0)))
+                : Optional.empty();
+    }
+}

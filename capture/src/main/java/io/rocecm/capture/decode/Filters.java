@@ -1,0 +1,45 @@
+package io.rocecm.capture.decode;
+
+import io.rocecm.capture.packet.Host;
+import io.rocecm.capture.packet.Packet;
+import java.net.InetAddress;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+
+/** Tests that choose frames. Combine them with {@link Predicate#and} and {@link Predicate#or}. */
+public final class Filters {
+    private Filters() {}
+
+    /** Packets from or to an IP address or GID. */
+    public static Predicate<DecodedFrame> address(InetAddress address) {
+        Host host = Host.of(address);
+        return frame -> frame.packet().source().equals(host)
+                || frame.packet().destination().equals(host);
+    }
+
+    /** Every packet, data too, of the connections whose request asks for this port. */
+    public static Predicate<DecodedFrame> port(int port) {
+        return frame -> frame.port().equals(OptionalInt.of(port));
+    }
+
+    /** Every packet, data too, of the connection with this {@linkplain DecodedFrame#connection() number}. */
+    public static Predicate<DecodedFrame> connection(long number) {
+        return frame -> frame.connection().equals(OptionalLong.of(number));
+    }
+
+    /** The frame with this number. */
+    public static Predicate<DecodedFrame> frame(long number) {
+        return frame -> frame.number() == number;
+    }
+
+    /** Packets with this {@linkplain DecodedFrame#name() name}, in any case. */
+    public static Predicate<DecodedFrame> name(String name) {
+        return frame -> frame.name().equalsIgnoreCase(name);
+    }
+
+    /** CM messages, and no data. */
+    public static Predicate<DecodedFrame> cm() {
+        return frame -> frame.packet().kind() == Packet.Kind.CM;
+    }
+}
