@@ -6,6 +6,8 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -129,7 +131,17 @@ public final class CaptureReader implements Closeable {
      */
     public boolean next() throws IOException {
         ended = ended || !parser.next(frame);
+        if (!ended && frame.linkType() == LinkType.ERF && frame.capturedLength() >= Long.BYTES) {
+            frame.setTime(erfTimeNanos());
+        }
         return !ended;
+    }
+
+    /** An ERF record starts with its own time, finer than its container's: seconds in 32.32 fixed point. */
+    private long erfTimeNanos() {
+        long stamp =
+                ByteBuffer.wrap(frame.bytes()).order(ByteOrder.LITTLE_ENDIAN).getLong(frame.offset());
+        return (stamp >>> 32) * 1_000_000_000L + (((stamp & 0xFFFF_FFFFL) * 1_000_000_000L + (1L << 31)) >>> 32);
     }
 
     /** The current frame: always the same instance, valid until {@link #next()} is called again. */

@@ -102,6 +102,10 @@ public final class CapturedFrame {
         number++;
     }
 
+    void setTime(long timeNanos) {
+        this.timeNanos = timeNanos;
+    }
+
     void setLink(LinkType linkType, int linkTypeCode, int interfaceId) {
         this.linkType = linkType;
         this.linkTypeCode = linkTypeCode;

@@ -36,8 +36,10 @@ sealed interface HexLine {
     final class Syntax {
         private static final String SEPARATORS = " ,;:-_|\"'`\\[](){}+\u2018\u2019\u201C\u201D";
         private static final Pattern COMMENT = Pattern.compile("/\\*.*?(?:\\*/|$)|(?:#|//|(?<![^ ])-- ).*");
+        /** An offset stands out from the bytes by its colon, by its width, or by a wider gap. */
         private static final Pattern OFFSET = Pattern.compile(
-                " *+(?:0x)?(\\p{XDigit}{4,8}+)(?:: ++| ++(?=\\p{XDigit}{2}(?: |$)))", Pattern.CASE_INSENSITIVE);
+                " *+(?:0[xX])?(\\p{XDigit}{2,8}+)(?:: ++(?!\\w\\w:)|(?<=\\w{4})(?: ++(?=\\p{XDigit}{2}(?: |$))"
+                        + "| {2,}+(?=\\p{XDigit}{4,8} \\p{XDigit})))");
         /** {@code REQ:}, {@code frame 3:}, {@code pkt[] =} or {@code b} before a quote. */
         private static final Pattern LABEL = Pattern.compile(
                 "[^=]{1,80}= *+(?:b(?=['\"]))?|(?= *+(?!0[xX])\\w{0,40}[g-zG-Z])[\\w ]{1,40}: | *+b(?=['\"])");
@@ -153,7 +155,7 @@ sealed interface HexLine {
                 if (renders(rest, bytes.toByteArray())) {
                     return new Row(offset, bytes.toByteArray());
                 }
-                if (at - end > 1 && rest.length() <= bytes.size() + 2) {
+                if (at - end > 2 || (at - end == 2 && rest.length() <= bytes.size() + 2)) {
                     beforeWideGap = bytes.size();
                 }
             }
@@ -161,7 +163,7 @@ sealed interface HexLine {
                 return new Row(offset, bytes.toByteArray());
             }
             if (beforeWideGap > 0) {
-                // Someone edited the bytes and left the text column as it was.
+                // Someone edited the bytes or the text column, or wrote a remark beside them.
                 return new Row(offset, Arrays.copyOf(bytes.toByteArray(), beforeWideGap));
             }
             return new Text(at, "this is neither whole bytes of hex nor the dump's text column", true);

@@ -100,6 +100,10 @@ final class HexParser implements FrameParser {
         // A short row is the last, and on a pipe the frame should not wait for the next one.
         while (previous.length >= Math.min(first.bytes().length, USUAL_ROW_BYTES)) {
             HexLine line = peek();
+            if (line instanceof HexLine.Plain && startsWithOffset(length)) {
+                // By itself, a last row of one group looks like two groups and no offset.
+                line = HexLine.parse(text.strip().replaceFirst(" ", ": "));
+            }
             if (line instanceof HexLine.Row row && row.offset() != 0) {
                 repeatUpTo(repeating ? row.offset() : 0, previous);
                 if (row.offset() != length) {

@@ -2,14 +2,17 @@ package io.rocecm.capture.file;
 
 import java.io.IOException;
 import java.io.Reader;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Numbered lines of bounded length, with every kind of blank turned into a space. Binary input is refused. */
+/** Numbered lines of bounded length, with every kind of blank turned into a space and no colours. Binary input is refused. */
 final class TextLines {
     /** Room for the longest frame written as {@code 0xAB, }. */
     private static final int MAX_LINE_CHARS = 8 * CaptureReader.MAX_FRAME_BYTES;
 
     private static final int END_OF_DOS_FILE = 0x1A;
+    private static final char ESCAPE = 0x1B;
+    private static final Pattern COLOUR_CODE = Pattern.compile("\\e\\[[0-9;]*+[mK]");
 
     private final Reader in;
     private final char[] buffer = new char[1 << 13];
@@ -24,7 +27,10 @@ final class TextLines {
     }
 
     static boolean isBinary(int character) {
-        return character < ' ' && !Character.isWhitespace(character) && character != END_OF_DOS_FILE;
+        return character < ' '
+                && !Character.isWhitespace(character)
+                && character != END_OF_DOS_FILE
+                && character != ESCAPE;
     }
 
     @Nullable
@@ -39,7 +45,7 @@ final class TextLines {
                 continue;
             }
             if (c == '\n' || c == '\r') {
-                return line.toString();
+                return withoutColours();
             }
             if (isBinary(c)) {
                 throw error(line.length(), "binary data in what began as text; this is not a capture");
@@ -49,12 +55,17 @@ final class TextLines {
             }
             line.append(isBlank(c) ? ' ' : c);
         }
-        return line.isEmpty() ? null : line.toString();
+        return line.isEmpty() ? null : withoutColours();
+    }
+
+    private String withoutColours() {
+        return COLOUR_CODE.matcher(line).replaceAll("");
     }
 
     /** Byte-order marks and the invisible characters that come along from web pages count too. */
     private static boolean isBlank(char c) {
-        return c <= ' ' || (c > '~' && (Character.isSpaceChar(c) || Character.getType(c) == Character.FORMAT));
+        return (c <= ' ' && c != ESCAPE)
+                || (c > '~' && (Character.isSpaceChar(c) || Character.getType(c) == Character.FORMAT));
     }
 
     private boolean fill() throws IOException {

@@ -112,6 +112,15 @@ class CaptureReaderTest {
     }
 
     @Test
+    void takesTheFinerTimeOfAnErfRecord() throws IOException {
+        byte[] file = HexFormat.of()
+                .parseHex("a1b2c3d400020004" + "00".repeat(12) + "000000c5" + "00000009" + "0007a120"
+                        + "0000000800000008" + "0500008009000000");
+
+        assertThat(read(file).get(0).time()).isEqualTo(Instant.ofEpochSecond(9, 500_000_001));
+    }
+
+    @Test
     void readsEveryMemberOfGzip() throws IOException {
         byte[] file = pcap(3);
         InputStream members = new SequenceInputStream(

@@ -47,6 +47,10 @@ class HexInputTest {
                                 + "};\n"),
                 Named.of("tcpdump -xx", hex -> "12:00:00.000001 IP a > b: UDP\n" + dump(hex, "\t0x%04x:  %s", 2)),
                 Named.of("tcpdump -XX", hex -> dump(hex, "\t0x%04x:  %-40s %s", 2)),
+                Named.of("colours", hex -> dump(hex, "\u001B[1;32m%08x:\u001B[0m %s", 2)),
+                Named.of("short offsets", hex -> dump(hex, "%02x: %s", 1)),
+                Named.of("groups without a colon", hex -> dump(hex, "%04x  %s", 2)),
+                Named.of("remarks", hex -> dump(hex, "%04x  %-48s  %s <- is this right?", 1)),
                 Named.of("xxd", hex -> dump(hex, "%08x: %-40s %s", 2)),
                 Named.of(
                         "Wireshark",
