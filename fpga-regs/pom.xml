@@ -18,5 +18,10 @@
       <artifactId>qp1-transport</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna-jpms</artifactId>
+      <version>5.19.1</version>
+    </dependency>
   </dependencies>
 </project>

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings("module") // The model is built after this module.
 module io.rocecm.ernic {
     requires transitive io.rocecm.api;
+    requires com.sun.jna;
 
     exports io.rocecm.ernic;
     exports io.rocecm.ernic.internal to

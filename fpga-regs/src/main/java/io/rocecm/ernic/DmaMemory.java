@@ -1,5 +1,8 @@
 package io.rocecm.ernic;
 
+import java.io.IOException;
+import java.nio.file.Path;
+
 /**
  * Memory that the host and the device share, addressed as the device sees it. It is touched only in aligned
  * little-endian words, because Arm faults on anything else in uncached memory. Thread-safe.
@@ -11,6 +14,22 @@ public interface DmaMemory extends AutoCloseable {
     /** Plain memory, all zero. It takes room only where it is written, and never closes. */
     static DmaMemory inMemory(int size, long busAddress) {
         return new WindowMemory(RegisterWindow.inMemory(size), busAddress);
+    }
+
+    /**
+     * Maps and locks memory as {@link RegisterWindow#map} does. The file is opened with {@code O_SYNC}, which is how
+     * {@code /dev/mem} and u-dma-buf are asked for an uncached mapping.
+     *
+     * @param busAddress the device's address for the byte at {@code offset}
+     * @throws IOException with a message of one line, also if the file is too short
+     */
+    static DmaMemory map(Path path, long offset, int size, long busAddress) throws IOException {
+        return WindowMemory.map(path, offset, size, busAddress, true);
+    }
+
+    /** As {@link #map}, but it takes no lock, heeds none, and refuses to write. */
+    static DmaMemory mapReadOnly(Path path, long offset, int size, long busAddress) throws IOException {
+        return WindowMemory.map(path, offset, size, busAddress, false);
     }
 
     /** The device's address for the first byte: a multiple of 4. */

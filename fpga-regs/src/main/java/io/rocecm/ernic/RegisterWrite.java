@@ -16,9 +16,12 @@ import java.util.OptionalInt;
 public record RegisterWrite(OptionalInt qpn, String register, int offset, int value, Map<String, Integer> fields) {
     @Override
     public String toString() {
-        String owner = qpn.isPresent() ? "QP " + qpn.getAsInt() : "global";
+        return line(qpn.isPresent() ? "QP " + qpn.getAsInt() : "global", register, offset, value, fields);
+    }
+
+    static String line(String owner, String register, int offset, int value, Map<String, Integer> fields) {
         String meaning = Field.describe(Register.valueOf(register), fields);
-        return "%-7s %-15s @0x%06x = 0x%08x  %s"
+        return "%-7s %-17s @0x%06x = 0x%08x  %s"
                 .formatted(owner, register, offset, value, meaning)
                 .stripTrailing();
     }

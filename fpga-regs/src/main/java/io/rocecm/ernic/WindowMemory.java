@@ -1,12 +1,26 @@
 package io.rocecm.ernic;
 
+import java.io.IOException;
+import java.nio.file.Path;
+
 /** A window of words with a bus address. */
 record WindowMemory(RegisterWindow words, long busAddress) implements DmaMemory {
     WindowMemory {
         checkBusAddress(busAddress);
     }
 
-    static void checkBusAddress(long busAddress) {
+    static DmaMemory map(Path path, long offset, int size, long busAddress, boolean writable) throws IOException {
+        checkBusAddress(busAddress);
+        RegisterWindow words = MappedWindow.open(path, offset, size, writable);
+        if (words.size() < size) {
+            words.close();
+            throw new IOException("%s has only %s bytes from offset 0x%x on, not %s for DMA"
+                    .formatted(path, words.size(), offset, size));
+        }
+        return new WindowMemory(words, busAddress);
+    }
+
+    private static void checkBusAddress(long busAddress) {
         if (busAddress % Integer.BYTES != 0) {
             throw new IllegalArgumentException("the bus address 0x%x is not a multiple of 4".formatted(busAddress));
         }

@@ -98,7 +98,7 @@ class WorkedExampleTest {
         bench.open(bench.withDma());
         bench.connect(RINGS);
         assertThat(bench.trace.get(bench.trace.size() - 1))
-                .hasToString("QP 2    QPCONF          @0x020300 = 0x0002023d  enable rqInterrupt cqInterrupt"
+                .hasToString("QP 2    QPCONF            @0x020300 = 0x0002023d  enable rqInterrupt cqInterrupt"
                         + " handshakeOff writeCqes mtu=2(1024B) rqSlot=2(512B)");
     }
 

@@ -1,0 +1,171 @@
+package io.rocecm.ernic;
+
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.rocecm.ernic.RegisterDump.Finding;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RegisterDumpTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "0x20300 0x0002023d\n0x20304 0xFFFF4000",
+                "\uFEFFoffset,value\r\n\"0x20300\",\"0x2023D\"\r\n\r\n0x20304,0xffff4000,\r\n",
+                "name;offset;value\nQPCONF;0x20300;0x2023d\nQPADVCONF;0x20304;0xffff4000",
+                "xsct% mrd 0xA0020300 0x2\nA0020300:   0002023D\nA0020304:   FFFF4000\nxsct% ",
+                "Zynq> md a0020300 2\na0020300: 0002023d ffff4000    =....@..",
+                "# devmem 0x84020300\n0x0002023D\nroot@zcu:~# devmem 0x84020304 32\n0xFFFF4000",
+                "Value at address 0xA0020300 (0xb6f1d300): 0x2023D\nRead at address  0xA0020304 (0xb6f1d304): 0xFFFF4000",
+                "[Register] QPCONF=0x60300, value=0x2023d\n[Register] QPADVCONF=0x60304, value=0xffff4000",
+                "[  12.500000] 0x20300 = 0x2023d # enabled\n[  12.600000] 0x20304 -> 0xffff4000 // 0x1234",
+                "0xa0020300:\t0x0002023d\t0xffff4000",
+                "Dump of 2026-03-01\n2026-03-01 10:00:00\n20300\t0002023d\n20304\tffff4000",
+                "00020300  3d 02 02 00 00 40 ff ff  00 00 00 00 00 00 00 00  |=....@..........|\n00020310",
+                "0020300 023d 0002 4000 ffff 0000 0000 0000 0000\n0020310",
+                "00020300: 3d02 0200 0040 ffff 0000 0000 0000 0000  =....@..........",
+                "000000 00000000 00000000 00000000 00000000\n*\n020300 0002023d ffff4000 00000000 00000000\n020310",
+                "{\"register\":\"QPCONF\",\"offset\":131840,\"value\":131645}\n{\"type\":\"finding\"}\n"
+                        + "{\"register\":\"QPADVCONF\",\"offset\":131844,\"value\":4294918144}"
+            })
+    void readsWhatToolsPrint(String text) throws IOException {
+        assertThat(entries(read(text)))
+                .filteredOn(entry -> entry.value() != 0)
+                .map(entry -> "%s %s %x".formatted(entry.qpn().getAsInt(), entry.register(), entry.value()))
+                .containsExactly("2 QPCONF 2023d", "2 QPADVCONF ffff4000");
+    }
+
+    @Test
+    void aStarRepeatsTheRowBefore() throws IOException {
+        assertThat(entries(read("020360 00000001 00000002\n*\n020370")))
+                .map(RegisterDump.Entry::value)
+                .containsExactly(1, 2, 1, 2);
+    }
+
+    @Test
+    void readsTextAsPowerShellSavesIt() throws IOException {
+        byte[] saved = "\uFEFF0x20340 0x5\r\n".getBytes(UTF_16LE);
+        assertThat(entries(RegisterDump.reader(Generation.V3).read(new ByteArrayInputStream(saved))))
+                .map(RegisterDump.Entry::value)
+                .containsExactly(5);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "hello|no line has an address and a value",
+                "131840,131645|line 1 does not hold whole 32-bit words",
+                "0x20302 0x1|not a multiple of 4",
+                "0x20300 0x100000000|registers have 32 bits",
+                "0x20300 0x1~0x20304 0xFFFG|line 2 has an address but no value",
+                "0x0002023D|value without its address",
+                "0x20300 0x1~0x180100 0x1|line 2 lies outside a V3 window",
+                "0x0 0x8cd1ff21|a global base of 0",
+                "QP 2 QPCONF @0x180100 = 0x00000001|but a V3 does not",
+                "0401400 00000001 00000000 00000000 00000000~0401420 00000001 00000000 00000000 00000000|od needs -A x",
+                "00020300: 3d020200 0040ffff  =....@..|use xxd -e"
+            })
+    void refusesWhatItWouldHaveToGuess(String text, String message) {
+        assertThatIOException().isThrownBy(() -> read(text.replace('~', '\n'))).withMessageContaining(message);
+    }
+
+    @Test
+    void aDeviceItsImageAndOurOwnOutputAgree(@TempDir Path directory) throws IOException {
+        Bench bench = connected();
+        RegisterDump live = RegisterDump.reader(Generation.V3).read(bench.window);
+        assertThat(live.findings()).isEmpty();
+        assertThat(live.sections())
+                .map(RegisterDump.Section::title)
+                .containsExactly(
+                        "ERNIC V3, 00:0a:35:01:02:03, 192.168.1.10",
+                        "queue pair 1, enabled",
+                        "queue pair 2, enabled, to QPN 291 at 192.168.1.20 via 02:11:22:33:44:55");
+
+        ByteBuffer bar = ByteBuffer.allocate(0x8_0000).order(ByteOrder.LITTLE_ENDIAN);
+        for (int offset = 0; offset < 0x4_0000; offset += 4) {
+            bar.putInt(0x4_0000 + offset, bench.window.read(offset));
+        }
+        Path image = Files.write(directory.resolve("bar.bin"), bar.array());
+        assertThat(RegisterDump.reader(Generation.V3)
+                        .origin(0x4_0000)
+                        .read(image)
+                        .sections())
+                .isEqualTo(live.sections());
+        String printed = entries(live).stream().map(Object::toString).collect(Collectors.joining("\n"));
+        assertThat(read(printed).sections()).isEqualTo(live.sections());
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "20000: ffffffff|dead-device|all ones",
+                "20000: 00000000|device-disabled|enable bit",
+                "20004: 00000001|override-on|teardown",
+                "20130: 00070009|dropped-packets|7 incoming packets",
+                "20388: 00620001|fatal-queue-pair|queue pair 2 is fatal, with NAK syndrome 0x62 (remote access error)",
+                "20388: 00000002|receive-overflow|RQCI",
+                "20330: 00000007 00000000 00000002 00080008|sends-pending|3 sends",
+                "20330: 00000001 00000000 00000009 00080008|index-past-depth|SQPI at 9 in a ring of 8",
+                "20334: 00000001~2039c: 00000003|receives-pending|2 received messages",
+                "20300: 00000501|bad-configuration|MTU code 5",
+                "20300: 00000001~20348: 00000000|bad-configuration|without the peer's QPN",
+                "20300: 00000001~2034c: 00000000|no-retries|TIMEOUTCONF"
+            })
+    void pointsOutOneThingAndGuessesNoOther(String text, String code, String message) throws IOException {
+        assertThat(read(text.replace('~', '\n')).findings()).singleElement().satisfies(finding -> {
+            assertThat(finding.code()).isEqualTo(code);
+            assertThat(finding.message()).contains(message);
+        });
+    }
+
+    @Test
+    void aLiveDeviceShowsWhatIsStuckAndTheFatalCode() throws IOException {
+        Bench bench = connected();
+        bench.window.write(0x2_0338, 4);
+        bench.window.write(0x2_0388, 1);
+        bench.memory.writeWord(bench.window.read(0x2_0088), 0x0002_0015);
+        bench.window.write(0x2_0094, 1);
+        bench.trace.clear();
+        assertThat(RegisterDump.reader(Generation.V3)
+                        .dma(bench.memory)
+                        .read(bench.window)
+                        .findings())
+                .map(Finding::message)
+                .satisfiesExactly(
+                        fatal -> assertThat(fatal).endsWith("is fatal (code 0x15: wrong R_Key or no access)"),
+                        stuck -> assertThat(stuck).contains("4 sends", "did not move", "fetched none"));
+    }
+
+    private static Bench connected() throws IOException {
+        Bench bench = new Bench(Generation.V3);
+        bench.open(bench.withDma());
+        bench.connect(ErnicOptions.NONE);
+        return bench;
+    }
+
+    private static RegisterDump read(String text) throws IOException {
+        return RegisterDump.reader(Generation.V3).read(new ByteArrayInputStream(text.getBytes(UTF_8)));
+    }
+
+    private static List<RegisterDump.Entry> entries(RegisterDump dump) {
+        return dump.sections().stream()
+                .flatMap(section -> section.entries().stream())
+                .toList();
+    }
+}
