@@ -6,6 +6,7 @@ module io.rocecm.transport {
     requires transitive io.rocecm.api;
     requires transitive io.rocecm.codec;
     requires io.rocecm.fsm;
+    requires com.sun.jna;
     requires io.netty.common;
     requires io.netty.transport.classes.epoll;
     requires io.netty.transport.unix.common;

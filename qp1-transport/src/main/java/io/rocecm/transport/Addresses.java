@@ -31,7 +31,7 @@ final class Addresses {
         return ServiceAddress.formatHost(address) + " is not an address of this host";
     }
 
-    private static boolean standsFor(InetAddress local, InetAddress address) {
+    static boolean standsFor(InetAddress local, InetAddress address) {
         if (local.isAnyLocalAddress()) {
             return local instanceof Inet6Address || address instanceof Inet4Address;
         }
@@ -39,7 +39,11 @@ final class Addresses {
         return local.equals(address) && (scope(local) == 0 || scope(address) == 0 || scope(local) == scope(address));
     }
 
-    private static int scope(InetAddress address) {
+    static boolean needsScope(InetAddress address) {
+        return address instanceof Inet6Address && address.isLinkLocalAddress();
+    }
+
+    static int scope(InetAddress address) {
         return address instanceof Inet6Address v6 && v6.isLinkLocalAddress() ? v6.getScopeId() : 0;
     }
 }

@@ -1,0 +1,36 @@
+package io.rocecm.transport;
+
+import io.rocecm.api.MacAddress;
+import io.rocecm.transport.HostTables.Nic;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** What was given to {@link HostRouter.Builder}, each part of which takes the place of the host's own. */
+record Overrides(
+        List<InetAddress> addresses,
+        Optional<String> interfaceName,
+        Optional<MacAddress> mac,
+        Optional<MacAddress> nextHopMac,
+        OptionalInt vlan,
+        OptionalInt interfaceMtu) {
+    Link link(InetAddress address, Nic nic) {
+        return new Link(
+                address, mac.orElse(nic.mac()), vlan.isPresent() ? vlan : nic.vlan(), interfaceMtu.orElse(nic.mtu()));
+    }
+
+    Optional<InetAddress> sourceFor(InetAddress peer) {
+        List<InetAddress> family = addresses.stream()
+                .filter(own -> Addresses.sameFamily(own, peer))
+                .toList();
+        return family.stream()
+                .filter(own -> Addresses.needsScope(own) == Addresses.needsScope(peer))
+                .findFirst()
+                .or(() -> family.stream().findFirst());
+    }
+
+    Overrides on(String name) {
+        return new Overrides(addresses, Optional.of(name), mac, nextHopMac, vlan, interfaceMtu);
+    }
+}
