@@ -51,6 +51,9 @@ public interface Endpoint extends AutoCloseable {
      */
     CompletableFuture<Connection> connect(ServiceAddress peer, ConnectionOptions options);
 
+    /** How much private data this endpoint's protocol carries. */
+    Limits limits();
+
     /** The connections that are established now, oldest first. */
     List<Connection> connections();
 
@@ -66,4 +69,7 @@ public interface Endpoint extends AutoCloseable {
      */
     @Override
     void close();
+
+    /** The most private data, in bytes, for each call. A RoCE request to a raw service id takes 36 more. */
+    record Limits(int connectData, int acceptData, int rejectData) {}
 }

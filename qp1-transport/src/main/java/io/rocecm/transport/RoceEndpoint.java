@@ -39,6 +39,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class RoceEndpoint implements Endpoint {
+    static final Limits LIMITS = new Limits(56, 196, 148);
+
     private final Engine engine;
     private final Shutdown shutdown;
     private final int deviceMtu;
@@ -117,6 +119,11 @@ public final class RoceEndpoint implements Endpoint {
             throw new IllegalArgumentException("cannot connect from " + ServiceAddress.formatHost(from) + " to " + peer
                     + ": one is IPv4 and one IPv6");
         }
+    }
+
+    @Override
+    public Limits limits() {
+        return LIMITS;
     }
 
     @Override

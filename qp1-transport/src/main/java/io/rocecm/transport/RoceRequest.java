@@ -13,9 +13,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The application's view of an {@link Attempt} that a peer has started. */
 final class RoceRequest implements ConnectionRequest {
-    private static final int REP_CAPACITY = 196;
-    private static final int REJ_CAPACITY = 148;
-
     private final Engine engine;
     private final Attempt attempt;
     private final CmId id;
@@ -66,7 +63,7 @@ final class RoceRequest implements ConnectionRequest {
 
     @Override
     public CompletableFuture<Connection> accept(ConnectionOptions options) {
-        Checks.fits(options.privateData(), REP_CAPACITY, "a RoCE reply");
+        Checks.fits(options.privateData(), RoceEndpoint.LIMITS.acceptData(), "a RoCE reply");
         decide();
         engine.loop.execute(() -> attempt.accept(id, options));
         return attempt.established;
@@ -74,7 +71,7 @@ final class RoceRequest implements ConnectionRequest {
 
     @Override
     public void reject(PrivateData data) {
-        Checks.fits(data, REJ_CAPACITY, "a RoCE rejection");
+        Checks.fits(data, RoceEndpoint.LIMITS.rejectData(), "a RoCE rejection");
         decide();
         engine.post((machine, now) -> machine.reject(id, data, now));
     }

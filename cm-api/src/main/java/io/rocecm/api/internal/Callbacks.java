@@ -20,7 +20,7 @@ public final class Callbacks implements Executor {
 
     /** Reports a fault in code that we only call: an application's handler, a tap or a device. */
     public static void report(String what, Throwable fault) {
-        System.getLogger("io.rocecm").log(Level.WARNING, what, fault);
+        System.getLogger("io.rocecm").log(Level.WARNING, what + ": " + Stages.describe(fault), fault);
     }
 
     @Override

@@ -1,0 +1,131 @@
+package io.rocecm.tools;
+
+import io.rocecm.api.Connection;
+import io.rocecm.api.ConnectionException;
+import io.rocecm.api.ConnectionOptions;
+import io.rocecm.api.EndReason;
+import io.rocecm.api.Ending;
+import io.rocecm.api.Endpoint;
+import io.rocecm.api.PrivateData;
+import io.rocecm.api.ServiceAddress;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code rocecm connect}. */
+@Command(name = "connect", description = "Connect, report what was agreed, and disconnect.")
+@SuppressWarnings({"NullAway.Init", "FutureReturnValueIgnored"}) // picocli fills the fields; outcomes reach 'outcome'.
+final class ConnectCommand implements Callable<Integer> {
+    /** The endpoint numbers its attempts from 1, and this command makes one. */
+    private static final long NUMBER = 1;
+
+    @ParentCommand
+    private Rocecm rocecm;
+
+    @Parameters(paramLabel = "ADDR:PORT", description = "The listener: HOST:PORT or [V6]:PORT.")
+    private ServiceAddress peer;
+
+    @Option(names = "--from", paramLabel = "ADDR", description = "Our address (default: by the route).")
+    private @Nullable InetAddress from;
+
+    @Option(names = "--data", paramLabel = "HEX", description = "Private data for the request: up to 56 bytes.")
+    private PrivateData data = PrivateData.EMPTY;
+
+    @Option(names = "--hold", paramLabel = "DURATION", description = "Stay connected this long, such as 250ms or 5s.")
+    private Duration hold = Duration.ZERO;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description =
+                    "Give up connecting, or disconnecting, after this long (default: when the retries run out, 77s).")
+    private @Nullable Duration timeout;
+
+    @Option(
+            names = "--response-timeout",
+            paramLabel = "DURATION",
+            description = "Time for either end to answer one message (default: 4.3s).")
+    private Duration responseTimeout = ConnectionOptions.defaults().responseTimeout();
+
+    @Option(names = "--cm-retries", paramLabel = "N", description = "Times to resend a message: 0 to 15 (default: 15).")
+    private int cmRetries = ConnectionOptions.defaults().cmRetries();
+
+    @Option(names = "--traffic-class", paramLabel = "N", description = "The IP traffic class: 0 to 255 (default: 0).")
+    private int trafficClass;
+
+    @Mixin
+    private DepthOptions depths;
+
+    @Mixin
+    private LiveOptions live;
+
+    private final CompletableFuture<Integer> outcome = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> outOfPatience = new CompletableFuture<>();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        ConnectionOptions options = options();
+        CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
+        try (Session session = new Session(live, rocecm.console)) {
+            Endpoint endpoint = session.open();
+            session.betweenCallbacks(() -> endpoint.connect(peer, options).whenComplete((connection, failure) -> {
+                if (failure instanceof ConnectionException typed) {
+                    onFailed(session, typed.ending());
+                } else {
+                    onEstablished(session, connection);
+                }
+            }));
+            CompletableFuture.anyOf(outcome, outOfPatience, interrupted).join();
+        }
+        return outcome.getNow(Exit.FAILED);
+    }
+
+    private ConnectionOptions options() {
+        ConnectionOptions.Builder options = depths.toBuilder()
+                .privateData(data)
+                .responseTimeout(responseTimeout)
+                .cmRetries(cmRetries)
+                .trafficClass(trafficClass);
+        if (from != null) {
+            options.from(from);
+        }
+        if (timeout != null) {
+            options.timeout(timeout);
+        }
+        return options.build();
+    }
+
+    private void onFailed(Session session, Ending ending) {
+        if (ending.reason() == EndReason.ADDRESS_UNAVAILABLE) {
+            rocecm.console.warn(ending.text());
+            outcome.complete(Exit.UNUSABLE);
+        } else {
+            session.log.failed(NUMBER, ending);
+            outcome.complete(Exit.FAILED);
+        }
+    }
+
+    private void onEstablished(Session session, Connection connection) {
+        session.log.established(connection, true);
+        connection.ended().thenAccept(ending -> {
+            session.log.disconnected(NUMBER, ending);
+            outcome.complete(
+                    switch (ending.reason()) {
+                        case DISCONNECTED, PEER_DISCONNECTED, ENDPOINT_CLOSED -> Exit.DONE;
+                        default -> Exit.FAILED;
+                    });
+        });
+        session.after(hold, connection::close);
+        if (timeout != null) {
+            session.after(hold.plus(timeout), () -> outOfPatience.complete(true));
+        }
+    }
+}

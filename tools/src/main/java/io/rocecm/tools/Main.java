@@ -1,0 +1,41 @@
+package io.rocecm.tools;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The process: its streams, its signals and its exit status. */
+public final class Main {
+    /** Leaves the JVM time to be gone within 5 s of the signal. */
+    private static final long GRACE_MILLIS = 4500;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        // Netty otherwise looks through the interfaces for one, and complains if there is only loopback.
+        System.setProperty("io.netty.machineId", "02:00:00:00:00:00");
+        // Digits in results are for scripts too.
+        Locale.setDefault(Locale.ROOT);
+        boolean debug = List.of(args).contains("--debug");
+        System.setProperty("java.util.logging.SimpleFormatter.format", debug ? "rocecm: %5$s%6$s%n" : "rocecm: %5$s%n");
+
+        Console console =
+                new Console(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
+        Interrupt interrupt = new Interrupt();
+        CompletableFuture<Integer> status = new CompletableFuture<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> finishAfterSignal(interrupt, status)));
+        status.complete(Rocecm.run(console, interrupt, args));
+        System.exit(status.join());
+    }
+
+    private static void finishAfterSignal(Interrupt interrupt, CompletableFuture<Integer> status) {
+        if (!status.isDone() && interrupt.raise()) {
+            Runtime.getRuntime()
+                    .halt(status.completeOnTimeout(Exit.FAILED, GRACE_MILLIS, TimeUnit.MILLISECONDS)
+                            .join());
+        }
+    }
+}

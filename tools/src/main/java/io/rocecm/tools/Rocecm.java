@@ -1,0 +1,124 @@
+package io.rocecm.tools;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/**
+ * The top-level command. A subcommand returns its exit status. For bad usage or unusable input it throws
+ * {@link IllegalArgumentException} or {@link IOException}, whose message becomes one line and status 2.
+ */
+@Command(
+        name = "rocecm",
+        description = "An RDMA connection manager that works at the packet level.",
+        versionProvider = Rocecm.Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100,
+        subcommands = {
+            DemoCommand.class,
+            ListenCommand.class,
+            ConnectCommand.class,
+        })
+final class Rocecm {
+    final Console console;
+    final Interrupt interrupt;
+
+    @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Show stack traces.")
+    private boolean debug;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, scope = ScopeType.INHERIT, description = "Show the version.")
+    boolean version;
+
+    private Rocecm(Console console, Interrupt interrupt) {
+        this.console = console;
+        this.interrupt = interrupt;
+    }
+
+    static int run(Console console, Interrupt interrupt, String... args) {
+        Rocecm rocecm = new Rocecm(console, interrupt);
+        CommandLine parser = new CommandLine(rocecm)
+                .setOut(console.out())
+                .setErr(console.err())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler(rocecm::badUsage)
+                .setExecutionExceptionHandler(rocecm::failed);
+        Values.register(parser);
+        if (args.length == 0) {
+            parser.usage(console.err());
+            return Exit.UNUSABLE;
+        }
+        return parser.execute(args);
+    }
+
+    private int badUsage(ParameterException fault, String[] args) {
+        List<String> suggestions =
+                fault instanceof UnmatchedArgumentException unmatched ? unmatched.getSuggestions() : List.of();
+        String hint = suggestions.isEmpty()
+                ? "see '" + fault.getCommandLine().getCommandSpec().qualifiedName() + " --help'"
+                : "did you mean '" + suggestions.get(0) + "'?";
+        console.warn(
+                fault.getCause() instanceof Values.BadValue bad
+                        ? name(fault) + bad.getMessage()
+                        : fault.getMessage() + " (" + hint + ")");
+        return Exit.UNUSABLE;
+    }
+
+    private static String name(ParameterException fault) {
+        return fault.getArgSpec() instanceof CommandLine.Model.OptionSpec option ? option.longestName() + ": " : "";
+    }
+
+    private int failed(Exception fault, CommandLine command, ParseResult parsed) {
+        Throwable cause = fault instanceof UncheckedIOException wrapper ? wrapper.getCause() : fault;
+        if (cause instanceof FileSystemException file) {
+            console.warn(file.getFile() + ": " + explain(file));
+        } else if (cause instanceof IOException || cause instanceof IllegalArgumentException) {
+            console.warn(Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
+        } else {
+            console.warn("internal error: " + cause + (debug ? "" : " (--debug shows where)"));
+        }
+        if (debug) {
+            fault.printStackTrace(console.err());
+        }
+        return Exit.UNUSABLE;
+    }
+
+    private static String explain(FileSystemException fault) {
+        if (fault instanceof NoSuchFileException) {
+            return "no such file or directory";
+        }
+        return fault instanceof AccessDeniedException
+                ? "permission denied"
+                : Objects.requireNonNullElse(fault.getReason(), "cannot be used");
+    }
+
+    /** The version comes from the jar's manifest. */
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Rocecm.class.getPackage().getImplementationVersion();
+            return new String[] {"rocecm " + Objects.requireNonNullElse(version, "(not packaged)")};
+        }
+    }
+}
