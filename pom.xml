@@ -24,6 +24,7 @@
     <module>fpga-regs</module>
     <module>ernic-model</module>
     <module>capture</module>
+    <module>test-vectors</module>
     <module>tools</module>
   </modules>
 
