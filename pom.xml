@@ -23,6 +23,7 @@
     <module>qp1-transport</module>
     <module>fpga-regs</module>
     <module>ernic-model</module>
+    <module>iwarp-cm</module>
     <module>capture</module>
     <module>test-vectors</module>
     <module>tools</module>
