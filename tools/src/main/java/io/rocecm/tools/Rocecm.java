@@ -32,6 +32,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DemoCommand.class,
             ListenCommand.class,
             ConnectCommand.class,
+            DecodeCommand.class,
+            DiffCommand.class,
         })
 final class Rocecm {
     final Console console;

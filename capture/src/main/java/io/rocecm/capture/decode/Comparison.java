@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -14,15 +15,34 @@ import org.jspecify.annotations.Nullable;
  * @param differences in wire order; empty if the packets are the same
  */
 public record Comparison(List<Entry> differences) {
-    private static final String ABSENT = "absent";
 
     /**
      * One difference.
      *
      * @param field the field's name, or empty if one packet lacks the whole layer
+     * @param left empty if that packet lacks the field or layer, or has zeros in reserved bits
      * @param harmless why a receiver does not mind the difference; empty if it may matter
      */
-    public record Entry(String layer, String field, String left, String right, Optional<String> harmless) {}
+    public record Entry(
+            String layer,
+            String field,
+            Optional<DecodedField> left,
+            Optional<DecodedField> right,
+            Optional<String> harmless) {
+        /** The left side for people. */
+        public String leftText() {
+            return text(left);
+        }
+
+        /** The right side for people. */
+        public String rightText() {
+            return text(right);
+        }
+
+        private String text(Optional<DecodedField> side) {
+            return side.map(DecodedField::text).orElse(field.startsWith(Layers.RESERVED_PREFIX) ? "0" : "absent");
+        }
+    }
 
     public Comparison {
         differences = List.copyOf(differences);
@@ -45,12 +65,7 @@ public record Comparison(List<Entry> differences) {
             }
             for (String field : merge(fieldNames(a), fieldNames(b))) {
                 if (!(unpacked && field.equals(PrivateData.FIELD) && !name.equals(PrivateData.IP_CM))) {
-                    compare(
-                                    name,
-                                    field,
-                                    a.field(field).orElse(null),
-                                    b.field(field).orElse(null),
-                                    tolerances)
+                    compare(name, field, a.field(field), b.field(field), tolerances)
                             .ifPresent(entries::add);
                 }
             }
@@ -64,21 +79,16 @@ public record Comparison(List<Entry> differences) {
     }
 
     private static Optional<Entry> compare(
-            String layer, String field, @Nullable DecodedField a, @Nullable DecodedField b, Tolerances tolerances) {
-        if (a != null && b != null && a.value().equals(b.value())) {
-            return Optional.empty();
-        }
-        String missing = field.startsWith(Layers.RESERVED_PREFIX) ? "0" : ABSENT;
-        return Optional.of(new Entry(
-                layer,
-                field,
-                a == null ? missing : a.text(),
-                b == null ? missing : b.text(),
-                tolerances.ofField(layer, field, a == null ? null : a.value(), b == null ? null : b.value())));
+            String layer, String field, Optional<DecodedField> a, Optional<DecodedField> b, Tolerances tolerances) {
+        Object left = a.map(DecodedField::value).orElse(null);
+        Object right = b.map(DecodedField::value).orElse(null);
+        return Objects.equals(left, right)
+                ? Optional.empty()
+                : Optional.of(new Entry(layer, field, a, b, tolerances.ofField(layer, field, left, right)));
     }
 
-    private static String presence(@Nullable DecodedLayer layer) {
-        return layer == null ? ABSENT : "present";
+    private static Optional<DecodedField> presence(@Nullable DecodedLayer layer) {
+        return layer == null ? Optional.empty() : Optional.of(new DecodedField("", true, "present"));
     }
 
     private static Map<String, DecodedLayer> byName(DecodedFrame frame) {

@@ -1,5 +1,7 @@
 package io.rocecm.capture.decode;
 
+import java.util.Optional;
+
 /**
  * One field of a packet.
  *
@@ -8,4 +10,15 @@ package io.rocecm.capture.decode;
  *     {@link String} that holds an address or lower-case hex
  * @param text for people, with the unit or meaning; plain ASCII whatever the packet holds
  */
-public record DecodedField(String name, Object value, String text) {}
+public record DecodedField(String name, Object value, String text) {
+    /** The words that explain a code, such as {@code 1024 bytes} for an MTU of 3. */
+    public Optional<String> meaning() {
+        return meaningIn(text);
+    }
+
+    static Optional<String> meaningIn(String text) {
+        return text.endsWith(")")
+                ? Optional.of(text.substring(text.indexOf('(') + 1, text.length() - 1))
+                : Optional.empty();
+    }
+}

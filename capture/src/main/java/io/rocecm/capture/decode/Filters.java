@@ -18,8 +18,11 @@ public final class Filters {
                 || frame.packet().destination().equals(host);
     }
 
-    /** Every packet, data too, of the connections whose request asks for this port. */
+    /** Every packet, data too, of the connections whose request asks for this port, 0 to 65535. */
     public static Predicate<DecodedFrame> port(int port) {
+        if (port < 0 || port > 0xFFFF) {
+            throw new IllegalArgumentException("a port must be 0 to 65535, not " + port);
+        }
         return frame -> frame.port().equals(OptionalInt.of(port));
     }
 

@@ -163,8 +163,7 @@ final class Summary {
         }
     }
 
-    /** The words in {@code 3 (1024 bytes)}. */
     private static String meaning(String explained) {
-        return explained.substring(explained.indexOf('(') + 1, explained.length() - 1);
+        return DecodedField.meaningIn(explained).orElse(explained);
     }
 }

@@ -16,7 +16,6 @@ import io.rocecm.codec.frame.Deth;
 import io.rocecm.codec.frame.FrameBuilder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -77,7 +76,8 @@ class ComparisonTest {
                         "IP CM privateData",
                         "ICRC icrc");
         assertThat(comparison.differences())
-                .contains(new Comparison.Entry("REQ", "pathMtu", "3 (1024 bytes)", "5 (4096 bytes)", Optional.empty()));
+                .extracting(entry -> entry.leftText() + " / " + entry.rightText())
+                .contains("3 (1024 bytes) / 5 (4096 bytes)", "absent / present");
     }
 
     @Test
