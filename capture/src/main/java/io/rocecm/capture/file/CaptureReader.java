@@ -6,8 +6,6 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -139,8 +137,10 @@ public final class CaptureReader implements Closeable {
 
     /** An ERF record starts with its own time, finer than its container's: seconds in 32.32 fixed point. */
     private long erfTimeNanos() {
-        long stamp =
-                ByteBuffer.wrap(frame.bytes()).order(ByteOrder.LITTLE_ENDIAN).getLong(frame.offset());
+        long stamp = 0;
+        for (int i = Long.BYTES - 1; i >= 0; i--) {
+            stamp = stamp << 8 | (frame.bytes()[frame.offset() + i] & 0xFF);
+        }
         return (stamp >>> 32) * 1_000_000_000L + (((stamp & 0xFFFF_FFFFL) * 1_000_000_000L + (1L << 31)) >>> 32);
     }
 

@@ -23,7 +23,7 @@ final class Checksums {
             return false;
         }
         Field source = packet.has(Layer.IPV4) ? Ipv4.SOURCE : Ipv6.SOURCE;
-        int addresses = packet.offset(packet.has(Layer.IPV4) ? Layer.IPV4 : Layer.IPV6) + source.offset();
+        int addresses = packet.offset(packet.ipLayer()) + source.offset();
         long pseudoHeader =
                 sum(packet.bytes(), addresses, addresses + 2 * source.length()) + Ip.PROTOCOL_UDP + udpEnd - udp;
         // A sender's own capture shows only the pseudo-header's sum when the NIC is to add the rest.

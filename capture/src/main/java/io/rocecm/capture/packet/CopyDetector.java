@@ -35,7 +35,6 @@ final class CopyDetector {
         long place;
         long number;
         long timeNanos;
-        boolean copiedInSamePlace;
     }
 
     private final @Nullable Sighting[] slots = new Sighting[1 << SLOT_BITS];
@@ -52,12 +51,7 @@ final class CopyDetector {
             slots[slot] = first;
         } else if (first.digest == digest) {
             long apart = Math.abs(frame.timeNanos() - first.timeNanos);
-            if (place != first.place && apart <= OTHER_PLACE_NANOS) {
-                return first.number;
-            }
-            // A mirror shows a frame twice, going in and going out, so a third is a new one.
-            if (frame.hasTime() && apart < SAME_PLACE_NANOS && !first.copiedInSamePlace) {
-                first.copiedInSamePlace = true;
+            if (place == first.place ? frame.hasTime() && apart < SAME_PLACE_NANOS : apart <= OTHER_PLACE_NANOS) {
                 return first.number;
             }
         }
@@ -65,7 +59,7 @@ final class CopyDetector {
         first.place = place;
         first.number = frame.number();
         first.timeNanos = frame.timeNanos();
-        first.copiedInSamePlace = false;
+
         return 0;
     }
 

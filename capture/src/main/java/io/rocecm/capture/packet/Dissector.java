@@ -1,6 +1,7 @@
 package io.rocecm.capture.packet;
 
 import io.rocecm.capture.file.CapturedFrame;
+import io.rocecm.codec.Field;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Ethernet;
 import io.rocecm.codec.frame.Grh;
@@ -198,7 +199,7 @@ public final class Dissector {
             end = end > bth ? end : wireEnd;
         }
         int ipHeaderSize = packet.has(Layer.IPV4) ? Ipv4.SIZE : Ipv6.SIZE;
-        int ip = packet.offset(packet.has(Layer.IPV4) ? Layer.IPV4 : Layer.IPV6);
+        int ip = packet.offset(packet.ipLayer());
         packet.flagIf(!rocePort, Defect.UDP_PORT);
         packet.flagIf(fragment, Defect.IP_FRAGMENT);
         packet.flagIf(!fragment && at != ip + ipHeaderSize, Defect.IP_OPTIONS);
@@ -254,7 +255,8 @@ public final class Dissector {
     }
 
     private void enterTunnel(int ipEnd) {
-        packet.vantage = packet.vantage * 31 + packet.source().hashCode();
+        Field mirror = packet.has(Layer.IPV4) ? Ipv4.SOURCE : Ipv6.SOURCE;
+        noteVantage(packet.offset(packet.ipLayer()) + mirror.offset(), mirror.length());
         packet.end = Math.min(packet.end, ipEnd);
         packet.forgetLayers();
     }

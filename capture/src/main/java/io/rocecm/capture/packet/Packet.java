@@ -105,6 +105,10 @@ public final class Packet {
         return captured;
     }
 
+    Layer ipLayer() {
+        return has(Layer.IPV4) ? Layer.IPV4 : Layer.IPV6;
+    }
+
     void flagIf(boolean broken, Defect defect) {
         defects |= broken ? 1 << defect.ordinal() : 0;
     }

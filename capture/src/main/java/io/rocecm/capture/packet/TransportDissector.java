@@ -184,7 +184,7 @@ final class TransportDissector {
     private int computeIcrc(int at) {
         byte[] bytes = packet.bytes();
         if (packet.encapsulation == Encapsulation.ROCE_V2) {
-            int ip = packet.offset(packet.has(Layer.IPV4) ? Layer.IPV4 : Layer.IPV6);
+            int ip = packet.offset(packet.ipLayer());
             return Icrc.compute(bytes, ip, at - ip);
         }
         if (packet.encapsulation == Encapsulation.ROCE_V1) {

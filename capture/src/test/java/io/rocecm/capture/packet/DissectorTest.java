@@ -293,15 +293,15 @@ class DissectorTest {
     void tellsCopiesFromRetransmissions() {
         byte[] routed = cm(REQ).hopLimit(63).build().toBytes();
         byte[] resent = cm(REQ).identification(1).build().toBytes();
-        List<byte[]> frames = List.of(ETHERNET, ETHERNET, routed, resent, ETHERNET, routed);
-        long[] micros = {0, 5, 3_000, 3_001, 20_000, 23_000};
+        List<byte[]> frames = List.of(ETHERNET, ETHERNET, ETHERNET, routed, resent, ETHERNET, routed);
+        long[] micros = {0, 5, 9, 3_000, 3_001, 20_000, 23_000};
         Dissector dissector = new Dissector();
 
         assertThat(IntStream.range(0, frames.size())
                         .mapToObj(i -> dissector
                                 .dissect(CapturedFrame.of(i + 1, micros[i] * 1000, LinkType.ETHERNET, frames.get(i)))
                                 .copyOf()))
-                .containsExactly(0L, 1L, 1L, 0L, 0L, 5L);
+                .containsExactly(0L, 1L, 1L, 1L, 0L, 0L, 6L);
     }
 
     @Test
