@@ -10,6 +10,7 @@ module io.rocecm.transport {
     requires io.netty.common;
     requires io.netty.transport.classes.epoll;
     requires io.netty.transport.unix.common;
+    requires static org.pcap4j.core;
 
     exports io.rocecm.transport;
 }

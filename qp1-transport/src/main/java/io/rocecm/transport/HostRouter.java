@@ -8,6 +8,7 @@ import io.rocecm.api.EndReason;
 import io.rocecm.api.MacAddress;
 import io.rocecm.api.Route;
 import io.rocecm.api.Scheduler;
+import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.transport.HostTables.Nic;
 import java.io.IOException;
@@ -67,6 +68,10 @@ public final class HostRouter implements Router {
     /** This router, kept to one interface and its VLANs. */
     HostRouter on(String interfaceName) {
         return new HostRouter(tables, given.on(interfaceName), patience);
+    }
+
+    boolean hasNextHop() {
+        return given.nextHopMac().isPresent();
     }
 
     HostView view() throws IOException {
@@ -239,13 +244,13 @@ public final class HostRouter implements Router {
 
         /** The VLAN id: 1 to 4094, or 0 for a tag that only carries a priority. */
         public Builder vlan(int id) {
-            vlan = OptionalInt.of(inRange("the VLAN id", id, 0, 4094));
+            vlan = OptionalInt.of(Checks.inRange("the VLAN id", id, 0, 4094));
             return this;
         }
 
         /** The largest IP packet in bytes. For an address on no interface the default is 1500. */
         public Builder interfaceMtu(int bytes) {
-            interfaceMtu = OptionalInt.of(inRange("the interface MTU", bytes, 576, 65536));
+            interfaceMtu = OptionalInt.of(Checks.inRange("the interface MTU", bytes, 576, 65536));
             return this;
         }
 
@@ -258,17 +263,10 @@ public final class HostRouter implements Router {
         }
 
         private static MacAddress unicast(MacAddress address) {
-            if (address.equals(MacAddress.ZERO) || (address.bits() >>> 40 & 1) != 0) {
+            if (!Addresses.isUnicast(address)) {
                 throw new IllegalArgumentException(address + " is not the MAC address of one interface");
             }
             return address;
-        }
-
-        static int inRange(String what, int value, int least, int most) {
-            if (value < least || value > most) {
-                throw new IllegalArgumentException(what + " must be " + least + " to " + most + ", not " + value);
-            }
-            return value;
         }
     }
 }

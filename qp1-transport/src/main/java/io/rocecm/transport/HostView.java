@@ -13,7 +13,9 @@ import java.net.BindException;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -65,8 +67,24 @@ final class HostView {
         return nic;
     }
 
-    List<Nic> usable() {
-        return usable;
+    Optional<Nic> parentOf(Nic vlan) {
+        return all.stream()
+                .filter(nic -> !nic.equals(vlan) && vlan.runsOver(nic))
+                .findFirst();
+    }
+
+    boolean usesOtherMacsThan(Nic device) {
+        return usable.stream().anyMatch(nic -> !given.mac().orElse(nic.mac()).equals(device.mac()));
+    }
+
+    /** Empty if the host has no interface for that VLAN. */
+    Map<Integer, Integer> egressPriorities(OptionalInt vlan) {
+        return usable.stream()
+                .filter(nic -> nic.vlan().equals(vlan))
+                .flatMap(nic -> nic.tag().stream())
+                .map(HostTables.Tag::egressPriorities)
+                .findFirst()
+                .orElse(Map.of());
     }
 
     List<Link> links(InetAddress local) throws BindException {
