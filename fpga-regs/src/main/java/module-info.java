@@ -4,7 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("module") // The model is built after this module.
 module io.rocecm.ernic {
-    requires transitive io.rocecm.api;
+    requires transitive io.rocecm.transport;
     requires com.sun.jna;
 
     exports io.rocecm.ernic;

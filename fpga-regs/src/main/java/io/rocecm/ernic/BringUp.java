@@ -9,11 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets up the global registers and QP1 in the product guide's order, with the sizes that the vendor's drivers use. */
 final class BringUp {
-    /** Room for one outgoing CM frame, at the alignment that the device wants. */
-    static final int FRAME_BYTES = 512;
-
     private static final int FEWEST_FATAL_ENTRIES = 64;
-    private static final int MTU_4096 = 4;
 
     /** Buffers that only the device uses. A pool without {@code bytesField} has entries of a fixed size. */
     private record Pool(
@@ -23,29 +19,16 @@ final class BringUp {
         }
     }
 
-    /** QP1's memory. Each send slot has its own frame buffer, from {@code frames} on. */
-    record Qp1(Rings rings, long frames) {}
-
     private BringUp() {}
 
     /** Allocates first, so that too little memory leaves the device as it was. */
-    static Qp1 run(Registers device, DmaAllocator allocator, Settings settings, OwnAddresses addresses) {
+    static Qp1Rings run(Registers device, DmaAllocator allocator, Settings settings, OwnAddresses addresses) {
         List<Pool> pools = pools(device.generation(), settings);
         long poolBytes = pools.stream().mapToLong(Pool::bytes).sum();
         long next = allocator.allocate(poolBytes, "the device's own buffers");
-        int depth = settings.qp1Depth();
-        long frames = allocator.allocate((long) depth * FRAME_BYTES, "QP1's frames");
-        ErnicOptions depths =
-                ErnicOptions.builder().sendDepth(depth).receiveDepth(depth).build();
+        Qp1Rings qp1 = new Qp1Rings(device, allocator, settings);
 
-        // An earlier process may have left QP1 running, with its doorbell in this same memory.
-        Registers qp1 = device.at(1);
-        Rings rings = new Rings(allocator, 1, depths);
-        if (qp1.isSet(Field.ENABLE) || Teardown.isNeeded(qp1)) {
-            new Teardown(qp1, settings).reset();
-            allocator.memory().writeWord(rings.receiveDoorbell, 0);
-            allocator.memory().writeWord(rings.completionDoorbell, 0);
-        }
+        qp1.stopIfUsed();
         if (device.isSet(Field.DEVICE_ENABLE)) {
             device.change(Field.DEVICE_ENABLE, 0).write();
         }
@@ -69,13 +52,8 @@ final class BringUp {
         if (Register.QP_COUNT.existsIn(device.generation())) {
             device.with(Field.HIGHEST_QP_V4, settings.lastQpn()).write();
         }
-
-        rings.program(qp1);
-        Registers.Word configuration =
-                qp1.with(Field.SLOT_UNITS, rings.slotBytes / Field.UNIT_BYTES).and(Field.MTU, MTU_4096);
-        settings.profile().qp1Flags().forEach(flag -> configuration.and(flag, true));
-        configuration.and(Field.ENABLE, true).write();
-        return new Qp1(rings, frames);
+        qp1.enable();
+        return qp1;
     }
 
     /** The power of two of clock cycles that first reaches 4.096 us. */

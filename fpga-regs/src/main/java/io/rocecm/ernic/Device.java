@@ -20,7 +20,7 @@ record Device(
         Settings settings,
         OwnAddresses addresses,
         @Nullable DmaAllocator allocator,
-        BringUp.@Nullable Qp1 qp1) {
+        @Nullable Qp1Rings qp1) {
 
     static final String DEAD = "the registers read as all ones: the FPGA is not programmed, is held in reset,"
             + " has left the bus, or is at another address";
@@ -53,7 +53,7 @@ record Device(
         OwnAddresses addresses = new OwnAddresses(registers, settings, ours);
         DmaAllocator allocator = memory == null ? null : new DmaAllocator(memory);
         if (ours && allocator != null) {
-            BringUp.Qp1 qp1 = BringUp.run(registers, allocator, settings, addresses);
+            Qp1Rings qp1 = BringUp.run(registers, allocator, settings, addresses);
             return new Device(registers, settings, addresses, allocator, qp1);
         }
         int highest = registers.get(registers.highestQpField());

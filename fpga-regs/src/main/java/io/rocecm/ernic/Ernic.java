@@ -15,6 +15,10 @@ import io.rocecm.api.internal.Stages;
 import io.rocecm.ernic.internal.Field;
 import io.rocecm.ernic.internal.RegisterMap;
 import io.rocecm.ernic.internal.Registers;
+import io.rocecm.ernic.internal.Slots;
+import io.rocecm.transport.Loop;
+import io.rocecm.transport.Router;
+import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -38,14 +42,17 @@ public final class Ernic implements QueuePairPort {
 
     private final Device device;
     private final Limits limits;
+    private final @Nullable InterruptLine interrupts;
     private final Runnable unmap;
     private final Map<Integer, DataQueuePair> reserved = new HashMap<>();
     private @Nullable Scheduler scheduler;
     private @Nullable Watchdog watchdog;
+    private @Nullable Qp1Transport qp1;
     private int nextQpn;
     private boolean closed;
 
-    private Ernic(Device device, Limits limits, Runnable unmap) {
+    private Ernic(Device device, Limits limits, @Nullable InterruptLine interrupts, Runnable unmap) {
+        this.interrupts = interrupts;
         this.device = device;
         this.limits = limits;
         this.unmap = unmap;
@@ -54,6 +61,41 @@ public final class Ernic implements QueuePairPort {
 
     public static Builder builder(RegisterWindow window) {
         return new Builder(requireNonNull(window, "window"));
+    }
+
+    /**
+     * The device's QP1 as a transport, on a thread of its own. Give both it and this driver to the same endpoint.
+     *
+     * @param router knows our addresses and the peers' MACs, since the device does no ARP or neighbour discovery
+     * @throws IOException unless the driver has brought the device up, for which it needs DMA memory
+     */
+    public Transport qp1(Router router) throws IOException {
+        return qp1(router, null, requireQp1());
+    }
+
+    /** As {@link #qp1(Router)}, on a loop that the caller closes. */
+    public Transport qp1(Router router, Loop loop) throws IOException {
+        return qp1(router, requireNonNull(loop, "loop"), requireQp1());
+    }
+
+    private Transport qp1(Router router, @Nullable Loop loop, Qp1Rings rings) {
+        requireNonNull(router, "router");
+        qp1 = new Qp1Transport(device, rings, router, loop == null ? Loop.start() : loop, loop == null, interrupts);
+        return qp1;
+    }
+
+    private Qp1Rings requireQp1() throws IOException {
+        if (qp1 != null || closed) {
+            throw new IllegalStateException(closed ? "the device is closed" : "QP1 is already in use");
+        }
+        Qp1Rings rings = device.qp1();
+        if (rings == null) {
+            throw new IOException(
+                    device.allocator() == null
+                            ? "QP1 needs DMA memory for its rings"
+                            : "QP1 belongs to the other program that is using this device");
+        }
+        return rings;
     }
 
     @Override
@@ -97,6 +139,9 @@ public final class Ernic implements QueuePairPort {
         }
         closed = true;
         try {
+            if (qp1 != null) {
+                qp1.stop();
+            }
             reserved.values().forEach(DataQueuePair::abort);
             device.shutDown();
         } finally {
@@ -144,6 +189,10 @@ public final class Ernic implements QueuePairPort {
         private Duration drainTimeout = Duration.ofSeconds(1);
         private Duration watchInterval = Duration.ofMillis(100);
         private int qp1Depth = 256;
+        private Duration qp1PollInterval = Duration.ofMillis(4);
+        private @Nullable InterruptLine interrupts;
+        private @Nullable SlotFormat slotFormat;
+        private @Nullable Boolean qp1Completions;
         private int clockMegahertz = 200;
         private @Nullable Integer globalBase;
         private @Nullable Integer retransmitBuffers;
@@ -241,6 +290,30 @@ public final class Ernic implements QueuePairPort {
             return this;
         }
 
+        /** The longest pause between two polls of QP1; after traffic they are far shorter. Default 4 ms. */
+        public Builder qp1PollInterval(Duration interval) {
+            qp1PollInterval = Checks.positive("qp1PollInterval", interval);
+            return this;
+        }
+
+        /** Makes QP1 wait for this interrupt instead of polling. The driver owns it as it does the window. */
+        public Builder interrupts(InterruptLine line) {
+            interrupts = requireNonNull(line, "line");
+            return this;
+        }
+
+        /** What QP1's receive slots hold. It is not known which release of the IP changed that. */
+        public Builder slotFormat(SlotFormat format) {
+            slotFormat = requireNonNull(format, "format");
+            return this;
+        }
+
+        /** Whether QP1's CQHEAD tells of finished sends, or STATQP must. Default false on V1, where it is not known. */
+        public Builder qp1Completions(boolean counted) {
+            qp1Completions = counted;
+            return this;
+        }
+
         /** The IP's clock, from which V3 and V4 derive their timeouts. Default 200. */
         public Builder clockMegahertz(int megahertz) {
             clockMegahertz = Checks.inRange("the clock in MHz", megahertz, 1, 2000);
@@ -285,7 +358,11 @@ public final class Ernic implements QueuePairPort {
          */
         public Ernic open() throws IOException {
             DmaMemory ownedMemory = memory;
+            InterruptLine ownedLine = interrupts;
             Runnable unmap = () -> {
+                if (ownedLine != null) {
+                    ownedLine.close();
+                }
                 window.close();
                 if (ownedMemory != null) {
                     ownedMemory.close();
@@ -299,7 +376,7 @@ public final class Ernic implements QueuePairPort {
                 Device.checkAlive(registers);
                 int last = lastQpn == null ? defaultLastQpn(registers) : lastQpn;
                 checkSize(map, Checks.inRange("the last QPN of a " + generation, last, firstQpn, generation.maxQpn()));
-                return new Ernic(Device.open(registers, settings(last), memory), limits, unmap);
+                return new Ernic(Device.open(registers, settings(last), memory), limits, interrupts, unmap);
             } catch (IOException | RuntimeException e) {
                 unmap.run();
                 throw new IOException(Stages.describe(e), e);
@@ -335,6 +412,9 @@ public final class Ernic implements QueuePairPort {
                     retryCountAfterRecovery,
                     writeDscp,
                     qp1Depth,
+                    requireNonNullElse(slotFormat, Slots.usualFormat(generation)),
+                    requireNonNullElse(qp1Completions, profile.qp1Completes()),
+                    qp1PollInterval,
                     drainTimeout,
                     watchInterval,
                     stepExecutor,

@@ -10,6 +10,7 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The device's one MAC, one IPv4 and one IPv6 address. It drops whatever is sent to another. */
 final class OwnAddresses {
@@ -38,7 +39,18 @@ final class OwnAddresses {
         settings.addresses().forEach(this::check);
     }
 
-    MacAddress mac() {
+    /** Whether we have written no address yet. */
+    boolean isEmpty() {
+        return written.isEmpty();
+    }
+
+    /** The address of this family that we have written, if any. */
+    @Nullable
+    InetAddress held(boolean ipv6) {
+        return written.get(ipv6);
+    }
+
+    private MacAddress mac() {
         return ours ? writtenMac : device.ownMac();
     }
 

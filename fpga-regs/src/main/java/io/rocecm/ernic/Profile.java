@@ -16,7 +16,6 @@ record Profile(
         int interrupts,
         int retransmitBuffers,
         int lastOpcode,
-        SlotFormat slotFormat,
         List<Field> qp1Flags,
         boolean qp1Completes,
         boolean waitsForResponder) {
@@ -25,9 +24,9 @@ record Profile(
         List<Field> early = List.of(Field.RQ_INTERRUPT, Field.HANDSHAKE_OFF);
         List<Field> late = List.of(Field.CQ_INTERRUPT, Field.HANDSHAKE_OFF, Field.WRITE_CQES);
         return switch (generation) {
-            case V1 -> new Profile(4791, 0xFA, 4096, 0x04, SlotFormat.ETHERNET, early, false, true);
-            case V3 -> new Profile(0x8CD1, 0xFF, 1024, 0x02, SlotFormat.GRH, late, true, true);
-            case V4 -> new Profile(0x8CD1, 0xFF, 1024, 0x02, SlotFormat.GRH, late, true, false);
+            case V1 -> new Profile(4791, 0xFA, 4096, 0x04, early, false, true);
+            case V3 -> new Profile(0x8CD1, 0xFF, 1024, 0x02, late, true, true);
+            case V4 -> new Profile(0x8CD1, 0xFF, 1024, 0x02, late, true, false);
         };
     }
 }

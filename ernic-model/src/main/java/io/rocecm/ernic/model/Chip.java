@@ -22,6 +22,7 @@ final class Chip {
     final RegisterWindow storage;
     final Registers registers;
     final BitSet stalled = new BitSet();
+    final ModelInterrupt interrupt = new ModelInterrupt(this);
     boolean dead;
 
     private final List<String> mistakes = new ArrayList<>();
@@ -62,6 +63,23 @@ final class Chip {
 
     void raise(Field cause) {
         registers.change(cause, 1).write();
+        interrupt.update();
+    }
+
+    /** Adds one to a counter, which wraps. */
+    void count(Field counter) {
+        int most = counter.extract(map.generation(), -1);
+        registers.change(counter, (registers.get(counter) + 1) & most).write();
+    }
+
+    /** Whether a queue pair takes part in traffic. */
+    boolean isRunning(int qpn) {
+        return !dead
+                && registers.isSet(Field.DEVICE_ENABLE)
+                && qpn >= 1
+                && qpn <= Math.min(lastQpn, registers.get(registers.highestQpField()))
+                && registers.at(qpn).isSet(Field.ENABLE)
+                && !registers.at(qpn).isSet(Field.FATAL);
     }
 
     void store(long address, int word, String what) {

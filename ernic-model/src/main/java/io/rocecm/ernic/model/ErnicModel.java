@@ -5,9 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.ernic.DmaMemory;
 import io.rocecm.ernic.Generation;
+import io.rocecm.ernic.InterruptLine;
 import io.rocecm.ernic.RegisterWindow;
+import io.rocecm.ernic.SlotFormat;
 import io.rocecm.ernic.internal.RegisterMap;
+import io.rocecm.ernic.internal.Slots;
+import io.rocecm.transport.Router;
+import io.rocecm.transport.Transport;
 import java.util.List;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class ErnicModel {
     private final Chip chip;
     private final RegisterFile registers;
+    private final EthernetPort port;
 
-    private ErnicModel(Chip chip) {
+    private ErnicModel(Chip chip, Qp1Engine.Habits habits) {
         this.chip = chip;
-        registers = new RegisterFile(chip);
+        port = new EthernetPort(chip, habits);
+        registers = new RegisterFile(chip, port);
     }
 
     /** The largest build of this generation, with DMA memory of its own. */
@@ -39,6 +47,55 @@ public final class ErnicModel {
 
     public DmaMemory dma() {
         return chip.memory;
+    }
+
+    public InterruptLine interrupts() {
+        return chip.interrupt;
+    }
+
+    /**
+     * Plugs the Ethernet port into a wire, on which the model binds the addresses in its registers and takes all frames,
+     * QP1's too. It owns the wire until {@link #unplug}.
+     *
+     * @return the wire's own addresses and routes, for {@link io.rocecm.ernic.Ernic#qp1(Router,
+     *     io.rocecm.transport.Loop)} on the wire's loop
+     */
+    public Router plugInto(Transport wire) {
+        synchronized (chip) {
+            port.plugInto(wire, true);
+        }
+        return new WireRouter(wire);
+    }
+
+    /**
+     * Plugs the port into a wire that it shares with the host, as on a RecoNIC card: packets of reliable connections go
+     * to the model, and all others, the CM's among them, to the host.
+     *
+     * @return the host's side, for the endpoint; closing it closes the wire
+     */
+    public Transport share(Transport wire) {
+        synchronized (chip) {
+            port.plugInto(wire, false);
+        }
+        return new HostSide(wire, port, this::unplug);
+    }
+
+    /** Closes the wire, if there is one. Close the endpoint first, so that its last frames get out. */
+    public void unplug() {
+        Transport wire;
+        synchronized (chip) {
+            wire = port.unplug();
+        }
+        if (wire != null) {
+            wire.close();
+        }
+    }
+
+    /** How many incoming frames were dropped for each reason, such as {@code bad-icrc}. Hardware keeps only the sum. */
+    public SortedMap<String, Long> drops() {
+        synchronized (chip) {
+            return port.drops();
+        }
     }
 
     /** The first 100 things that drivers did which hardware would ignore or punish, each in one line. */
@@ -60,6 +117,15 @@ public final class ErnicModel {
     public void stall(int qpn, boolean stalled) {
         synchronized (chip) {
             chip.stalled.set(checked(qpn), stalled);
+            port.engine(qpn).doorbell(chip.registers.at(qpn));
+        }
+    }
+
+    /** Makes QP1's next sends complete with an error, and not go out. */
+    public void failQp1Sends(int count) {
+        Checks.inRange("the count", count, 0, Integer.MAX_VALUE);
+        synchronized (chip) {
+            port.qp1.failNext(count);
         }
     }
 
@@ -83,11 +149,17 @@ public final class ErnicModel {
         private RegisterMap map;
         private int lastQpn;
         private @Nullable DmaMemory memory;
+        private SlotFormat slotFormat;
+        private boolean qp1Completions;
+        private boolean fillsEverySlot;
+        private boolean wrapsToZero;
 
         private Builder(Generation generation) {
             this.generation = generation;
             map = new RegisterMap(generation);
             lastQpn = generation.maxQpn();
+            slotFormat = Slots.usualFormat(generation);
+            qp1Completions = generation != Generation.V1;
         }
 
         /** How many queue pairs there are, QP1 included. The registers of any others read as zero. */
@@ -108,9 +180,35 @@ public final class ErnicModel {
             return this;
         }
 
+        /** What QP1's receive slots hold. By default what the generation's driver expects. */
+        public Builder slotFormat(SlotFormat format) {
+            slotFormat = requireNonNull(format, "format");
+            return this;
+        }
+
+        /** Whether QP1's CQHEAD moves. By default not on V1, where a driver cannot count on it. */
+        public Builder qp1Completions(boolean counted) {
+            qp1Completions = counted;
+            return this;
+        }
+
+        /** Whether QP1 fills its last free receive slot too. What hardware does is not known; default false. */
+        public Builder fillsEverySlot(boolean fills) {
+            fillsEverySlot = fills;
+            return this;
+        }
+
+        /** Whether QP1's indices read 0 after the last slot, and not the depth, which is inferred. Default false. */
+        public Builder wrapsToZero(boolean zero) {
+            wrapsToZero = zero;
+            return this;
+        }
+
         public ErnicModel build() {
             DmaMemory dma = memory == null ? DmaMemory.inMemory(MEMORY_BYTES, MEMORY_ADDRESS) : memory;
-            return new ErnicModel(new Chip(map, lastQpn, dma));
+            return new ErnicModel(
+                    new Chip(map, lastQpn, dma),
+                    new Qp1Engine.Habits(slotFormat, qp1Completions, fillsEverySlot, wrapsToZero));
         }
     }
 }

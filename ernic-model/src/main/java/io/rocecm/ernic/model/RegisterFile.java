@@ -5,7 +5,6 @@ import io.rocecm.ernic.internal.Field;
 import io.rocecm.ernic.internal.Register;
 import io.rocecm.ernic.internal.RegisterMap.Location;
 import io.rocecm.ernic.internal.Registers;
-import io.rocecm.ernic.internal.RingIndex;
 import io.rocecm.ernic.internal.WorkRequest;
 import java.util.EnumSet;
 import java.util.Set;
@@ -16,10 +15,15 @@ final class RegisterFile implements RegisterWindow {
     private static final int STATUS_BITS = 0xFFFF;
     private static final Set<Register> WRITTEN_WHILE_ENABLED =
             EnumSet.of(Register.QPCONF, Register.SQPI, Register.RQCI, Register.STATQP);
+    /** An IPv6 address is taken to be whole when its last word is written. */
+    private static final Set<Register> ADDRESSING =
+            EnumSet.of(Register.XRNICCONF, Register.IPV4XADD, Register.IPV6XADD4);
 
     private final Chip chip;
+    private final EthernetPort port;
 
-    RegisterFile(Chip chip) {
+    RegisterFile(Chip chip, EthernetPort port) {
+        this.port = port;
         this.chip = chip;
     }
 
@@ -55,6 +59,10 @@ final class RegisterFile implements RegisterWindow {
             chip.storage.write(offset, stored(location, old, value));
             if (location.register().block() == Register.Block.QUEUE_PAIR) {
                 written(chip.registers.at(location.index()), location, old);
+            } else if (location.register() == Register.INTEN) {
+                chip.interrupt.update();
+            } else if (ADDRESSING.contains(location.register())) {
+                port.followAddresses();
             }
         }
     }
@@ -101,10 +109,13 @@ final class RegisterFile implements RegisterWindow {
             // When hardware forgets a fatal error is not known; recovery ends by enabling, so it is by now.
             queuePair.change(Field.FATAL, 0).write();
             checkEnable(queuePair);
+            port.engine(queuePair.index()).enabled(queuePair);
         } else if (register == Register.SQPI) {
             checkDoorbell(location, queuePair.get(Field.SQ_PRODUCER), queuePair.get(Field.SQ_DEPTH));
+            port.engine(queuePair.index()).doorbell(queuePair);
         } else if (register == Register.RQCI) {
             checkDoorbell(location, queuePair.get(Field.RQ_CONSUMER), queuePair.get(Field.RQ_DEPTH));
+            port.engine(queuePair.index()).doorbell(queuePair);
         }
     }
 
@@ -157,14 +168,10 @@ final class RegisterFile implements RegisterWindow {
     }
 
     private void updateStatus(Registers queuePair) {
-        int depth = queuePair.get(Field.SQ_DEPTH);
-        int taken = queuePair.get(Field.SQ_CURRENT);
-        boolean moving = !chip.stalled.get(queuePair.index());
-        boolean allTaken = RingIndex.pending(queuePair.get(Field.SQ_PRODUCER), taken, depth) == 0;
-        boolean allDone = RingIndex.pending(taken, queuePair.get(Field.CQ_HEAD), depth) == 0;
+        boolean drained = port.engine(queuePair.index()).isDrained(queuePair);
         queuePair
-                .change(Field.SQ_EMPTY, allTaken ? 1 : 0)
-                .and(Field.OUTSTANDING_EMPTY, moving && allDone)
+                .change(Field.SQ_EMPTY, drained ? 1 : 0)
+                .and(Field.OUTSTANDING_EMPTY, drained && !chip.stalled.get(queuePair.index()))
                 .write();
     }
 }

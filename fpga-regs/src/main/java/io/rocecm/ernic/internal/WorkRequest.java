@@ -25,6 +25,10 @@ public record WorkRequest(int id, long localAddress, int length, int opcode, lon
         memory.write(address, out.putLong(remoteAddress).putInt(remoteKey).array());
     }
 
+    public static boolean hasFailed(int completion) {
+        return completion >>> 24 != 0;
+    }
+
     /** The word of the completion ring that answers this request. */
     public int completion(boolean failed) {
         return id | opcode << 16 | (failed ? 1 : 0) << 24;

@@ -1,0 +1,19 @@
+package io.rocecm.ernic.model;
+
+import io.rocecm.codec.frame.Frame;
+import io.rocecm.ernic.internal.Registers;
+
+/** Moves the packets of one kind of queue pair, given only its registers. Called with the chip's lock held. */
+interface Engine {
+    /** Software has set the enable bit. */
+    default void enabled(Registers queuePair) {}
+
+    /** Software has written SQPI or RQCI, or a stall has ended. */
+    default void doorbell(Registers queuePair) {}
+
+    /** A frame for this queue pair has passed the drop rules. */
+    void received(Registers queuePair, Frame frame);
+
+    /** Whether all that software has posted is complete. */
+    boolean isDrained(Registers queuePair);
+}

@@ -1,0 +1,185 @@
+package io.rocecm.ernic.model;
+
+import io.rocecm.api.internal.AddressText;
+import io.rocecm.codec.DecodeError;
+import io.rocecm.codec.frame.Ethernet;
+import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.Ipv4;
+import io.rocecm.codec.frame.Ipv6;
+import io.rocecm.codec.frame.Opcode;
+import io.rocecm.ernic.internal.Field;
+import io.rocecm.ernic.internal.Registers;
+import io.rocecm.transport.Transport;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the hardware's drop rules, and hands each frame that passes to its queue pair's engine. */
+final class EthernetPort implements Transport.Receiver {
+    private static final int IPV4_FLAGS_BYTE = 6;
+    private static final int DONT_FRAGMENT_ALONE = 0x40;
+
+    final Qp1Engine qp1;
+
+    private final Chip chip;
+    private final Engine data = new DataEngine();
+    private final SortedMap<String, Long> drops = new TreeMap<>();
+    private @Nullable Transport wire;
+    private boolean alone;
+
+    EthernetPort(Chip chip, Qp1Engine.Habits habits) {
+        this.chip = chip;
+        qp1 = new Qp1Engine(chip, this, habits);
+    }
+
+    Engine engine(int qpn) {
+        return qpn == 1 ? qp1 : data;
+    }
+
+    /** A port that is not {@code alone} on its wire leaves starting and binding to the host. */
+    void plugInto(Transport newWire, boolean isAlone) {
+        if (wire != null) {
+            throw new IllegalStateException("the model is plugged in already");
+        }
+        wire = newWire;
+        alone = isAlone;
+        if (alone) {
+            newWire.loop().runOrExecute(() -> newWire.start(this));
+            followAddresses();
+        }
+    }
+
+    @Nullable
+    Transport unplug() {
+        Transport old = wire;
+        wire = null;
+        return old;
+    }
+
+    /** A wire delivers only to addresses that are bound. */
+    void followAddresses() {
+        Transport current = wire;
+        if (current == null || !alone || !chip.registers.isSet(Field.DEVICE_ENABLE)) {
+            return;
+        }
+        for (InetAddress address : List.of(chip.registers.ownAddress(false), chip.registers.ownAddress(true))) {
+            if (!address.isAnyLocalAddress()) {
+                current.loop().runOrExecute(() -> bind(current, address));
+            }
+        }
+    }
+
+    private void bind(Transport current, InetAddress address) {
+        try {
+            current.bind(address);
+        } catch (IOException e) {
+            synchronized (chip) {
+                chip.mistake("the wire does not take " + AddressText.format(address) + ": " + e.getMessage());
+            }
+        }
+    }
+
+    void send(Frame frame) {
+        note(frame, Field.LAST_OUT_OPCODE, Field.LAST_OUT_QPN, Field.LAST_OUT_PSN);
+        Transport current = wire;
+        if (current != null) {
+            current.loop().runOrExecute(() -> current.send(frame));
+        }
+    }
+
+    @Override
+    public void received(Frame frame) {
+        synchronized (chip) {
+            chip.count(Field.ALL_IN);
+            String fault = faultOfFrame(frame);
+            if (fault == null) {
+                fault = faultOfQueuePair(frame);
+            }
+            if (fault != null) {
+                drop(fault);
+                return;
+            }
+            note(frame, Field.LAST_IN_OPCODE, Field.LAST_IN_QPN, Field.LAST_IN_PSN);
+            int qpn = frame.bth().destinationQp();
+            engine(qpn).received(chip.registers.at(qpn), frame);
+        }
+    }
+
+    @Override
+    public void undecodable(DecodeError error) {
+        synchronized (chip) {
+            chip.count(Field.ALL_IN);
+            drop(error.reason() == DecodeError.Reason.BAD_ICRC ? "bad-icrc" : "malformed");
+        }
+    }
+
+    void drop(String reason) {
+        drops.merge(reason, 1L, Long::sum);
+        chip.count(Field.DROPPED_IN);
+        chip.raise(Field.BAD_PACKET_INTERRUPT);
+    }
+
+    SortedMap<String, Long> drops() {
+        return Collections.unmodifiableSortedMap(new TreeMap<>(drops));
+    }
+
+    private @Nullable String faultOfFrame(Frame frame) {
+        Optional<Ethernet> link = frame.ethernet();
+        if (chip.dead || !chip.registers.isSet(Field.DEVICE_ENABLE)) {
+            return "device-disabled";
+        }
+        if (link.isPresent()
+                && link.get().destination().toLong() != chip.registers.ownMac().bits()) {
+            return "wrong-mac";
+        }
+        if (!frame.ip().destination().equals(chip.registers.ownAddress(frame.ip() instanceof Ipv6))) {
+            return "wrong-address";
+        }
+        if (frame.ip() instanceof Ipv4 header) {
+            if (header.headerLength() * Integer.BYTES != Ipv4.SIZE) {
+                return "ip-options";
+            }
+            if (header.toBytes()[IPV4_FLAGS_BYTE] != DONT_FRAGMENT_ALONE) {
+                return "ip-flags";
+            }
+        }
+        if (!frame.hasValidIpChecksum()) {
+            return "bad-ip-checksum";
+        }
+        return frame.hasValidIcrc() ? null : "bad-icrc";
+    }
+
+    private @Nullable String faultOfQueuePair(Frame frame) {
+        int qpn = frame.bth().destinationQp();
+        if (!chip.isRunning(qpn)) {
+            return "queue-pair-disabled";
+        }
+        if (frame.opcode().transport() != (qpn == 1 ? Opcode.Transport.UD : Opcode.Transport.RC)) {
+            return "wrong-transport";
+        }
+        // That QP1 takes any sender is inferred.
+        if (qpn == 1) {
+            return null;
+        }
+        Registers queuePair = chip.registers.at(qpn);
+        Optional<Ethernet> link = frame.ethernet();
+        if (link.isPresent()
+                && link.get().source().toLong() != queuePair.peerMac().bits()) {
+            return "wrong-peer-mac";
+        }
+        return frame.ip().source().equals(queuePair.peerAddress()) ? null : "wrong-peer-address";
+    }
+
+    private void note(Frame frame, Field opcode, Field qpn, Field psn) {
+        chip.registers
+                .with(opcode, frame.bth().opcode())
+                .and(qpn, frame.bth().destinationQp() & 0xFF)
+                .and(psn, frame.bth().psn() & 0xFFFF)
+                .write();
+    }
+}
