@@ -138,6 +138,16 @@
 
   <profiles>
     <profile>
+      <id>interop</id>
+      <modules>
+        <module>interop</module>
+      </modules>
+      <properties>
+        <!-- So that -Dtest can name interop classes alone. -->
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+      </properties>
+    </profile>
+    <profile>
       <id>lint</id>
       <build>
         <plugins>
