@@ -14,10 +14,10 @@ public interface ConnectionRequest {
     /** What the peer sent. RoCE carries no length, so there it is always full size, filled with zeros. */
     PrivateData privateData();
 
-    /** How many RDMA READs the peer wants to have outstanding. */
+    /** How many RDMA READs the peer wants to have outstanding; 0 if it does not say, as in MPA revision 1. */
     int peerMaxReadsOut();
 
-    /** How many RDMA READs the peer can serve at once. */
+    /** How many RDMA READs the peer can serve at once; 0 if it does not say. */
     int peerMaxReadsIn();
 
     default CompletableFuture<Connection> accept() {

@@ -1,6 +1,7 @@
 package io.rocecm.api;
 
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /**
@@ -42,7 +43,7 @@ public interface QueuePairPort extends AutoCloseable {
     record Limits(int maxMtu, int maxReads) {}
 
     /**
-     * One queue pair, held for one connection. The calls come in the order below and never overlap. If the attempt
+     * One queue pair, held for one connection. The calls come in the order below and, but for {@code drain}, never overlap. If the attempt
      * fails before {@code prepare}, only {@code free} follows.
      */
     interface Reservation {
@@ -50,6 +51,14 @@ public interface QueuePairPort extends AutoCloseable {
 
         /** Programs and enables the queue pair. The peer is told to start only when this has completed. */
         CompletionStage<Void> prepare(QueuePair queuePair, Route route);
+
+        /**
+         * iWARP only, on a graceful close: finishes the work that is queued and takes no more. The FIN waits for it. If
+         * the connection fails or its time to close runs out first, {@code stop} comes without waiting.
+         */
+        default CompletionStage<Void> drain() {
+            return CompletableFuture.completedStage(null);
+        }
 
         /** Disables the queue pair. It follows every {@code prepare}, also one that failed. */
         CompletionStage<Void> stop();
@@ -65,5 +74,10 @@ public interface QueuePairPort extends AutoCloseable {
 
         /** The queue pair has failed, for the reason in these words. Its connection is ended. */
         void failed(String why);
+
+        /** As {@link #failed}, where the cause is an access to memory that is not allowed. */
+        default void accessViolation(String why) {
+            failed(why);
+        }
     }
 }

@@ -1,7 +1,9 @@
 package io.rocecm.transport;
 
+import io.rocecm.api.Ending;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.Scheduler;
+import io.rocecm.api.internal.EndpointCore;
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.Mtu;
 import io.rocecm.codec.frame.Frame;
@@ -14,21 +16,16 @@ import io.rocecm.fsm.StateMachine;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.OptionalLong;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a transport to the state machine: frames and the time go in, frames and callbacks come out. Confined to the
- * loop, apart from {@link #post}, {@link #nextNumber} and {@link #attempts}.
+ * loop, apart from {@link #post}.
  */
-final class Engine implements Transport.Receiver, Host {
+final class Engine extends EndpointCore implements Transport.Receiver, Host {
     /** One input to the state machine. */
     @FunctionalInterface
     interface Step {
@@ -37,19 +34,11 @@ final class Engine implements Transport.Receiver, Host {
 
     final Loop loop;
     final Transport transport;
-    final QueuePairPort device;
-    /** Every attempt and connection whose application has not yet been told of its end. */
-    final Set<Attempt> attempts = ConcurrentHashMap.newKeySet();
 
     private final StateMachine machine;
     private final LocalIdentity identity;
-    private final Executor callbacks;
-    private final Queue<Runnable> dueCallbacks = new ArrayDeque<>();
-    private final AtomicLong lastNumber = new AtomicLong();
-    private boolean settlePending;
     private Scheduler.@Nullable Timer timer;
     private long timerDeadline;
-    private Runnable onLastAttemptEnded = () -> {};
 
     Engine(
             Transport transport,
@@ -58,21 +47,16 @@ final class Engine implements Transport.Receiver, Host {
             LocalIdentity identity,
             RandomGenerator random,
             Executor callbacks) {
+        super(transport.loop(), device, callbacks);
         this.transport = transport;
-        this.device = device;
         this.identity = identity;
-        this.callbacks = callbacks;
         loop = transport.loop();
         machine = new StateMachine(settings, this, random);
     }
 
-    void start() {
+    void start(QueuePairPort device) {
         device.attach(loop);
         transport.start(this);
-    }
-
-    long nextNumber() {
-        return lastNumber.incrementAndGet();
     }
 
     Counters counters() {
@@ -99,37 +83,25 @@ final class Engine implements Transport.Receiver, Host {
         step.apply(machine, loop.nanoTime());
     }
 
-    /** Runs the application's code after the current step, so that it may call the endpoint freely. */
-    void callBack(Runnable callback) {
-        dueCallbacks.add(callback);
-        settleSoon();
-    }
-
-    void onLastAttemptEnded(Runnable task) {
-        onLastAttemptEnded = task;
-    }
-
-    void forget(Attempt attempt) {
-        attempts.remove(attempt);
-        if (attempts.isEmpty()) {
-            onLastAttemptEnded.run();
-        }
-    }
-
-    /** Once for a whole batch of steps. */
-    private void settleSoon() {
-        if (!settlePending) {
-            settlePending = true;
-            loop.execute(this::settle);
-        }
-    }
-
-    void settle() {
-        settlePending = false;
+    @Override
+    protected void settle() {
         setTimer();
-        for (Runnable callback = dueCallbacks.poll(); callback != null; callback = dueCallbacks.poll()) {
-            callbacks.execute(callback);
-        }
+        super.settle();
+    }
+
+    @Override
+    protected void endAll(Ending ending) {
+        step((protocol, now) -> protocol.endAll(ending, now));
+    }
+
+    @Override
+    protected void forgetAll() {
+        step(StateMachine::forgetAll);
+    }
+
+    @Override
+    protected void closeTransport() {
+        transport.close();
     }
 
     /** A timer that fires too soon is harmless, so it is moved only to an earlier time. */

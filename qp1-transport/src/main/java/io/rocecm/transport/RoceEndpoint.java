@@ -1,7 +1,6 @@
 package io.rocecm.transport;
 
 import io.rocecm.api.Connection;
-import io.rocecm.api.ConnectionException;
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.Listener;
@@ -17,7 +16,6 @@ import java.net.BindException;
 import java.net.InetAddress;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
@@ -42,17 +40,11 @@ public final class RoceEndpoint implements Endpoint {
     static final Limits LIMITS = new Limits(56, 196, 148);
 
     private final Engine engine;
-    private final Shutdown shutdown;
     private final int deviceMtu;
-    /** Makes sure that a call is either refused or queued ahead of the shutdown, and so never lost. */
-    private final Object gate = new Object();
-
-    private boolean closed;
 
     private RoceEndpoint(Engine engine, int deviceMtu) {
         this.engine = engine;
         this.deviceMtu = deviceMtu;
-        shutdown = new Shutdown(engine);
     }
 
     /** An endpoint with the default settings and no device. It owns the transport. */
@@ -68,7 +60,7 @@ public final class RoceEndpoint implements Endpoint {
     public Listener listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException {
         Checks.inRange("backlog", backlog, 1, Integer.MAX_VALUE);
         Checks.inRange("port", address.port().orElse(1), 1, 0xFFFF);
-        RoceListener listener = new RoceListener(engine, address, backlog, Objects.requireNonNull(handler, "handler"));
+        RoceListener listener = new RoceListener(engine, address, backlog, handler);
         CompletableFuture<Listener> listening = new CompletableFuture<>();
         Runnable start = () -> {
             try {
@@ -81,7 +73,7 @@ public final class RoceEndpoint implements Endpoint {
                 listening.completeExceptionally(e);
             }
         };
-        if (!unlessClosed(() -> engine.loop.runOrExecute(start))) {
+        if (!engine.unlessClosed(() -> engine.loop.runOrExecute(start))) {
             throw new IllegalStateException("the endpoint is closed");
         }
         try {
@@ -98,10 +90,7 @@ public final class RoceEndpoint implements Endpoint {
     public CompletableFuture<Connection> connect(ServiceAddress peer, ConnectionOptions options) {
         checkConnect(peer, options);
         Attempt attempt = new Attempt(engine);
-        if (!unlessClosed(() -> engine.loop.execute(() -> attempt.connect(peer, options)))) {
-            attempt.established.completeExceptionally(new ConnectionException(Shutdown.CLOSED));
-        }
-        return attempt.established;
+        return engine.launch(attempt, () -> attempt.connect(peer, options));
     }
 
     private void checkConnect(ServiceAddress peer, ConnectionOptions options) {
@@ -128,11 +117,7 @@ public final class RoceEndpoint implements Endpoint {
 
     @Override
     public List<Connection> connections() {
-        return engine.attempts.stream()
-                .flatMap(attempt -> attempt.connection().stream())
-                .filter(Connection::isEstablished)
-                .sorted(Comparator.comparingLong(Connection::number))
-                .toList();
+        return engine.connections();
     }
 
     @Override
@@ -142,26 +127,12 @@ public final class RoceEndpoint implements Endpoint {
 
     @Override
     public CompletableFuture<Void> closeAsync() {
-        unlessClosed(() -> {
-            closed = true;
-            engine.loop.execute(shutdown::begin);
-        });
-        return shutdown.done.copy();
+        return engine.closeAsync();
     }
 
     @Override
     public void close() {
         engine.loop.await(closeAsync());
-    }
-
-    private boolean unlessClosed(Runnable action) {
-        synchronized (gate) {
-            if (closed) {
-                return false;
-            }
-            action.run();
-            return true;
-        }
     }
 
     /** An endpoint's settings. Each setter throws {@link IllegalArgumentException} for a value outside its range. */
@@ -256,7 +227,8 @@ public final class RoceEndpoint implements Endpoint {
                     new LocalIdentity(caGuid, mtu, deviceMtu),
                     random == null ? new SecureRandom() : random,
                     chosen == null ? Callbacks.offTheLoop() : new Callbacks(chosen));
-            loop.runOrExecute(engine::start);
+            QueuePairPort port = device;
+            loop.runOrExecute(() -> engine.start(port));
             return new RoceEndpoint(engine, deviceMtu);
         }
     }

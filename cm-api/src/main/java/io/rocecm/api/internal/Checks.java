@@ -29,6 +29,11 @@ public final class Checks {
         return value;
     }
 
+    /** As in {@code 5 s} or {@code 250 ms}. */
+    public static String words(Duration time) {
+        return time.toMillis() % 1000 == 0 ? time.toSeconds() + " s" : time.toMillis() + " ms";
+    }
+
     public static int mtu(int bytes) {
         if (bytes < 256 || bytes > 4096 || Integer.bitCount(bytes) != 1) {
             throw new IllegalArgumentException("MTU is " + bytes + ", but must be 256, 512, 1024, 2048 or 4096");

@@ -63,6 +63,13 @@ public final class QueuePairLease {
                 });
     }
 
+    /** Does nothing unless the queue pair is running. */
+    public void drain(Runnable onDrained, Consumer<Throwable> onFailure) {
+        if (phase == Phase.PREPARED) {
+            Stages.await(reservation::drain, loop, done -> onDrained.run(), onFailure);
+        }
+    }
+
     public void stop() {
         stopWanted = true;
         enter(phase);

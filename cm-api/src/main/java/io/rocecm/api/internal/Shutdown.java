@@ -1,68 +1,60 @@
-package io.rocecm.transport;
+package io.rocecm.api.internal;
 
-import io.rocecm.api.EndReason;
-import io.rocecm.api.Ending;
 import io.rocecm.api.Scheduler;
-import io.rocecm.api.internal.Callbacks;
-import io.rocecm.fsm.StateMachine;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 
 /** Closes an endpoint in bounded time: it waits a little for the peers, then a little for the device. On the loop. */
 final class Shutdown {
-    static final Ending CLOSED = Ending.of(EndReason.ENDPOINT_CLOSED, "the endpoint was closed");
     /** For each of the two waits. */
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
-    final CompletableFuture<Void> done = new CompletableFuture<>();
+    private final EndpointCore core;
 
-    private final Engine engine;
-
-    Shutdown(Engine engine) {
-        this.engine = engine;
+    Shutdown(EndpointCore core) {
+        this.core = core;
     }
 
     void begin() {
-        engine.step((machine, now) -> machine.endAll(CLOSED, now));
+        core.endAll(EndpointCore.CLOSED);
         // Those that are still looking for a route are unknown to the state machine.
-        inOrder().forEach(attempt -> attempt.end(CLOSED));
+        inOrder().forEach(attempt -> attempt.end(EndpointCore.CLOSED));
         whenAllHaveEnded(this::stopWaitingForPeers);
     }
 
     private void stopWaitingForPeers() {
-        engine.step(StateMachine::forgetAll);
+        core.forgetAll();
         whenAllHaveEnded(this::finish);
     }
 
     private void finish() {
-        inOrder().forEach(Attempt::stopWaiting);
-        engine.settle();
-        closeReporting(engine.device::close);
-        closeReporting(engine.transport::close);
+        inOrder().forEach(AbstractAttempt::stopWaiting);
+        core.settle();
+        closeReporting(core.device::close);
+        closeReporting(core::closeTransport);
         // Behind the callbacks, where those run on the loop too.
-        engine.loop.execute(() -> done.complete(null));
+        core.scheduler.execute(() -> core.shutDown.complete(null));
     }
 
     private void whenAllHaveEnded(Runnable next) {
-        if (engine.attempts.isEmpty()) {
-            engine.loop.execute(next);
+        if (core.attempts.isEmpty()) {
+            core.scheduler.execute(next);
             return;
         }
         Runnable proceed = () -> {
-            engine.onLastAttemptEnded(() -> {});
-            engine.loop.execute(next);
+            core.onLastAttemptEnded = () -> {};
+            core.scheduler.execute(next);
         };
-        Scheduler.Timer patience = engine.loop.schedule(PATIENCE, proceed);
-        engine.onLastAttemptEnded(() -> {
+        Scheduler.Timer patience = core.scheduler.schedule(PATIENCE, proceed);
+        core.onLastAttemptEnded = () -> {
             patience.cancel();
             proceed.run();
-        });
+        };
     }
 
-    private List<Attempt> inOrder() {
-        return engine.attempts.stream()
+    private List<AbstractAttempt> inOrder() {
+        return core.attempts.stream()
                 .sorted(Comparator.comparingLong(attempt -> attempt.number))
                 .toList();
     }
