@@ -23,9 +23,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -44,11 +42,8 @@ public final class Ernic implements QueuePairPort {
     private final Limits limits;
     private final @Nullable InterruptLine interrupts;
     private final Runnable unmap;
-    private final Map<Integer, DataQueuePair> reserved = new HashMap<>();
-    private @Nullable Scheduler scheduler;
-    private @Nullable Watchdog watchdog;
+    private @Nullable QueuePairs queuePairs;
     private @Nullable Qp1Transport qp1;
-    private int nextQpn;
     private boolean closed;
 
     private Ernic(Device device, Limits limits, @Nullable InterruptLine interrupts, Runnable unmap) {
@@ -56,7 +51,6 @@ public final class Ernic implements QueuePairPort {
         this.device = device;
         this.limits = limits;
         this.unmap = unmap;
-        nextQpn = device.settings().firstQpn();
     }
 
     public static Builder builder(RegisterWindow window) {
@@ -100,8 +94,7 @@ public final class Ernic implements QueuePairPort {
 
     @Override
     public void attach(Scheduler loop) {
-        scheduler = loop;
-        watchdog = new Watchdog(device, loop);
+        queuePairs = new QueuePairs(device, loop);
     }
 
     @Override
@@ -111,7 +104,7 @@ public final class Ernic implements QueuePairPort {
 
     @Override
     public Optional<Reservation> reserve(ConnectionOptions options, Events events) {
-        if (closed || scheduler == null || watchdog == null) {
+        if (closed || queuePairs == null) {
             throw new IllegalStateException(closed ? "the device is closed" : "the device has no endpoint yet");
         }
         DeviceOptions given = options.deviceOptions().orElse(ErnicOptions.NONE);
@@ -119,16 +112,7 @@ public final class Ernic implements QueuePairPort {
             throw new IllegalArgumentException(
                     "an ERNIC takes ErnicOptions, not " + given.getClass().getName());
         }
-        Device.checkAlive(device.registers());
-        Optional<Integer> free = chosen.qpn == null ? nextFree() : ifFree(chosen.qpn);
-        if (free.isEmpty()) {
-            return Optional.empty();
-        }
-        int qpn = free.get();
-        DataQueuePair queuePair =
-                new DataQueuePair(device, qpn, chosen, events, watchdog, scheduler, () -> reserved.remove(qpn));
-        reserved.put(qpn, queuePair);
-        return Optional.of(queuePair);
+        return queuePairs.reserve(chosen, events);
     }
 
     /** Disables whatever the driver has enabled, and closes the window and the DMA memory. */
@@ -142,33 +126,13 @@ public final class Ernic implements QueuePairPort {
             if (qp1 != null) {
                 qp1.stop();
             }
-            reserved.values().forEach(DataQueuePair::abort);
+            if (queuePairs != null) {
+                queuePairs.abortAll();
+            }
             device.shutDown();
         } finally {
             unmap.run();
         }
-    }
-
-    private Optional<Integer> nextFree() {
-        Settings settings = device.settings();
-        for (int left = settings.lastQpn() - settings.firstQpn(); left >= 0; left--) {
-            int qpn = nextQpn;
-            nextQpn = qpn == settings.lastQpn() ? settings.firstQpn() : qpn + 1;
-            if (isFree(qpn)) {
-                return Optional.of(qpn);
-            }
-        }
-        return Optional.empty();
-    }
-
-    private Optional<Integer> ifFree(int qpn) {
-        Checks.inRange(
-                "the QPN", qpn, device.settings().firstQpn(), device.settings().lastQpn());
-        return isFree(qpn) ? Optional.of(qpn) : Optional.empty();
-    }
-
-    private boolean isFree(int qpn) {
-        return !reserved.containsKey(qpn) && !device.registers().at(qpn).isSet(Field.ENABLE);
     }
 
     /** Each setter throws {@link IllegalArgumentException} for a value outside its range. Not thread-safe. */

@@ -59,7 +59,7 @@ final class Qp1Transport implements Transport {
         this.loop = loop;
         this.ownsLoop = ownsLoop;
         this.interrupts = interrupts;
-        nextHops = new NextHops(this::route, loop, this::enqueue, () -> receiver.sendFailed());
+        nextHops = new NextHops(router, loop, this::enqueue, () -> receiver.sendFailed());
     }
 
     @Override
@@ -124,7 +124,7 @@ final class Qp1Transport implements Transport {
 
     @Override
     public CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer) {
-        return router.route(from == null ? device.addresses().held(peer instanceof Inet6Address) : from, peer, loop);
+        return nextHops.route(from == null ? device.addresses().held(peer instanceof Inet6Address) : from, peer);
     }
 
     @Override
@@ -229,6 +229,7 @@ final class Qp1Transport implements Transport {
             return false;
         }
         if (next instanceof Decoded.Ok<Frame> ok) {
+            nextHops.heard(ok.value());
             receiver.received(ok.value());
         } else if (next instanceof Decoded.Failure<Frame> failure) {
             receiver.undecodable(failure.error());

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.rocecm.api.Connection;
+import io.rocecm.api.ConnectionException;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.Endpoint;
+import io.rocecm.api.Route;
+import io.rocecm.api.Scheduler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.Mac;
 import io.rocecm.codec.cm.Rtu;
@@ -16,16 +19,20 @@ import io.rocecm.codec.frame.Opcode;
 import io.rocecm.ernic.Ernic;
 import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.SlotFormat;
+import io.rocecm.transport.Link;
 import io.rocecm.transport.MemoryNetwork;
 import io.rocecm.transport.RoceEndpoint;
+import io.rocecm.transport.Router;
 import io.rocecm.transport.SimulatedLoop;
 import io.rocecm.transport.Transport;
 import io.rocecm.transport.UdpTransport;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -271,6 +278,37 @@ class Qp1Test {
         assertThatIOException()
                 .isThrownBy(() -> server.listen("10.0.0.3:1"))
                 .withMessageContaining("holds the address 10.0.0.2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"V1, 0x0a000001", "V3, 0"})
+    void anUnresolvedPeerIsAnsweredOnlyIfItsSlotHasItsMac(Generation generation, int macWord) throws IOException {
+        Router known = network.router(Board.host(SERVER));
+        Router noNeighbours = new Router() {
+            @Override
+            public List<Link> links(InetAddress local) throws IOException {
+                return known.links(local);
+            }
+
+            @Override
+            public CompletionStage<Route> route(InetAddress from, InetAddress peer, Scheduler scheduler) {
+                return CompletableFuture.failedStage(new ConnectionException(EndReason.NO_NEIGHBOUR, "no answer"));
+            }
+        };
+        ErnicModel model = Board.model(generation).build();
+        model.plugInto(wire(SERVER));
+        Ernic ernic = Ernic.builder(model.registers())
+                .generation(generation)
+                .dma(model.dma())
+                .open();
+        Endpoint server = RoceEndpoint.builder(ernic.qp1(noNeighbours, loop))
+                .device(ernic)
+                .open();
+        server.listen(ServiceAddress.parse(SERVER), request -> request.accept());
+        plain(CLIENT).connect(ServiceAddress.parse(SERVER));
+        loop.runFor(Duration.ofSeconds(1));
+        assertThat(model.registers().read(0x2_0350)).isEqualTo(macWord);
+        assertThat(server.connections()).hasSize(macWord == 0 ? 0 : 1);
     }
 
     @Test
