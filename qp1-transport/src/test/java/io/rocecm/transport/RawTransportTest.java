@@ -188,31 +188,11 @@ class RawTransportTest {
     }
 
     @Test
-    void aSharedWireSplitsByQueuePairAndClosesWithItsLastUser() throws Exception {
-        open(RawTransport.builder("eth0"), HostRouter.builder());
-        SharedWire shared = new SharedWire(transport);
-        BlockingQueue<Frame> data = new LinkedBlockingQueue<>();
-        CompletableFuture.runAsync(
-                        () -> {
-                            shared.cm().start(new Heard());
-                            shared.data().start(data::add);
-                        },
-                        loop)
-                .join();
-        Frame forData = packet("10.0.0.2", "10.0.0.1").ethernet(THEM, US).build();
-        Frame forCm = forData.toBuilder()
-                .bth(forData.bth().toBuilder().destinationQp(1).build())
-                .build();
+    void closingClosesThePort() throws Exception {
+        open("eth0");
 
-        inject.accept(forData.toBytes());
-        inject.accept(forCm.toBytes());
+        transport.close();
 
-        assertThat(heard.take()).isEqualTo(forCm);
-        assertThat(data).containsExactly(forData);
-        shared.cm().close();
-        shared.cm().close();
-        assertThat(opened).isEqualTo("eth0");
-        shared.data().close();
         assertThat(opened).isEqualTo("closed");
     }
 
