@@ -31,7 +31,7 @@ final class Recording {
     Path stop() {
         // A signal makes tcpdump drop what it has not read yet, so first wait until it has read a last datagram.
         lab.host("bash", "-c", "echo >/dev/udp/" + guestAddress + "/9").awaitSuccess();
-        tcpdump.awaitLine(guestAddress + ".9: UDP");
+        tcpdump.awaitLine(guestAddress + ".9: UDP, length 1");
         tcpdump.terminate();
         lab.local(Lab.words("tcpdump -Z root -r", withMark.toString(), "-w", file.toString(), filter))
                 .awaitSuccess();

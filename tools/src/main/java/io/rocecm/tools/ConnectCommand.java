@@ -89,7 +89,7 @@ final class ConnectCommand implements Callable<Integer> {
     }
 
     private ConnectionOptions options() {
-        ConnectionOptions.Builder options = depths.toBuilder()
+        ConnectionOptions.Builder options = live.applyTo(depths.toBuilder())
                 .privateData(data)
                 .responseTimeout(responseTimeout)
                 .cmRetries(cmRetries)

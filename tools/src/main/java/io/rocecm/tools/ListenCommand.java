@@ -83,7 +83,7 @@ final class ListenCommand implements Callable<Integer>, RequestHandler {
         if (count < 1) {
             throw new IllegalArgumentException("--count is " + count + ", but must be at least 1");
         }
-        options = depths.toBuilder().privateData(data).build();
+        options = live.applyTo(depths.toBuilder()).privateData(data).build();
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         try (Session opened = new Session(live, rocecm.console)) {
             session = opened;

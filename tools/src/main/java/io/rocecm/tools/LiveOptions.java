@@ -1,34 +1,34 @@
 package io.rocecm.tools;
 
-import io.rocecm.ernic.Generation;
+import io.rocecm.api.ConnectionOptions;
 import java.nio.file.Path;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options of every command that opens an endpoint. */
 final class LiveOptions {
-    /** How CM messages travel. */
-    enum Via {
-        UDP
-    }
+    @Spec(Spec.Target.MIXEE)
+    private @Nullable CommandSpec command;
 
-    /** Where queue pairs are programmed. */
-    enum Device {
-        MODEL,
-        NONE
-    }
-
-    @Option(names = "--via", paramLabel = "udp", description = "How CM messages travel (default: udp).")
-    Via via = Via.UDP;
+    @Option(names = "--via", paramLabel = "udp|raw:IFACE|qp1", description = "How CM messages travel (default: udp).")
+    Carrier via = Carrier.UDP;
 
     @Option(
             names = "--device",
-            paramLabel = "model|none",
-            description = "Where queue pairs are programmed (default: model).")
-    Device device = Device.MODEL;
+            paramLabel = "DEVICE",
+            description = "Where queue pairs are programmed: model (the default), none, or PATH[@OFFSET].")
+    Places.Device device = Places.Builtin.MODEL;
 
-    @Option(names = "--generation", paramLabel = "v1|v3|v4", description = "The ERNIC's generation (default: v3).")
-    Generation generation = Generation.V3;
+    @Option(
+            names = "--wire",
+            paramLabel = "udp|raw:IFACE",
+            description = "What the model's port is plugged into (default: as --via, or udp).")
+    private @Nullable Carrier wire;
 
     @Option(names = "--qpns", paramLabel = "A-B", description = "The queue pairs to use (default: all).")
     Values.@Nullable QpnRange qpns;
@@ -44,9 +44,6 @@ final class LiveOptions {
     @Option(names = "--guid", paramLabel = "HEX", description = "Our CA GUID (default: from the MAC).")
     Values.@Nullable Guid guid;
 
-    @Option(names = "--trace-regs", description = "Show each register write.")
-    boolean traceRegisters;
-
     @Option(names = "--pcap", paramLabel = "FILE", description = "Record every frame.")
     @Nullable
     Path pcap;
@@ -56,4 +53,75 @@ final class LiveOptions {
 
     @Option(names = "--json", description = "Print JSON Lines.")
     boolean json;
+
+    @ArgGroup(validate = false, heading = "%nAddresses by hand (default: from the host's tables):%n")
+    RouteOptions route = new RouteOptions();
+
+    @ArgGroup(validate = false, heading = "%nThe ERNIC:%n")
+    DriverOptions driver = new DriverOptions();
+
+    @ArgGroup(validate = false, heading = "%nWith --via qp1:%n")
+    Qp1Options qp1 = new Qp1Options();
+
+    /** The network that this process opens, unless a real device's QP1 is the only one. */
+    Carrier wire() {
+        return via.kind() == Carrier.Kind.QP1 ? Objects.requireNonNullElse(wire, Carrier.UDP) : via;
+    }
+
+    /** Adds what the device is to be told about each connection. */
+    ConnectionOptions.Builder applyTo(ConnectionOptions.Builder connection) {
+        return device == Places.Builtin.NONE ? connection : connection.deviceOptions(driver.forEachConnection());
+    }
+
+    /** Refuses options that contradict each other, or that would have no effect. */
+    void check() {
+        boolean viaQp1 = via.kind() == Carrier.Kind.QP1;
+        boolean model = device == Places.Builtin.MODEL;
+        boolean hardware = device instanceof Places.Mapped;
+        boolean raw = wire().kind() == Carrier.Kind.RAW;
+        refuseIf(viaQp1 && !model && !hardware, "--via qp1 needs a device, so it cannot go with --device none");
+        refuseIf(viaQp1 && hardware && driver.dma == null, "--via qp1 needs memory for QP1's rings; give --dma");
+        refuseIf(model && driver.dma != null, "--dma needs --device PATH; the model brings its own memory");
+        if (wire != null) {
+            refuseIf(wire.kind() == Carrier.Kind.QP1, "--wire is udp or raw:IFACE, not qp1");
+            refuseIf(!model, "--wire plugs in the model, so it needs --device model");
+            refuseIf(
+                    !viaQp1 && !wire.equals(via),
+                    "--wire " + wire + " differs from --via " + via + ", but the two share port 4791; use --via " + wire
+                            + " or --via qp1");
+        }
+        refuseIf(route.vlanPriority != null && !raw, "--vlan-priority needs raw:IFACE");
+        refuseIf(
+                route.vlan != null && !raw && !(viaQp1 && hardware),
+                "--vlan needs raw:IFACE or a real device's QP1; over UDP, use the address of a VLAN interface");
+        refuseIf(route.networkInterface != null && raw, "--interface cannot go with " + wire() + ", which names one");
+        refuseIf(
+                (model || hardware)
+                        && route.addresses.stream()
+                                        .map(Object::getClass)
+                                        .distinct()
+                                        .count()
+                                < route.addresses.size(),
+                "--address can be given once for IPv4 and once for IPv6, since an ERNIC holds one of each");
+        refuseIf(qp1.interrupts && qp1.pollInterval != null, "--poll-interval cannot go with --interrupts");
+        if (!viaQp1) {
+            refuseAny(Qp1Options.class, " needs --via qp1");
+        }
+        if (!model && !hardware) {
+            refuseAny(DriverOptions.class, " needs an ERNIC, so it cannot go with --device none");
+        }
+    }
+
+    private void refuseAny(Class<?> group, String why) {
+        for (OptionSpec given :
+                Objects.requireNonNull(command).commandLine().getParseResult().matchedOptions()) {
+            refuseIf(given.group() != null && given.group().typeInfo().getType() == group, given.longestName() + why);
+        }
+    }
+
+    private static void refuseIf(boolean contradiction, String message) {
+        if (contradiction) {
+            throw new IllegalArgumentException(message);
+        }
+    }
 }

@@ -1,14 +1,10 @@
 package io.rocecm.tools;
 
 import io.rocecm.api.Endpoint;
-import io.rocecm.api.QueuePairPort;
 import io.rocecm.capture.file.PcapTap;
 import io.rocecm.capture.file.PcapWriter;
-import io.rocecm.ernic.Ernic;
-import io.rocecm.ernic.model.ErnicModel;
 import io.rocecm.transport.RoceEndpoint;
 import io.rocecm.transport.Transport;
-import io.rocecm.transport.UdpTransport;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -27,53 +23,36 @@ final class Session implements AutoCloseable {
     /** One thread prints everything, so lines come in order and a slow reader cannot stall the protocol. */
     private final ScheduledThreadPoolExecutor printer = new ScheduledThreadPoolExecutor(1);
 
-    private final Console console;
+    private final Rig rig;
     private @Nullable PcapWriter recording;
-    private @Nullable Transport transport;
     private @Nullable Endpoint endpoint;
 
     Session(LiveOptions options, Console console) {
         this.options = options;
-        this.console = console;
         printer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         log = new EventLog(console, options.json, InstantSource.system());
+        rig = new Rig(options, console::warn, write -> printer.execute(() -> log.register(write)));
     }
 
     /** Close the session even if this throws. */
     Endpoint open() throws IOException {
-        transport = UdpTransport.open();
+        options.check();
         if (options.pcap != null) {
             recording = PcapWriter.create(options.pcap);
-            transport = transport.tappedBy(new PcapTap(recording, InstantSource.system()));
         }
-        RoceEndpoint.Builder builder = RoceEndpoint.builder(transport).callbacks(printer);
+        RoceEndpoint.Builder builder = rig.open(this::recorded).callbacks(printer);
         if (options.mtu != null) {
             builder.mtu(options.mtu);
         }
         if (options.guid != null) {
             builder.caGuid(options.guid.bits());
         }
-        endpoint = builder.device(device()).open();
+        endpoint = builder.open();
         return endpoint;
     }
 
-    private QueuePairPort device() throws IOException {
-        Values.QpnRange qpns = options.qpns;
-        if (options.device == LiveOptions.Device.NONE) {
-            return qpns == null ? QueuePairPort.none() : QueuePairPort.none(qpns.first(), qpns.last());
-        }
-        ErnicModel model = ErnicModel.create(options.generation);
-        Ernic.Builder driver = Ernic.builder(model.registers())
-                .generation(options.generation)
-                .dma(model.dma())
-                .warnings(console::warn);
-        if (qpns != null) {
-            driver.qpns(qpns.first(), qpns.last());
-        }
-        if (options.traceRegisters) {
-            driver.trace(write -> printer.execute(() -> log.register(write)));
-        }
-        return driver.open();
+    private Transport recorded(Transport wire) {
+        return recording == null ? wire : wire.tappedBy(new PcapTap(recording, InstantSource.system()));
     }
 
     /** Runs a task on the thread that runs the endpoint's callbacks, so that none of them can come before its end. */
@@ -99,12 +78,13 @@ final class Session implements AutoCloseable {
     public void close() throws IOException {
         if (endpoint != null) {
             endpoint.close();
-        } else if (transport != null) {
-            transport.close();
+            rig.finish();
+        } else {
+            rig.abandon();
         }
         CompletableFuture.runAsync(printer::shutdown, printer).join();
         if (endpoint != null && options.counters) {
-            log.counters(endpoint.counters());
+            log.counters(rig.withModelDrops(endpoint.counters()));
         }
         if (recording != null) {
             recording.close();

@@ -1,5 +1,6 @@
 package io.rocecm.tools;
 
+import io.rocecm.api.MacAddress;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
 import java.math.BigDecimal;
@@ -51,6 +52,16 @@ final class Values {
         register(parser, PrivateData.class, Values::hex);
         register(parser, QpnRange.class, Values::qpns);
         register(parser, Guid.class, Values::guid);
+        register(parser, MacAddress.class, text -> MacAddress.parse(trimmed(text)));
+        register(parser, Carrier.class, Carrier::parse);
+        register(parser, Places.Device.class, Places::device);
+        register(parser, Places.Dma.class, Places::dma);
+        register(parser, Places.Offset.class, Places::offset);
+    }
+
+    /** Without the space, visible or not, that pasting leaves around a value. */
+    static String trimmed(String text) {
+        return text.replaceAll("^[\\s\\p{Z}\\p{Cf}]+|[\\s\\p{Z}\\p{Cf}]+$", "");
     }
 
     static <T> void register(CommandLine parser, Class<T> type, Function<String, T> reader) {
