@@ -47,7 +47,7 @@ final class Admission {
                     "its GIDs, " + path.localGid() + " and " + path.remoteGid() + ", are not its packet's addresses");
         }
         if (req.hasAlternatePath()) {
-            return refuse(RejectReason.INVALID_ALTERNATE_LID, "it has an alternate path, which RoCE cannot use");
+            return refuse(RejectReason.INVALID_ALTERNATE_GID, "it has an alternate path, which RoCE cannot use");
         }
         return Optional.empty();
     }

@@ -14,7 +14,6 @@ import java.util.Optional;
 
 /** Answers to questions about what we do not offer. Silence would cost the asker its whole retry budget. */
 final class FixedAnswers {
-    private static final int STATUS_UNSUPPORTED = 0x000C;
     /** 1.07 s. */
     private static final int RESPONSE_TIME = 18;
 
@@ -46,7 +45,7 @@ final class FixedAnswers {
     private static Mad capabilities(MadHeader question) {
         MadHeader header = MadHeader.builder()
                 .method(MadHeader.METHOD_GET_RESPONSE)
-                .status(question.method() == MadHeader.METHOD_GET ? 0 : STATUS_UNSUPPORTED)
+                .status(question.method() == MadHeader.METHOD_GET ? 0 : MadHeader.STATUS_UNSUPPORTED)
                 .transactionId(question.transactionId())
                 .build();
         ClassPortInfo info = ClassPortInfo.builder()

@@ -1,0 +1,177 @@
+package io.rocecm.fsm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rocecm.api.PrivateData;
+import io.rocecm.codec.cm.RejectReason;
+import io.rocecm.codec.cm.Subject;
+import io.rocecm.fsm.Rig.App;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Every input in every state and role, against the table in docs/protocol.md. */
+class StateTableTest {
+    private record Situation(State state, CmId.Role role, Function<Rig, App> reach) {
+        @Override
+        public String toString() {
+            return state + " (" + role.name().toLowerCase(Locale.ROOT) + ")";
+        }
+    }
+
+    private record Row(List<String> states, List<String> inputs, List<String> sends, List<String> next) {
+        boolean covers(Situation situation, String input) {
+            return inputs.contains(input)
+                    && (states.contains(situation.state().name()) || states.contains(situation.toString()));
+        }
+    }
+
+    private static final Map<String, BiConsumer<Rig, App>> INPUTS = new LinkedHashMap<>();
+    private static final List<Situation> SITUATIONS = new ArrayList<>();
+
+    static {
+        INPUTS.put("REQ", (rig, app) -> rig.receive(Rig.req().build()));
+        INPUTS.put(
+                "stale REQ", (rig, app) -> rig.receive(Rig.req().localCommId(7).build()));
+        INPUTS.put("REP", (rig, app) -> app.receive(App::rep));
+        INPUTS.put("RTU", (rig, app) -> app.receive(App::rtu));
+        INPUTS.put("MRA of REQ", (rig, app) -> rig.receive(app.mra(Subject.REQ)));
+        INPUTS.put("MRA of REP", (rig, app) -> rig.receive(app.mra(Subject.REP)));
+        INPUTS.put("REJ", (rig, app) -> rig.receive(app.rej(RejectReason.CONSUMER_REJECT)));
+        INPUTS.put("REJ 10", (rig, app) -> rig.receive(app.rej(RejectReason.STALE_CONNECTION)));
+        INPUTS.put("DREQ", (rig, app) -> app.receive(App::dreq));
+        INPUTS.put("DREP", (rig, app) -> app.receive(App::drep));
+        INPUTS.put("timer", (rig, app) -> rig.machine.nextDeadline().ifPresent(rig.machine::expire));
+        INPUTS.put("last timer", (rig, app) -> {
+            app.id.retriesLeft = 0;
+            rig.machine.nextDeadline().ifPresent(rig.machine::expire);
+        });
+        INPUTS.put("accept", (rig, app) -> app.accept());
+        INPUTS.put("reject", (rig, app) -> rig.machine.reject(app.id, PrivateData.EMPTY, rig.now));
+        INPUTS.put("end", (rig, app) -> app.end());
+        // A server's queue pair is prepared only after accept.
+        INPUTS.put("queue pair ready", (rig, app) -> app.accept().ready());
+        INPUTS.put("queue pair failed", (rig, app) -> rig.machine.queuePairFailed(app.id, Rig.ENDED, rig.now));
+        INPUTS.put("queue pair freed", (rig, app) -> {
+            rig.freeQpns.add(99);
+            rig.machine.queuePairFreed(rig.now);
+        });
+        INPUTS.put("first data", (rig, app) -> rig.machine.firstData(app.id, rig.now));
+
+        client(State.IDLE, rig -> {
+            rig.freeQpns.clear();
+            return rig.connect();
+        });
+        client(State.REQ_SENT, Rig::connect);
+        client(State.MRA_REQ_RCVD, rig -> rig.connect().receive(app -> app.mra(Subject.REQ)));
+        client(State.REP_RCVD, rig -> rig.connect().receive(App::rep));
+        client(State.MRA_REP_SENT, rig -> rig.connect().receive(App::rep).receive(App::rep));
+        server(State.REQ_RCVD, Rig::request);
+        server(State.MRA_REQ_SENT, rig -> rig.request().receive(app -> Rig.req().build()));
+        server(State.REP_SENT, rig -> rig.request().accept().ready());
+        server(State.MRA_REP_RCVD, rig -> rig.request().accept().ready().receive(app -> app.mra(Subject.REP)));
+        fromEstablished(CmId.Role.CLIENT, Rig::establishedClient);
+        fromEstablished(CmId.Role.SERVER, Rig::establishedServer);
+    }
+
+    private static void client(State state, Function<Rig, App> reach) {
+        SITUATIONS.add(new Situation(state, CmId.Role.CLIENT, reach));
+    }
+
+    private static void server(State state, Function<Rig, App> reach) {
+        SITUATIONS.add(new Situation(state, CmId.Role.SERVER, reach));
+    }
+
+    private static void fromEstablished(CmId.Role role, Function<Rig, App> established) {
+        Function<Rig, App> timewait = established.andThen(app -> app.end().receive(App::drep));
+        SITUATIONS.add(new Situation(State.ESTABLISHED, role, established));
+        SITUATIONS.add(new Situation(State.DREQ_SENT, role, established.andThen(App::end)));
+        SITUATIONS.add(new Situation(State.TIMEWAIT, role, timewait));
+        SITUATIONS.add(new Situation(State.CLOSED, role, rig -> {
+            App app = timewait.apply(rig);
+            rig.fireTimer();
+            return app;
+        }));
+    }
+
+    static Stream<Arguments> pairs() throws IOException {
+        List<Row> table = table();
+        return SITUATIONS.stream()
+                .flatMap(situation -> INPUTS.keySet().stream()
+                        .map(input -> Arguments.of(
+                                situation,
+                                input,
+                                table.stream()
+                                        .filter(row -> row.covers(situation, input))
+                                        .toList())));
+    }
+
+    @ParameterizedTest(name = "{1} in {0}")
+    @MethodSource("pairs")
+    void behavesAsDocumentedAndThenLeavesNothingBehind(Situation situation, String input, List<Row> rows) {
+        Rig rig = new Rig();
+        App app = rig.quietly(situation.reach().apply(rig));
+        assertThat(app.id.state()).isEqualTo(situation.state());
+        assertThat(rows).hasSizeLessThan(2);
+        List<String> sends = rows.isEmpty() ? List.of() : rows.get(0).sends();
+        List<String> next = rows.isEmpty() ? List.of() : rows.get(0).next();
+
+        INPUTS.get(input).accept(rig, app);
+
+        assertThat(rig.sent()).isEqualTo(sends);
+        assertThat(app.id.state()).isEqualTo(next.isEmpty() ? situation.state() : State.valueOf(next.get(0)));
+        assertThat(app.ending != null)
+                .isEqualTo(Set.of(State.TIMEWAIT, State.CLOSED).contains(app.id.state()));
+
+        rig.now = rig.machine.nextDeadline().orElse(rig.now);
+        rig.machine.endAll(Rig.ENDED, rig.now);
+        rig.runTimersOut();
+        assertThat(app.ending).isNotNull();
+        assertThat(rig.machine.commIdsInUse()).isZero();
+        assertThat(rig.service.undecided).isEmpty();
+        if (situation.state() != State.IDLE) {
+            assertThat(rig.freeQpns).contains(2, 3, 4, 5, 6, 7);
+        }
+    }
+
+    @Test
+    void theTableNamesOnlyWhatIsTestedAndEveryStateIsTested() throws IOException {
+        List<String> tested = SITUATIONS.stream()
+                .flatMap(each -> Stream.of(each.state().name(), each.toString()))
+                .toList();
+        assertThat(table()).isNotEmpty().allSatisfy(row -> {
+            assertThat(row.states()).isSubsetOf(tested);
+            assertThat(row.inputs()).isSubsetOf(INPUTS.keySet());
+        });
+        assertThat(State.values())
+                .filteredOn(state -> !tested.contains(state.name()))
+                .containsExactly(State.DREQ_RCVD);
+    }
+
+    private static List<Row> table() throws IOException {
+        return Files.readAllLines(Path.of(System.getProperty("rocecm.root"), "docs", "protocol.md")).stream()
+                .dropWhile(line -> !line.equals("| State | Input | Sends | Next |"))
+                .skip(2)
+                .takeWhile(line -> line.startsWith("|"))
+                .map(line -> line.split("\\|", -1))
+                .map(cells -> new Row(words(cells[1]), words(cells[2]), words(cells[3]), words(cells[4])))
+                .toList();
+    }
+
+    private static List<String> words(String cell) {
+        return cell.isBlank() ? List.of() : List.of(cell.strip().split(", "));
+    }
+}
