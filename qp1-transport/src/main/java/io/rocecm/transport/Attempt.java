@@ -30,6 +30,7 @@ final class Attempt extends AbstractAttempt implements Owner {
     private @Nullable CmId id;
 
     private @Nullable Route route;
+    private @Nullable Ending reserveFault;
 
     Attempt(Engine engine) {
         super(engine);
@@ -117,7 +118,9 @@ final class Attempt extends AbstractAttempt implements Owner {
             return reserve(options, () -> engine.post(StateMachine::queuePairFreed))
                     .map(Handle::new);
         } catch (RuntimeException e) {
-            engine.loop.execute(() -> deviceFailed(Stages.describe(e)));
+            Ending fault = deviceFault(Stages.describe(e));
+            reserveFault = fault;
+            engine.loop.execute(() -> fail(fault));
             return Optional.empty();
         }
     }
@@ -131,7 +134,8 @@ final class Attempt extends AbstractAttempt implements Owner {
     @Override
     public void ended(Ending ending) {
         dropAttemptState();
-        tellEnded(ending);
+        // The state machine cannot tell a device that has thrown from one that is full.
+        tellEnded(reserveFault != null && ending.reason() == EndReason.NO_QUEUE_PAIR ? reserveFault : ending);
     }
 
     private void dropAttemptState() {

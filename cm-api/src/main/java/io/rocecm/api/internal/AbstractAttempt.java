@@ -87,7 +87,11 @@ public abstract class AbstractAttempt {
     }
 
     protected final void deviceFailed(String why) {
-        fail(Ending.of(EndReason.QUEUE_PAIR_FAILED, "the queue pair failed: " + why));
+        fail(deviceFault(why));
+    }
+
+    protected static Ending deviceFault(String why) {
+        return Ending.of(EndReason.QUEUE_PAIR_FAILED, "the queue pair failed: " + why);
     }
 
     protected final void tellEstablished(Connection made) {
