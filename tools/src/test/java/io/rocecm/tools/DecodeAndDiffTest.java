@@ -1,7 +1,9 @@
 package io.rocecm.tools;
 
+import static io.rocecm.tools.Invocation.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.tools.Invocation.Result;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -11,7 +13,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -26,18 +27,8 @@ class DecodeAndDiffTest {
     private static final String RPING = LINUX.resolve("roce-rping.pcap").toString();
     private static final String NVME = LINUX.resolve("roce-nvme-reject.pcap").toString();
 
-    private record Result(int status, List<String> out, String err) {}
-
     @TempDir
     private Path scratch;
-
-    private static Result run(String... args) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ByteArrayOutputStream err = new ByteArrayOutputStream();
-        int status = Rocecm.run(new Console(out, err), new Interrupt(), args);
-        return new Result(
-                status, out.toString(StandardCharsets.UTF_8).lines().toList(), err.toString(StandardCharsets.UTF_8));
-    }
 
     private static Result runWithInput(byte[] input, String... args) {
         InputStream before = System.in;
