@@ -131,6 +131,13 @@ final class Lab implements AfterEachCallback {
         return local(command.toArray(String[]::new)).awaitSuccess().lines();
     }
 
+    /** The CM messages in a capture, as tshark reads them. */
+    List<MessageType> messages(Path capture) {
+        return tshark(capture, "infiniband.mad.mgmtclass == 7", "infiniband.mad.attributeid").stream()
+                .map(attribute -> MessageType.of(7, Integer.decode(attribute)))
+                .toList();
+    }
+
     Recording recordRoce(Path file) {
         return new Recording(this, "roce0", LINUX, "udp port 4791", file);
     }
