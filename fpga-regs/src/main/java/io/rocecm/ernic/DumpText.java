@@ -35,8 +35,12 @@ final class DumpText {
     private static final Pattern ALONE = pattern("^(" + NUMBER + ")$");
     private static final Pattern ROW = pattern("^(" + NUMBER + ")(" + GAP + ")(" + NUMBER + "(?![\\w.:/-]).*)");
     /** Two numbers after some words: "Value at address 0x.. (0x..): 0x..", "QPCONF=0x.., value=0x..". */
-    private static final Pattern LABELLED = pattern("\\b" + HEX + "(?: \\(0x\\w++\\))?[^0-9]++" + HEX);
+    private static final Pattern LABELLED = pattern("\\b" + HEX + "(?: \\(0x\\w++\\))?.*?\\b" + HEX);
 
+    /** Commands, and what tools say about their mappings, have two numbers too. */
+    private static final Pattern CHATTER = pattern("\\b(devmem2?|mrd|mwr|md|mw|dd|mmap|mapped|size)\\b");
+
+    private static final Pattern COLOUR = pattern("\\e\\[[0-9;?]*+[a-z]");
     private static final Pattern LOG_TIME = pattern("^\\[ *\\d++\\.\\d++] *");
     private static final Pattern COMMENT = pattern("\\s(#|//).*");
 
@@ -55,7 +59,10 @@ final class DumpText {
             if (content.length() > LONGEST_LINE) {
                 throw reader.bad("is longer than " + LONGEST_LINE + " characters");
             }
-            reader.read(content.replaceAll("[\\h\\uFEFF]", " ").strip());
+            reader.read(COLOUR.matcher(content)
+                    .replaceAll("")
+                    .replaceAll("[\\h\\uFEFF]", " ")
+                    .strip());
         }
         return reader.runs;
     }
@@ -95,19 +102,24 @@ final class DumpText {
                 throw bad("has a value without its address");
             }
         } else if (found.usePattern(ROW).find(0) && found.group(1).matches(".*\\d.*")) {
-            readRow(hex(found.group(1)), found.group(2).isBlank(), found.group(3));
+            readRow(hex(found.group(1)), found.group(2), found.group(3));
         } else if (text.matches("(?i)(0x\\w++|\\p{XDigit}{5,16}:).*")
                 && !LABELLED.matcher(text).find()) {
             throw bad("has an address but no value that can be read");
-        } else if (found.usePattern(LABELLED).find(0) && !text.matches("(?i).*\\b(devmem2?|mrd|mwr|md|mw|dd)\\b.*")) {
+        } else if (found.usePattern(LABELLED).find(0) && !CHATTER.matcher(text).find()) {
             add(hex(found.group(1)), hex(found.group(2)), null);
         }
     }
 
-    /** {@code bare} rows, with only spaces after the address, come from hexdump and od; xxd writes a colon. */
-    private void readRow(long address, boolean bare, String rest) throws IOException {
+    /** Bare rows, with only spaces after the address, come from hexdump and od; xxd writes a colon. */
+    private void readRow(long address, String gap, String rest) throws IOException {
+        boolean bare = gap.isBlank();
         List<String> groups = groups(COMMENT.matcher(rest).replaceFirst(""));
         boolean prefixed = isPrefixed(groups.get(0));
+        if (!gap.contains(":") && (prefixed || !bare)) {
+            // A table's further columns, such as the value that was expected, are not the next registers.
+            groups = groups.subList(0, 1);
+        }
         int digits = prefixed ? 8 : groups.get(0).length();
         if ((digits != 2 && digits != 4 && digits != 8) || groups.size() * digits % 8 != 0) {
             throw bad("does not hold whole 32-bit words in hex; write each with 0x or with all 8 digits");
@@ -138,10 +150,11 @@ final class DumpText {
     private static List<String> groups(String rest) {
         List<String> groups = new ArrayList<>();
         boolean prefixed = isPrefixed(rest);
-        // Two spaces end the numbers, except in the middle of a row of single bytes.
-        String numbers = prefixed
-                ? rest
-                : rest.replaceFirst("^((\\w\\w ){8}) (?=\\w\\w )", "$1").split(" {2}", 2)[0];
+        // Two spaces end the numbers, except amid a row of single bytes, and in the wide rows of hexdump -x.
+        String tight = rest.matches("\\w{4}( {4}\\w{4})++")
+                ? rest.replace("    ", " ")
+                : rest.replaceFirst("^((\\w\\w ){8}) (?=\\w\\w )", "$1");
+        String numbers = prefixed ? rest : tight.split(" {2}", 2)[0];
         for (String group : numbers.split("[ ,;|]+", -1)) {
             boolean alike = groups.isEmpty()
                     || (prefixed

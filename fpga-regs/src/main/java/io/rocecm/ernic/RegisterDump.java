@@ -12,13 +12,12 @@ import io.rocecm.ernic.internal.Register.Block;
 import io.rocecm.ernic.internal.RegisterMap;
 import io.rocecm.ernic.internal.Registers;
 import java.io.BufferedInputStream;
-import java.io.EOFException;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -148,10 +147,9 @@ public final class RegisterDump {
                     return read(window);
                 }
             }
-            try (InputStream in = Files.newInputStream(path)) {
+            // The stream of Files seeks, which a pipe does not allow.
+            try (InputStream in = new FileInputStream(path.toFile())) {
                 return read(in);
-            } catch (AccessDeniedException e) {
-                throw new IOException(MappedWindow.noPermission(path.toString()), e);
             } catch (IOException e) {
                 throw new IOException("cannot read " + path + ": " + e.getMessage(), e);
             }
@@ -193,10 +191,11 @@ public final class RegisterDump {
         }
 
         private RegisterWindow image(InputStream in) throws IOException {
-            try {
-                in.skipNBytes(origin == null ? 0 : origin);
-            } catch (EOFException e) {
-                throw new IOException("it ends before offset 0x%x".formatted(origin), e);
+            // Not skip, which seeks too.
+            for (long left = origin == null ? 0 : origin; left > 0; left -= BYTES_TO_TELL_TEXT) {
+                if (in.readNBytes((int) Math.min(left, BYTES_TO_TELL_TEXT)).length == 0) {
+                    throw new IOException("it ends before offset 0x%x".formatted(origin));
+                }
             }
             IntBuffer words = ByteBuffer.wrap(in.readNBytes(Snapshot.sizeOf(map)))
                     .order(ByteOrder.LITTLE_ENDIAN)

@@ -13,6 +13,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +28,9 @@ class RegisterDumpTest {
                 "0x20300 0x0002023d\n0x20304 0xFFFF4000",
                 "\uFEFFoffset,value\r\n\"0x20300\",\"0x2023D\"\r\n\r\n0x20304,0xffff4000,\r\n",
                 "name;offset;value\nQPCONF;0x20300;0x2023d\nQPADVCONF;0x20304;0xffff4000",
+                "offset,value,expected\n0x20304,0xffff4000,0x1\n0x20300,0x2023d,0x1",
+                "mapped 0x40000 size 0x10\n0x20300 QP2_CONF 0x2023d\n\033[1;32m0x20304\033[0m 0xffff4000",
+                "0020300    023d    0002    4000    ffff\n0020308",
                 "xsct% mrd 0xA0020300 0x2\nA0020300:   0002023D\nA0020304:   FFFF4000\nxsct% ",
                 "Zynq> md a0020300 2\na0020300: 0002023d ffff4000    =....@..",
                 "# devmem 0x84020300\n0x0002023D\nroot@zcu:~# devmem 0x84020304 32\n0xFFFF4000",
@@ -54,6 +58,22 @@ class RegisterDumpTest {
         assertThat(entries(read("020360 00000001 00000002\n*\n020370")))
                 .map(RegisterDump.Entry::value)
                 .containsExactly(1, 2, 1, 2);
+    }
+
+    @Test
+    void readsAnImageFromAPipe(@TempDir Path directory) throws Exception {
+        Path pipe = directory.resolve("pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        byte[] bar = new byte[0x7_0000];
+        bar[0x6_0340] = 5;
+        FutureTask<Path> writer = new FutureTask<>(() -> Files.write(pipe, bar));
+        new Thread(writer).start();
+        assertThat(entries(RegisterDump.reader(Generation.V3).origin(0x4_0000).read(pipe)))
+                .filteredOn(entry -> entry.value() != 0)
+                .map(RegisterDump.Entry::register)
+                .containsExactly("SQPSN");
+        writer.get();
     }
 
     @Test

@@ -34,6 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ConnectCommand.class,
             DecodeCommand.class,
             DiffCommand.class,
+            RegsCommand.class,
         })
 final class Rocecm {
     final Console console;
