@@ -4,6 +4,11 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.rocecm.iwarp {
     requires transitive io.rocecm.api;
+    requires io.netty.buffer;
+    requires io.netty.common;
+    requires io.netty.transport;
+    requires jdk.net;
 
+    exports io.rocecm.iwarp;
     exports io.rocecm.iwarp.codec;
 }

@@ -13,7 +13,6 @@ import io.rocecm.fsm.RequestData;
 import io.rocecm.fsm.Settings;
 import java.io.IOException;
 import java.net.BindException;
-import java.net.InetAddress;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
@@ -97,17 +96,7 @@ public final class RoceEndpoint implements Endpoint {
         Checks.fits(options.privateData(), RequestData.capacity(peer.serviceId()), "a RoCE request");
         Checks.inRange("MTU", options.mtu().orElse(deviceMtu), 256, deviceMtu);
         Checks.inRange("port", peer.port().orElse(1), 1, 0xFFFF);
-        InetAddress from = options.from().orElse(peer.host());
-        for (InetAddress address : List.of(peer.host(), from)) {
-            if (address.isAnyLocalAddress() || address.isMulticastAddress()) {
-                throw new IllegalArgumentException(
-                        ServiceAddress.formatHost(address) + " is not the address of one host");
-            }
-        }
-        if (!Addresses.sameFamily(from, peer.host())) {
-            throw new IllegalArgumentException("cannot connect from " + ServiceAddress.formatHost(from) + " to " + peer
-                    + ": one is IPv4 and one IPv6");
-        }
+        Checks.canConnect(options.from().orElse(peer.host()), peer);
     }
 
     @Override

@@ -42,14 +42,7 @@ final class ThreadLoop implements Loop {
 
     @Override
     public Timer schedule(Duration delay, Runnable task) {
-        // Netty would keep the exception in the future, where nobody looks.
-        Runnable reported = () -> {
-            try {
-                task.run();
-            } catch (RuntimeException e) {
-                Callbacks.report("a timer failed", e);
-            }
-        };
+        Runnable reported = Callbacks.reporting("a timer failed", task);
         Future<?> timer = netty.schedule(reported, delay.toNanos(), TimeUnit.NANOSECONDS);
         return () -> timer.cancel(false);
     }

@@ -23,15 +23,20 @@ public final class Callbacks implements Executor {
         System.getLogger("io.rocecm").log(Level.WARNING, what + ": " + Stages.describe(fault), fault);
     }
 
-    @Override
-    public void execute(Runnable callback) {
-        Runnable guarded = () -> {
+    /** The task, made to report its exception. Netty would keep a timer's in the future, where nobody looks. */
+    public static Runnable reporting(String what, Runnable task) {
+        return () -> {
             try {
-                callback.run();
+                task.run();
             } catch (RuntimeException | AssertionError e) {
-                report("a callback failed", e);
+                report(what, e);
             }
         };
+    }
+
+    @Override
+    public void execute(Runnable callback) {
+        Runnable guarded = reporting("a callback failed", callback);
         try {
             executor.execute(guarded);
         } catch (RejectedExecutionException shutDownOrFull) {

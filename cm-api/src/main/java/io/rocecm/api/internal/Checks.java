@@ -1,7 +1,11 @@
 package io.rocecm.api.internal;
 
 import io.rocecm.api.PrivateData;
+import io.rocecm.api.ServiceAddress;
+import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.time.Duration;
+import java.util.List;
 
 /** Checks on callers' values. Each failure names the value and its range. */
 public final class Checks {
@@ -39,6 +43,19 @@ public final class Checks {
             throw new IllegalArgumentException("MTU is " + bytes + ", but must be 256, 512, 1024, 2048 or 4096");
         }
         return bytes;
+    }
+
+    /** Both must be one host's address, and of one family. */
+    public static void canConnect(InetAddress from, ServiceAddress peer) {
+        for (InetAddress address : List.of(peer.host(), from)) {
+            if (address.isAnyLocalAddress() || address.isMulticastAddress()) {
+                throw new IllegalArgumentException(AddressText.format(address) + " is not the address of one host");
+            }
+        }
+        if ((from instanceof Inet4Address) != (peer.host() instanceof Inet4Address)) {
+            throw new IllegalArgumentException(
+                    "cannot connect from " + AddressText.format(from) + " to " + peer + ": one is IPv4 and one IPv6");
+        }
     }
 
     public static PrivateData fits(PrivateData data, int capacity, String carrier) {

@@ -1,8 +1,8 @@
 package io.rocecm.iwarp.codec;
 
-import static io.rocecm.iwarp.codec.Wire.buffer;
-import static io.rocecm.iwarp.codec.Wire.bytes;
-import static io.rocecm.iwarp.codec.Wire.value;
+import static io.rocecm.iwarp.codec.Bytes.buffer;
+import static io.rocecm.iwarp.codec.Bytes.bytes;
+import static io.rocecm.iwarp.codec.Bytes.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -92,7 +92,7 @@ class FpduTest {
 
     @Test
     void aBadCrcIsNamedAndTheNextFpduCanStillBeRead() {
-        byte[] stream = Wire.stream(CRC, List.of(Rtr.SEND.segment(), SEND_24));
+        byte[] stream = Bytes.stream(CRC, List.of(Rtr.SEND.segment(), SEND_24));
         stream[23] ^= 1;
         ByteBuffer input = ByteBuffer.wrap(stream);
         FpduReader reader = new FpduReader(CRC);
@@ -106,7 +106,7 @@ class FpduTest {
     @Test
     void aBadMarkerIsNamed() {
         Framing markers = new Framing(false, true);
-        byte[] stream = Wire.stream(markers, List.of(Segment.send(new byte[600])));
+        byte[] stream = Bytes.stream(markers, List.of(Segment.send(new byte[600])));
         stream[515] -= 4;
         assertThat(new FpduReader(markers).read(ByteBuffer.wrap(stream)))
                 .isEqualTo(new Parsed.Malformed<>(Fault.BAD_MARKER, "the marker at offset 512 holds 504, not 508"));
@@ -149,7 +149,7 @@ class FpduTest {
             sent.add(random.nextBoolean() ? Segment.send(payload) : Segment.write(size, -size, payload));
         }
         Framing framing = new Framing(crc, markers);
-        byte[] stream = Wire.stream(framing, sent);
+        byte[] stream = Bytes.stream(framing, sent);
         FpduReader reader = new FpduReader(framing);
         List<Segment> received = new ArrayList<>();
         for (int at = 0; at < stream.length; ) {

@@ -1,10 +1,10 @@
 package io.rocecm.iwarp.codec;
 
-import static io.rocecm.iwarp.codec.Wire.REPLY_KEY;
-import static io.rocecm.iwarp.codec.Wire.REQUEST_KEY;
-import static io.rocecm.iwarp.codec.Wire.buffer;
-import static io.rocecm.iwarp.codec.Wire.bytes;
-import static io.rocecm.iwarp.codec.Wire.value;
+import static io.rocecm.iwarp.codec.Bytes.REPLY_KEY;
+import static io.rocecm.iwarp.codec.Bytes.REQUEST_KEY;
+import static io.rocecm.iwarp.codec.Bytes.buffer;
+import static io.rocecm.iwarp.codec.Bytes.bytes;
+import static io.rocecm.iwarp.codec.Bytes.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.api.PrivateData;
@@ -33,23 +33,29 @@ class MpaFrameTest {
         MpaFrame request = MpaFrame.request(
                 false, true, Optional.of(new Enhanced(true, Set.of(Rtr.READ), 16, 8)), PrivateData.EMPTY);
         assertThat(request.toBytes()).isEqualTo(bytes(REQUEST_KEY + "50 02 0004 8010 4008"));
-        assertThat(Wire.request("50 02 0004 8010 4008")).isEqualTo(request);
-        assertThat(Wire.request("10 02 0004 c000 0000").enhanced().orElseThrow().rtr())
+        assertThat(Bytes.request("50 02 0004 8010 4008")).isEqualTo(request);
+        assertThat(Bytes.request("10 02 0004 c000 0000")
+                        .enhanced()
+                        .orElseThrow()
+                        .rtr())
                 .containsExactly(Rtr.SEND);
-        assertThat(Wire.request("10 02 0004 8000 8000").enhanced().orElseThrow().rtr())
+        assertThat(Bytes.request("10 02 0004 8000 8000")
+                        .enhanced()
+                        .orElseThrow()
+                        .rtr())
                 .containsExactly(Rtr.WRITE);
     }
 
     @Test
     void aRejectionThatLinuxSent() {
-        assertThat(Wire.reply("30 02 0006 0004 0008 cafe"))
+        assertThat(Bytes.reply("30 02 0006 0004 0008 cafe"))
                 .hasToString("MPA reply markers=false crc=false rejected=true enhanced=true reserved=0x0 revision=2"
                         + " peerToPeer=false rtr=none ird=4 ord=8 privateData=cafe");
     }
 
     @Test
     void inRevision1TheEnhancedFlagIsReserved() {
-        MpaFrame request = Wire.request("90 01 0002 cafe");
+        MpaFrame request = Bytes.request("90 01 0002 cafe");
         assertThat(request.markers()).isTrue();
         assertThat(request.enhanced()).isEmpty();
         assertThat(request.privateData()).hasToString("cafe");
@@ -101,7 +107,7 @@ class MpaFrameTest {
 
     @Test
     void eitherEndTurnsCrcOnAndEachAsksForItsOwnMarkers() {
-        Negotiation agreed = new Negotiation(Wire.request("80 01 0000"), Wire.reply("40 01 0000"));
+        Negotiation agreed = new Negotiation(Bytes.request("80 01 0000"), Bytes.reply("40 01 0000"));
         assertThat(agreed.fromInitiator()).isEqualTo(new Framing(true, false));
         assertThat(agreed.fromResponder()).isEqualTo(new Framing(true, true));
         assertThat(agreed.violations()).isEmpty();
@@ -120,14 +126,14 @@ class MpaFrameTest {
         "50 02 0004 8001 4001, 70 02 0004 0000 0009,"
     })
     void eachBrokenRuleIsNamed(String request, String reply, Rule broken) {
-        assertThat(new Negotiation(Wire.request(request), Wire.reply(reply)).violations())
+        assertThat(new Negotiation(Bytes.request(request), Bytes.reply(reply)).violations())
                 .extracting(Violation::rule)
                 .containsExactlyElementsOf(Optional.ofNullable(broken).stream().toList());
     }
 
     @Test
     void theFirstFpduMustBeTheAgreedOne() {
-        Negotiation read = new Negotiation(Wire.request("50 02 0004 8001 c001"), Wire.reply("50 02 0004 8001 4001"));
+        Negotiation read = new Negotiation(Bytes.request("50 02 0004 8001 c001"), Bytes.reply("50 02 0004 8001 4001"));
         assertThat(read.checkFirst(Rtr.READ.segment())).isEmpty();
         assertThat(read.checkFirst(Rtr.WRITE.segment()).map(Violation::text))
                 .contains("the agreed ready-to-receive message is read, but the first FPDU is a write");

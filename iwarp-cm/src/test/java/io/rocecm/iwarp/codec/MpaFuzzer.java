@@ -60,7 +60,8 @@ public final class MpaFuzzer {
         FpduWriter writer = new FpduWriter(framing, offset);
         FpduReader reader = new FpduReader(framing, offset);
         for (Segment part : segment.split(600)) {
-            require(Wire.value(reader.read(ByteBuffer.wrap(writer.write(part)))).equals(part));
+            require(Bytes.value(reader.read(ByteBuffer.wrap(writer.write(part))))
+                    .equals(part));
         }
         Terminate complaint = Terminate.of(TerminateCause.DDP_NO_BUFFER, segment);
         require(complaint.segmentLength().orElseThrow() == segment.size());

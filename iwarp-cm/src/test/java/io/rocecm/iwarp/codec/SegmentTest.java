@@ -1,7 +1,7 @@
 package io.rocecm.iwarp.codec;
 
-import static io.rocecm.iwarp.codec.Wire.bytes;
-import static io.rocecm.iwarp.codec.Wire.segment;
+import static io.rocecm.iwarp.codec.Bytes.bytes;
+import static io.rocecm.iwarp.codec.Bytes.segment;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;

@@ -6,11 +6,11 @@ import java.util.HexFormat;
 import java.util.List;
 
 /** Bytes for tests. */
-public final class Wire {
+public final class Bytes {
     public static final String REQUEST_KEY = "4d504120494420526571204672616d65";
     public static final String REPLY_KEY = "4d504120494420526570204672616d65";
 
-    private Wire() {}
+    private Bytes() {}
 
     public static byte[] bytes(String hex) {
         return HexFormat.of().parseHex(hex.replace(" ", ""));

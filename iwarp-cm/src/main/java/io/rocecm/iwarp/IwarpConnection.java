@@ -1,0 +1,36 @@
+package io.rocecm.iwarp;
+
+import io.rocecm.api.Connection;
+import io.rocecm.api.ConnectionException;
+import io.rocecm.api.Ending;
+import io.rocecm.iwarp.codec.Negotiation;
+import io.rocecm.iwarp.codec.Segment;
+import io.rocecm.iwarp.codec.Terminate;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** What every {@link Connection} of an {@link IwarpEndpoint} can do besides. Thread-safe. */
+public interface IwarpConnection extends Connection {
+    /** The request and the reply as they were sent, with what follows from them: CRC, markers, peer-to-peer mode. */
+    Negotiation negotiation();
+
+    /**
+     * Sends a message of any size. The connection gives it its MSN and cuts it into FPDUs. Outside peer-to-peer mode, a
+     * responder's messages wait until the initiator has sent one.
+     *
+     * <p>The future completes when TCP has taken the last byte, and fails with a {@link ConnectionException} if the
+     * connection ends first. Messages queue without limit, so a sender of many should wait for their futures.
+     *
+     * @throws IllegalArgumentException for a Terminate
+     */
+    CompletableFuture<Void> send(Segment message);
+
+    /** Tells the peer of a fault and closes. Returns {@link #ended()}. */
+    CompletableFuture<Ending> terminate(Terminate why);
+
+    /** Resets the TCP connection, dropping all that is unsent. Returns {@link #ended()}. */
+    CompletableFuture<Ending> abort();
+
+    /** The peer's Terminate, if that is what ended the connection. */
+    Optional<Terminate> peerTerminate();
+}

@@ -1,0 +1,13 @@
+package io.rocecm.iwarp;
+
+import io.rocecm.iwarp.codec.Segment;
+
+/** Takes what arrives on an endpoint's established connections. Placing the data, and answering Reads, is its job. */
+@FunctionalInterface
+public interface SegmentHandler {
+    /**
+     * Takes a segment whose framing, versions, opcode and numbering have been checked. One connection's segments come in
+     * order and one at a time, and that connection is not read meanwhile. If this throws, the connection is Terminated.
+     */
+    void onSegment(IwarpConnection connection, Segment segment) throws Exception;
+}

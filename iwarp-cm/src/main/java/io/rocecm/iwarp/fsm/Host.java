@@ -1,0 +1,34 @@
+package io.rocecm.iwarp.fsm;
+
+import java.time.Duration;
+
+/** One connection's socket and timer, as the state machine sees them. No method may call the state machine back. */
+public interface Host {
+    /** The answer is {@link StateMachine#tcpConnected} or {@link StateMachine#tcpFailed}. */
+    void connect();
+
+    /** {@code onWritten} runs once TCP has taken the bytes, and not at all if it never does. */
+    void write(byte[] bytes, Runnable onWritten);
+
+    /** While it is off, at most the bytes that were already read still arrive. */
+    void setReading(boolean on);
+
+    /** Sends FIN behind all that was written. The answer is {@link StateMachine#finSent}. */
+    void shutdownOutput();
+
+    /** Nothing more is heard of this socket. */
+    void close();
+
+    /** As {@link #close}, with RST. */
+    void reset();
+
+    /** Replaces the timer that is running. The answer is {@link StateMachine#timerExpired}. */
+    void startTimer(Duration delay);
+
+    void stopTimer();
+
+    void record(Step step);
+
+    /** The last step has led here. */
+    void entered(State state);
+}

@@ -1,0 +1,177 @@
+package io.rocecm.iwarp.tcp;
+
+import io.rocecm.api.ConnectionOptions;
+import io.rocecm.api.EndReason;
+import io.rocecm.api.Ending;
+import io.rocecm.api.PrivateData;
+import io.rocecm.api.QueuePair;
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.AbstractAttempt;
+import io.rocecm.api.internal.QueuePairLease;
+import io.rocecm.api.internal.Stages;
+import io.rocecm.iwarp.codec.Negotiation;
+import io.rocecm.iwarp.codec.Segment;
+import io.rocecm.iwarp.codec.Terminate;
+import io.rocecm.iwarp.fsm.Depths;
+import io.rocecm.iwarp.fsm.Owner;
+import io.rocecm.iwarp.fsm.State;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Joins one connection's state machine to the application and the device. Confined to the loop. */
+final class TcpAttempt extends AbstractAttempt implements Owner {
+    private static final Ending NO_QUEUE_PAIR =
+            Ending.of(EndReason.NO_QUEUE_PAIR, "no queue pair is free: the device has them all in use");
+
+    private final TcpEngine engine;
+    private int trafficClass;
+    /** Null only until a client has its queue pair. */
+    private @Nullable Wire wire;
+
+    private @Nullable TcpListener undecidedAt;
+    private @Nullable QueuePairLease held;
+    private @Nullable QueuePair queuePair;
+    private @Nullable TcpConnection made;
+
+    TcpAttempt(TcpEngine engine) {
+        super(engine);
+        this.engine = engine;
+    }
+
+    Wire wire() {
+        return Objects.requireNonNull(wire);
+    }
+
+    void connect(ServiceAddress peer, ConnectionOptions options) {
+        enlist();
+        if (begin(options, peer)) {
+            wire = Wire.outgoing(engine, this, peer, options);
+            engine.running.add(this);
+        }
+    }
+
+    void adopt(Wire requesting, TcpListener listener) {
+        enlist();
+        engine.running.add(this);
+        wire = requesting;
+        undecidedAt = listener;
+        requesting.machine().handOver(this);
+    }
+
+    void accept(ConnectionOptions options) {
+        if (wire().machine().state() == State.REQUEST_RECEIVED && begin(options, wire().peer)) {
+            wire().setTrafficClass(trafficClass);
+            wire().machine().accept(options);
+        }
+        leaveBacklog();
+    }
+
+    void reject(PrivateData data) {
+        wire().machine().reject(data);
+        leaveBacklog();
+    }
+
+    private void leaveBacklog() {
+        if (undecidedAt != null) {
+            undecidedAt.decided(this);
+            undecidedAt = null;
+        }
+    }
+
+    /** Says whether there is a queue pair to go on with. */
+    private boolean begin(ConnectionOptions options, ServiceAddress peer) {
+        trafficClass = options.trafficClass();
+        limitTime(options, peer);
+        try {
+            held = reserve(options, () -> {}).orElse(null);
+        } catch (RuntimeException e) {
+            deviceFailed(Stages.describe(e));
+            return false;
+        }
+        if (held == null) {
+            fail(NO_QUEUE_PAIR);
+        }
+        return held != null;
+    }
+
+    @Override
+    protected void end(Ending ending) {
+        if (wire == null) {
+            ended(ending);
+        } else {
+            wire.machine().end(ending);
+        }
+    }
+
+    @Override
+    protected void fail(Ending ending) {
+        if (wire == null) {
+            ended(ending);
+        } else if (!isOver()) {
+            wire.machine().queuePairFailed(ending);
+        }
+    }
+
+    /** Data comes through our own socket, and TCP loses nothing that it could make up for. */
+    @Override
+    protected void firstDataSoon() {}
+
+    @Override
+    public void prepareQueuePair(Depths depths) {
+        QueuePairLease lease = Objects.requireNonNull(held);
+        queuePair = new QueuePair(lease.qpn(), 0, 0, 0, 0, depths.ord(), depths.ird(), 0, 0, 0, trafficClass);
+        lease.prepare(queuePair, wire().route(), wire().machine()::queuePairReady, this::deviceThrew);
+    }
+
+    @Override
+    public void drainQueuePair() {
+        Objects.requireNonNull(held).drain(wire().machine()::queuePairDrained, this::deviceThrew);
+    }
+
+    private void deviceThrew(Throwable failure) {
+        deviceFailed(Stages.describe(failure));
+    }
+
+    @Override
+    public void stopQueuePair() {
+        if (held != null) {
+            held.stop();
+        }
+    }
+
+    @Override
+    public void established(Negotiation agreed, PrivateData fromPeer) {
+        made = new TcpConnection(engine, this, Objects.requireNonNull(queuePair), agreed, fromPeer);
+        tellEstablished(made);
+    }
+
+    @Override
+    public void received(Segment segment) {
+        Objects.requireNonNull(made).received(segment);
+    }
+
+    @Override
+    public void terminatedBy(Terminate fromPeer) {
+        if (made != null) {
+            made.terminatedBy(fromPeer);
+        }
+    }
+
+    /** TCP keeps old segments away from a new connection, so the queue pair needs no TIMEWAIT. */
+    @Override
+    public void ended(Ending ending) {
+        if (isOver()) {
+            return;
+        }
+        engine.running.remove(this);
+        engine.counters.ended(ending);
+        if (made != null) {
+            made.failUnsent(ending);
+        }
+        if (held != null) {
+            held.free();
+        }
+        tellEnded(ending);
+        leaveBacklog();
+    }
+}

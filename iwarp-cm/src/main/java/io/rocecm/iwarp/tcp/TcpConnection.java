@@ -1,0 +1,174 @@
+package io.rocecm.iwarp.tcp;
+
+import io.rocecm.api.ConnectionException;
+import io.rocecm.api.EndReason;
+import io.rocecm.api.Ending;
+import io.rocecm.api.HistoryEntry;
+import io.rocecm.api.PrivateData;
+import io.rocecm.api.Protocol;
+import io.rocecm.api.QueuePair;
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.AbstractConnection;
+import io.rocecm.api.internal.Callbacks;
+import io.rocecm.api.internal.Stages;
+import io.rocecm.iwarp.IwarpConnection;
+import io.rocecm.iwarp.SegmentHandler;
+import io.rocecm.iwarp.codec.Negotiation;
+import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.Segment;
+import io.rocecm.iwarp.codec.Terminate;
+import io.rocecm.iwarp.codec.TerminateCause;
+import io.rocecm.iwarp.fsm.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The application's view of an established {@link TcpAttempt}, with its segments in both directions. */
+final class TcpConnection extends AbstractConnection implements IwarpConnection {
+    private static final Ending ABORTED = Ending.of(EndReason.ABORTED, "aborted: our application reset the connection");
+
+    private final TcpEngine engine;
+    private final Wire wire;
+    private final Negotiation negotiation;
+    private final Set<CompletableFuture<Void>> unsent = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable Ending ending;
+    private volatile @Nullable Terminate peerTerminate;
+    /** Confined to the loop. Nothing is read while the handler is at work, so this holds one read's worth at most. */
+    private final List<Segment> inbox = new ArrayList<>();
+
+    private boolean delivering;
+
+    TcpConnection(
+            TcpEngine engine, TcpAttempt attempt, QueuePair queuePair, Negotiation negotiation, PrivateData fromPeer) {
+        super(attempt, queuePair, fromPeer);
+        this.engine = engine;
+        this.negotiation = negotiation;
+        wire = attempt.wire();
+    }
+
+    @Override
+    public Protocol protocol() {
+        return Protocol.IWARP;
+    }
+
+    @Override
+    public ServiceAddress local() {
+        return wire.local();
+    }
+
+    @Override
+    public ServiceAddress peer() {
+        return wire.peer;
+    }
+
+    @Override
+    protected boolean isUp() {
+        return wire.machine().state() == State.ESTABLISHED;
+    }
+
+    @Override
+    public List<HistoryEntry> history() {
+        return wire.history.entries();
+    }
+
+    @Override
+    public Negotiation negotiation() {
+        return negotiation;
+    }
+
+    @Override
+    public Optional<Terminate> peerTerminate() {
+        return Optional.ofNullable(peerTerminate);
+    }
+
+    void terminatedBy(Terminate fromPeer) {
+        peerTerminate = fromPeer;
+    }
+
+    @Override
+    public CompletableFuture<Ending> abort() {
+        leave(() -> wire.machine().abort(ABORTED));
+        return ended();
+    }
+
+    @Override
+    public CompletableFuture<Ending> terminate(Terminate why) {
+        Ending terminated = Ending.of(EndReason.TERMINATED, "our application sent a Terminate: " + why);
+        leave(() -> wire.machine().terminate(why, terminated));
+        return ended();
+    }
+
+    @Override
+    @SuppressWarnings("CollectionUndefinedEquality") // A future equals only itself, as is wanted here.
+    public CompletableFuture<Void> send(Segment message) {
+        if (message.is(Opcode.TERMINATE)) {
+            throw new IllegalArgumentException("a Terminate ends the connection: call terminate");
+        }
+        CompletableFuture<Void> written = new CompletableFuture<>();
+        // In this order, either failUnsent sees the future or we see its ending.
+        unsent.add(written);
+        Ending over = ending;
+        if (over != null) {
+            unsent.remove(written);
+            return CompletableFuture.failedFuture(new ConnectionException(over));
+        }
+        engine.loop.execute(() -> wire.machine().send(message, () -> {
+            unsent.remove(written);
+            engine.callBack(() -> written.complete(null));
+        }));
+        return written;
+    }
+
+    void failUnsent(Ending over) {
+        ending = over;
+        unsent.forEach(written -> engine.callBack(() -> written.completeExceptionally(new ConnectionException(over))));
+        unsent.clear();
+    }
+
+    void received(Segment segment) {
+        SegmentHandler handler = engine.segmentHandler;
+        if (handler == null) {
+            engine.counters.unhandled.incrementAndGet();
+            return;
+        }
+        inbox.add(segment);
+        if (!delivering) {
+            delivering = true;
+            wire.setApplicationReading(false);
+            engine.loop.execute(() -> deliver(handler));
+        }
+    }
+
+    /** One batch at a time, so that segments keep their order on any executor. */
+    private void deliver(SegmentHandler handler) {
+        if (inbox.isEmpty()) {
+            delivering = false;
+            wire.setApplicationReading(true);
+            return;
+        }
+        List<Segment> batch = List.copyOf(inbox);
+        inbox.clear();
+        engine.callBack(() -> {
+            try {
+                for (Segment segment : batch) {
+                    handler.onSegment(this, segment);
+                }
+                engine.loop.execute(() -> deliver(handler));
+            } catch (Throwable fault) {
+                Callbacks.report("the segment handler of " + this + " failed", fault);
+                Ending failed =
+                        Ending.of(EndReason.TERMINATED, "our segment handler failed: " + Stages.describe(fault));
+                leave(() -> wire.machine().terminate(Terminate.of(TerminateCause.RDMAP_LOCAL_CATASTROPHIC), failed));
+            }
+        });
+    }
+
+    @Override
+    public String toString() {
+        return super.toString() + ", " + wire.machine().state();
+    }
+}
