@@ -10,4 +10,5 @@ module io.rocecm.capture {
     exports io.rocecm.capture.decode;
     exports io.rocecm.capture.file;
     exports io.rocecm.capture.packet;
+    exports io.rocecm.capture.replay;
 }

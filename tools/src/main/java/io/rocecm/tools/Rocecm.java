@@ -35,6 +35,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DecodeCommand.class,
             DiffCommand.class,
             RegsCommand.class,
+            ReplayCommand.class,
         })
 final class Rocecm {
     final Console console;
