@@ -3,10 +3,13 @@ import org.jspecify.annotations.NullMarked;
 /** Capture files: reading, writing, dissecting and explaining them. */
 @NullMarked
 module io.rocecm.capture {
+    requires io.netty.common;
     requires transitive io.rocecm.codec;
     requires transitive io.rocecm.transport;
     requires transitive org.jspecify;
 
+    exports io.rocecm.capture.analysis;
+    exports io.rocecm.capture.analysis.report;
     exports io.rocecm.capture.decode;
     exports io.rocecm.capture.file;
     exports io.rocecm.capture.packet;

@@ -1,0 +1,149 @@
+package io.rocecm.capture.analysis;
+
+import io.rocecm.capture.analysis.roce.RoceTracker;
+import io.rocecm.capture.analysis.track.Ledger;
+import io.rocecm.capture.analysis.track.Tracker;
+import io.rocecm.capture.file.CaptureFormatException;
+import io.rocecm.capture.file.CaptureReader;
+import io.rocecm.capture.file.CapturedFrame;
+import io.rocecm.capture.file.LinkType;
+import io.rocecm.capture.packet.Dissector;
+import io.rocecm.capture.packet.Packet;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/**
+ * Explains the connections in one capture, in one pass. Memory follows the connections open at once, up to fixed limits,
+ * and not the capture's size. No content makes it fail. Not thread-safe: listeners run on the calling thread.
+ *
+ * <pre>{@code
+ * try (CaptureReader reader = CaptureReader.open(path)) {
+ *     Analysis analysis = new Analyzer()
+ *             .onConnection(connection -> System.out.println(connection.verdict()))
+ *             .analyze(reader);
+ * }
+ * }</pre>
+ */
+public final class Analyzer {
+    private final Dissector dissector = new Dissector();
+    private final Ledger ledger = new Ledger();
+    /** Each sees every packet. Another protocol needs only another tracker here. */
+    private final Tracker[] trackers = {new RoceTracker(ledger)};
+
+    private long frames;
+    private boolean sawRdma;
+    private boolean finished;
+
+    /** Starts at the beginning of a capture. */
+    public Analyzer() {}
+
+    /**
+     * Adds a listener that gets each connection once: shortly after it ends, since its last messages may yet be repeated,
+     * or else when the capture does. So they do not arrive in the order of their numbers.
+     */
+    public Analyzer onConnection(Consumer<ConnectionReport> listener) {
+        ledger.addListener(listener);
+        return this;
+    }
+
+    /** Fills in {@link ConnectionReport#steps()}, which costs time and memory. */
+    public Analyzer withSteps() {
+        ledger.keepSteps();
+        return this;
+    }
+
+    /**
+     * Takes the rest of the reader's frames and finishes. Damage after the first frame ends the capture there, with an
+     * error finding. The reader is left open.
+     *
+     * @throws CaptureFormatException if the input is damaged before any frame
+     */
+    public Analysis analyze(CaptureReader reader) throws IOException {
+        try {
+            while (reader.next()) {
+                accept(reader.frame());
+            }
+        } catch (CaptureFormatException e) {
+            if (frames == 0) {
+                throw e;
+            }
+            ledger.raise(
+                    FindingCode.DAMAGED_CAPTURE,
+                    0,
+                    () -> "Nothing after frame " + frames + " can be read: " + e.getMessage() + ".");
+        }
+        reader.truncation().ifPresent(text -> ledger.raise(FindingCode.TRUNCATED_CAPTURE, 0, () -> text));
+        return finish();
+    }
+
+    /** Takes the next frame, and keeps no reference to its bytes. */
+    public void accept(CapturedFrame frame) {
+        requireUnfinished();
+        frames++;
+        ledger.advanceTo(frame);
+        Packet packet = dissector.dissect(frame);
+        if (packet.isCopy()) {
+            noteCopy(packet);
+            return;
+        }
+        for (Tracker tracker : trackers) {
+            sawRdma |= tracker.accept(packet);
+        }
+        if (frame.linkType() == LinkType.UNSUPPORTED) {
+            int code = frame.linkTypeCode();
+            ledger.raise(
+                    FindingCode.UNSUPPORTED_LINK_TYPE,
+                    code,
+                    () -> "Frames of link type " + code + " were skipped.",
+                    frame.number());
+        }
+    }
+
+    /** Reports the connections that have ended without waiting for repeats. Call it when a live capture goes quiet. */
+    public void reportEnded() {
+        for (Tracker tracker : trackers) {
+            tracker.reportEnded();
+        }
+    }
+
+    /** Ends the capture: reports the remaining connections and sums up. The analyzer cannot be used again. */
+    public Analysis finish() {
+        requireUnfinished();
+        finished = true;
+        for (Tracker tracker : trackers) {
+            tracker.finish();
+        }
+        if (!sawRdma) {
+            ledger.raise(
+                    FindingCode.NO_RDMA_TRAFFIC,
+                    0,
+                    () -> "There is no RDMA traffic in the capture, so it says nothing about any connection. A "
+                            + "host's own tcpdump does not see the frames of its RoCE NIC: capture on the RDMA device "
+                            + "or a mirror port.");
+        } else if (ledger.connections() == 0) {
+            ledger.raise(
+                    FindingCode.NO_CONNECTIONS,
+                    0,
+                    () -> "There is RDMA traffic, but no message that sets up or ends a connection.");
+        }
+        return ledger.sumUp(frames);
+    }
+
+    private void noteCopy(Packet packet) {
+        if (packet.isRdma()) {
+            long number = packet.frame().number();
+            ledger.raise(
+                    FindingCode.DUPLICATE_FRAMES,
+                    0,
+                    () -> "The capture shows packets twice, as a mirror port or -i any does: frame " + number
+                            + " is a copy of frame " + packet.copyOf() + ".",
+                    number);
+        }
+    }
+
+    private void requireUnfinished() {
+        if (finished) {
+            throw new IllegalStateException("the analysis has finished; use a new Analyzer for each capture");
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package io.rocecm.capture.analysis;
+
+import java.util.Locale;
+
+/** What a captured connection ran on. */
+public enum Protocol {
+    /** RoCEv2 or RoCEv1, and hex that does not show its outer headers. */
+    ROCE,
+    /** Native InfiniBand. */
+    IB,
+    IWARP;
+
+    /** The name in reports. */
+    public String id() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,215 @@
+package io.rocecm.capture.analysis.roce;
+
+import io.rocecm.capture.analysis.FindingCode;
+import io.rocecm.capture.analysis.track.Keys;
+import io.rocecm.capture.analysis.track.Ledger;
+import io.rocecm.capture.analysis.track.Peer;
+import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.packet.Layer;
+import io.rocecm.capture.packet.Packet;
+import io.rocecm.codec.frame.Aeth;
+import io.rocecm.codec.frame.Opcode;
+import io.rocecm.codec.frame.Reth;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each packet that is no CM message to the flow that it belongs to, and explains NAKs and congestion notices. */
+final class DataPackets {
+    /** How many of the latest active connections are searched for one that a stray packet was meant for. */
+    private static final int SEARCH_DEPTH = 256;
+    /** How many packets to one unknown queue pair get that search, until another connection appears. */
+    private static final int SEARCHES_PER_QUEUE_PAIR = 16;
+
+    private static final int SLOTS = 1 << 14;
+
+    private final Ledger ledger;
+    private final ConnectionTable table;
+    private final long[] strayKeys = new long[SLOTS];
+    private final int[] straySearches = new int[SLOTS];
+    /** The last flow on which each host sent a request, in a slot that its address chooses. */
+    private final @Nullable Flow[] latestFlows = new Flow[1024];
+
+    DataPackets(Ledger ledger, ConnectionTable table) {
+        this.ledger = ledger;
+        this.table = table;
+    }
+
+    /** Returns the packet's connection, if it has one. */
+    @Nullable
+    RoceConnection accept(Packet packet, Peer source, Peer destination, boolean damaged) {
+        Opcode opcode = packet.opcode();
+        if (opcode.operation() == Opcode.Operation.CONGESTION_NOTIFICATION) {
+            ledger.raise(
+                    FindingCode.CONGESTION,
+                    Keys.of(source.key, destination.key),
+                    () -> source + " sent congestion notices (CNPs), asking " + destination + " to slow down.",
+                    ledger.frame());
+            return null;
+        }
+        boolean connected = opcode.transport() == Opcode.Transport.RC || opcode.transport() == Opcode.Transport.UC;
+        if (!connected || opcode.operation() == Opcode.Operation.UNKNOWN) {
+            return null;
+        }
+        Side sender = senderOf(packet, source, destination);
+        if (!damaged && (sender == null || !fits(packet, sender))) {
+            Side meant = intendedSender(packet, source, destination);
+            if (meant != null && !meant.equals(sender)) {
+                flowOf(packet, meant).misdirected(packet, meant);
+                return record(packet, meant);
+            }
+        }
+        if (sender == null) {
+            reportStray(packet, source, destination, damaged);
+            return null;
+        }
+        // A damaged packet's values are in doubt, and its receiver drops it, so it counts as lost.
+        if (!damaged) {
+            check(packet, sender);
+        }
+        return record(packet, sender);
+    }
+
+    private @Nullable Side senderOf(Packet packet, Peer source, Peer destination) {
+        Side receiver = table.owner(destination, packet.destinationQp());
+        if (receiver == null || receiver.other().peer.key != source.key) {
+            return null;
+        }
+        // With equal addresses and equal QPNs, nothing tells the directions apart.
+        return source.key == destination.key
+                        && receiver.qpn() == receiver.other().qpn()
+                ? null
+                : receiver.other();
+    }
+
+    private static Flow flowOf(Packet packet, Side sender) {
+        return (packet.opcode().isResponse() ? sender.other() : sender).flow();
+    }
+
+    private static boolean fits(Packet packet, Side sender) {
+        return !sender.connection.isOver() && flowOf(packet, sender).isNear(packet.psn());
+    }
+
+    private void check(Packet packet, Side sender) {
+        RoceConnection connection = sender.connection;
+        Flow flow = flowOf(packet, sender);
+        if (packet.opcode().isResponse()) {
+            flow.response(packet);
+            explainNak(packet, sender.peer, sender.other().peer, connection);
+        } else if (!connection.isOver()) {
+            int slot = (int) sender.peer.key & (latestFlows.length - 1);
+            flow.request(packet, latestFlows[slot]);
+            latestFlows[slot] = flow;
+        }
+        connection.established |= sender.isClient() && !connection.isOver();
+    }
+
+    private RoceConnection record(Packet packet, Side sender) {
+        RoceConnection connection = sender.connection;
+        sender.spoke = true;
+        connection.addData(sender.isClient(), packet.opcode(), () -> detail(packet));
+        if (!connection.isOver()) {
+            table.touch(connection);
+        }
+        return connection;
+    }
+
+    private static String detail(Packet packet) {
+        long length = packet.has(Layer.RETH) && packet.payloadLength() == 0
+                ? packet.get(Layer.RETH, Reth.LENGTH)
+                : packet.payloadLength();
+        boolean nak = packet.getInt(Layer.AETH, Aeth.SYNDROME) > Aeth.ACK;
+        return "PSN " + packet.psn()
+                + (nak
+                        ? ", " + Aeth.SYNDROME.show(packet.bytes(), packet.offset(Layer.AETH))
+                        : length > 0 ? ", " + length + " bytes" : "");
+    }
+
+    /** The side that is due to send this very PSN to this host, though to another queue pair. */
+    private @Nullable Side intendedSender(Packet packet, Peer source, Peer destination) {
+        long key = Keys.of(destination.key, packet.destinationQp(), ledger.connections());
+        int slot = (int) key & (SLOTS - 1);
+        straySearches[slot] = strayKeys[slot] == key ? Math.min(straySearches[slot], SEARCHES_PER_QUEUE_PAIR) + 1 : 1;
+        strayKeys[slot] = key;
+        RoceConnection candidate = straySearches[slot] > SEARCHES_PER_QUEUE_PAIR ? null : table.open.newest();
+        for (int i = 0; candidate != null && i < SEARCH_DEPTH; i++, candidate = table.open.before(candidate)) {
+            if (isDueFrom(candidate.client, packet, source, destination)) {
+                return candidate.client;
+            }
+            if (isDueFrom(candidate.server, packet, source, destination)) {
+                return candidate.server;
+            }
+        }
+        return null;
+    }
+
+    private static boolean isDueFrom(Side side, Packet packet, Peer source, Peer destination) {
+        Side receiver = side.other();
+        if (side.peer.key != source.key
+                || receiver.peer.key != destination.key
+                || side.connection.isOver()
+                || !side.connection.plainTransport) {
+            return false;
+        }
+        if (receiver.qpn() == Offer.UNKNOWN || receiver.qpn() == packet.destinationQp()) {
+            return false;
+        }
+        if (packet.opcode().isResponse()) {
+            return receiver.flow != null && receiver.flow.awaitsResponse(packet.psn());
+        }
+        return packet.psn() == (side.flow == null ? receiver.advertisedPsn() : side.flow.duePsn());
+    }
+
+    private void reportStray(Packet packet, Peer source, Peer destination, boolean damaged) {
+        ledger.raise(
+                FindingCode.MISSING_HANDSHAKE,
+                source.key + destination.key,
+                () -> "Data between " + source + " and " + destination + ", first to QP " + packet.destinationQp()
+                        + ", has no whole handshake in the capture to be checked against.",
+                ledger.frame());
+        if (!damaged) {
+            explainNak(packet, source, destination, null);
+        }
+    }
+
+    private void explainNak(Packet packet, Peer responder, Peer requester, @Nullable RoceConnection connection) {
+        int syndrome = packet.getInt(Layer.AETH, Aeth.SYNDROME);
+        if (syndrome <= Aeth.ACK) {
+            return;
+        }
+        boolean notReady = (syndrome & ~Aeth.ACK) == Aeth.RNR_NAK;
+        boolean sequence = syndrome == Aeth.NAK_SEQUENCE_ERROR;
+        if (sequence && connection != null) {
+            return; // The flow can tell a loss from a wrong PSN.
+        }
+        FindingCode code =
+                notReady ? FindingCode.RECEIVER_NOT_READY : sequence ? FindingCode.PACKET_LOSS : FindingCode.FATAL_NAK;
+        long sameAs = Keys.of(responder.key, requester.key, notReady ? 0 : syndrome);
+        Supplier<String> text = () -> responder + " refused PSN " + packet.psn() + " from " + requester + " with "
+                + meaning(syndrome, connection) + ".";
+        if (connection == null) {
+            ledger.raise(code, sameAs, text, ledger.frame());
+        } else {
+            connection.raise(code, sameAs, text, ledger.frame());
+        }
+    }
+
+    private static String meaning(int syndrome, @Nullable RoceConnection connection) {
+        if ((syndrome & ~Aeth.ACK) == Aeth.RNR_NAK) {
+            return "an RNR NAK: it had no receive buffer, and asks for a wait of "
+                    + Words.time(Aeth.rnrDelayNanos(syndrome & Aeth.ACK));
+        }
+        String mtu =
+                connection == null || connection.mtu == Offer.UNKNOWN ? "" : " (" + connection.mtu + " was agreed)";
+        return switch (syndrome) {
+            case Aeth.NAK_SEQUENCE_ERROR -> "a sequence NAK: that packet had not arrived when a later one did";
+            case Aeth.NAK_INVALID_REQUEST ->
+                "an invalid-request NAK: the length does not fit its MTU" + mtu
+                        + " or its buffer, the opcode is out of place, or there are too many READs";
+            case Aeth.NAK_ACCESS_ERROR ->
+                "a remote-access NAK: the R_Key, the address range or the access rights are wrong";
+            case Aeth.NAK_OPERATIONAL_ERROR ->
+                "a remote-operation NAK: it failed by itself, often on a bad receive buffer";
+            default -> "the unknown syndrome 0x" + Integer.toHexString(syndrome);
+        };
+    }
+}

@@ -1,0 +1,224 @@
+package io.rocecm.capture.analysis.roce;
+
+import io.rocecm.capture.analysis.FindingCode;
+import io.rocecm.capture.analysis.track.Keys;
+import io.rocecm.capture.analysis.track.Ledger;
+import io.rocecm.capture.analysis.track.Peer;
+import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.packet.Layer;
+import io.rocecm.codec.cm.Dreq;
+import io.rocecm.codec.cm.MessageType;
+import io.rocecm.codec.cm.SidrRep;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which connection a CM message belongs to, and which side sent it. */
+final class Matcher {
+    private final Ledger ledger;
+    private final ConnectionTable table;
+    /** The latest request of each client, in a slot that its address chooses. */
+    private final @Nullable RoceConnection[] latest = new RoceConnection[256];
+
+    Matcher(Ledger ledger, ConnectionTable table) {
+        this.ledger = ledger;
+        this.table = table;
+    }
+
+    /** The sender, on a new connection if need be; null if the message should be passed over. */
+    @Nullable
+    Side senderOf(Message message) {
+        return switch (message.type) {
+            case REQ, SIDR_REQ -> requester(message);
+            case SIDR_REP -> resolver(message);
+            default -> follower(message);
+        };
+    }
+
+    private Side requester(Message request) {
+        long key = ConnectionTable.clientKey(request.source, request.localId, request.isSidr());
+        RoceConnection known = table.get(key);
+        if (known != null && repeats(request, known)) {
+            return known.client;
+        }
+        RoceConnection connection = new RoceConnection(ledger, request, true);
+        connection.idInUse = known != null
+                && known.established
+                && !known.isOver()
+                && known.server.peer.key == request.destination.key;
+        connection.client.identify(request.localId);
+        table.put(key, connection);
+        latest[slot(request.source)] = connection;
+        return connection.client;
+    }
+
+    private static boolean repeats(Message request, RoceConnection known) {
+        Offer first = known.client.offer;
+        if (known.closer != null || known.server.peer.key != request.destination.key) {
+            return false;
+        }
+        if (first == null) {
+            return !known.established && !known.isOver();
+        }
+        Offer again = Offer.of(request);
+        boolean doubtful = first.damaged() || again.damaged();
+        // Some stacks number every transmission, so only after an answer does a new transaction id mean a new attempt.
+        boolean answered = known.isOver() || known.established;
+        return first.agreesWith(again)
+                && (doubtful || known.serviceId == request.serviceId())
+                && (!answered || first.transactionId() == again.transactionId());
+    }
+
+    private @Nullable Side resolver(Message reply) {
+        long key = ConnectionTable.clientKey(reply.destination, reply.localId, true);
+        RoceConnection connection = table.get(key);
+        if (connection == null && reply.damage == null) {
+            connection = new RoceConnection(ledger, reply, false);
+            connection.serviceId = reply.packet.get(Layer.MESSAGE, SidrRep.SERVICE_ID);
+            table.put(key, connection);
+        }
+        return connection == null ? null : connection.server;
+    }
+
+    private @Nullable Side follower(Message message) {
+        RoceConnection asClient = message.mayBeFromClient() ? byClient(message.source, message.localId) : null;
+        RoceConnection asServer = message.mayBeFromServer() ? byClient(message.destination, message.remoteId) : null;
+        boolean clientFits = asClient != null && hasServerId(asClient, message.remoteId);
+        boolean serverFits = asServer != null && hasServerId(asServer, message.localId);
+        if (asClient != null && clientFits && !(serverFits && soundsLikeServer(message, asClient))) {
+            return asClient.client;
+        }
+        if (asServer != null && serverFits) {
+            return asServer.server;
+        }
+        long pair = ConnectionTable.pairKey(message.source, message.localId, message.destination, message.remoteId);
+        RoceConnection paired = table.get(pair);
+        boolean teardown = message.type == MessageType.DREQ || message.type == MessageType.DREP;
+        // The ids of an earlier connection may be in use again, so its claim is the stronger only for a teardown.
+        Side loose = looseFit(message, asClient, asServer);
+        if (loose != null && !(teardown && (paired != null || table.hasDeparted(pair)))) {
+            return loose;
+        }
+        if (paired != null) {
+            boolean fromClient = paired.client.id == message.localId && paired.client.peer.key == message.source.key;
+            return fromClient ? paired.client : paired.server;
+        }
+        if (table.hasDeparted(pair) || message.damage != null || isMisaddressed(message)) {
+            return null;
+        }
+        return message.type == MessageType.LAP || message.type == MessageType.APR ? null : adopt(message, pair);
+    }
+
+    private @Nullable RoceConnection byClient(Peer client, int id) {
+        return table.get(ConnectionTable.clientKey(client, id, false));
+    }
+
+    private static boolean hasServerId(RoceConnection connection, int id) {
+        return (connection.server.idKnown && connection.server.id == id)
+                || (connection.rivalReply != null && connection.rivalReply.id() == id);
+    }
+
+    /** Settles a message whose two addresses and two ids are equal. */
+    private static boolean soundsLikeServer(Message message, RoceConnection connection) {
+        if (message.type == MessageType.DREQ) {
+            return message.field(Dreq.REMOTE_QPN) != connection.server.qpn();
+        }
+        return message.type != MessageType.DREP || connection.client.sent(MessageType.DREQ) > 0;
+    }
+
+    /** A match on the client's id alone, which is all that there is until the server has told its own. */
+    private static @Nullable Side looseFit(
+            Message message, @Nullable RoceConnection asClient, @Nullable RoceConnection asServer) {
+        boolean answer =
+                message.type == MessageType.REP || message.type == MessageType.REJ || message.type == MessageType.MRA;
+        if (asServer != null && asServer.closer == null && (answer || isUnanswered(asServer, message.source))) {
+            return asServer.server;
+        }
+        if (asClient != null && (message.givesUp() || isUnanswered(asClient, message.destination))) {
+            return asClient.client;
+        }
+        return null;
+    }
+
+    private static boolean isUnanswered(RoceConnection connection, Peer server) {
+        return !connection.server.idKnown && connection.server.peer.key == server.key;
+    }
+
+    /** Reports a message that was plainly meant for a known connection, but has the wrong ids. */
+    private boolean isMisaddressed(Message message) {
+        Side sender = swappedSender(message);
+        if (sender == null) {
+            sender = senderByTransaction(message);
+        }
+        if (sender == null) {
+            return false;
+        }
+        Side side = sender;
+        Side receiver = side.other();
+        boolean swapped = message.localId == receiver.id;
+        side.connection.raise(
+                FindingCode.WRONG_COMM_ID,
+                Keys.of(side.peer.key, message.type.attributeId()),
+                () -> "The " + message.type + " from the " + side + " has local id " + Words.hex(message.localId)
+                        + " and remote id " + Words.hex(message.remoteId)
+                        + (swapped
+                                ? ", the wrong way round"
+                                : ", where " + (side.idKnown ? Words.hex(side.id) + " and " : "remote id ")
+                                        + Words.hex(receiver.id) + " should be")
+                        + ", so its receiver cannot match it.",
+                message.frame);
+        side.spoke = true;
+        side.connection.addControl(side.isClient(), false, message.type.name(), () -> "wrong ids");
+        return true;
+    }
+
+    private @Nullable Side swappedSender(Message message) {
+        RoceConnection asClient = message.mayBeFromClient() ? byClient(message.source, message.remoteId) : null;
+        if (asClient != null
+                && hasServerId(asClient, message.localId)
+                && asClient.server.peer.key == message.destination.key) {
+            return asClient.client;
+        }
+        RoceConnection asServer = message.mayBeFromServer() ? byClient(message.destination, message.localId) : null;
+        boolean fits = asServer != null
+                && hasServerId(asServer, message.remoteId)
+                && asServer.server.peer.key == message.source.key;
+        return asServer != null && fits ? asServer.server : null;
+    }
+
+    private @Nullable Side senderByTransaction(Message message) {
+        boolean fromClient = message.type == MessageType.RTU;
+        Peer client = fromClient ? message.source : message.destination;
+        Peer server = fromClient ? message.destination : message.source;
+        RoceConnection connection = latest[slot(client)];
+        if (connection == null || connection.isOver() || connection.established || connection.client.offer == null) {
+            return null;
+        }
+        boolean awaited = fromClient
+                ? connection.server.offer != null
+                : message.type == MessageType.REP && connection.server.offer == null;
+        boolean fits = awaited
+                && connection.client.peer.key == client.key
+                && connection.server.peer.key == server.key
+                && message.transactionId() != 0
+                && message.transactionId() == connection.client.offer.transactionId();
+        return !fits ? null : fromClient ? connection.client : connection.server;
+    }
+
+    /** Starts a connection whose request the capture lacks. */
+    private Side adopt(Message message, long pairKey) {
+        boolean fromClient = message.type != MessageType.DREP && message.mayBeFromClient();
+        RoceConnection connection = new RoceConnection(ledger, message, fromClient);
+        connection.rolesKnown = message.mayBeFromClient() != message.mayBeFromServer();
+        connection.client.identify(fromClient ? message.localId : message.remoteId);
+        long key = ConnectionTable.clientKey(connection.client.peer, connection.client.id, false);
+        if (!connection.rolesKnown || table.get(key) != null) {
+            connection.server.identify(fromClient ? message.remoteId : message.localId);
+            key = pairKey;
+        }
+        table.put(key, connection);
+        return fromClient ? connection.client : connection.server;
+    }
+
+    private int slot(Peer client) {
+        return (int) client.key & (latest.length - 1);
+    }
+}

@@ -1,0 +1,74 @@
+package io.rocecm.capture.analysis.track;
+
+import io.rocecm.capture.analysis.Finding;
+import io.rocecm.capture.analysis.FindingCode;
+import io.rocecm.capture.analysis.Severity;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Groups findings as they occur. Only a group's first occurrence is put into words. */
+final class Findings {
+    /** Further groups of a code share one entry for each severity. */
+    static final int MAX_GROUPS_PER_CODE = 100;
+
+    private static final class Group {
+        final FindingCode code;
+        final Severity severity;
+        final String message;
+        final Lowest frames = new Lowest();
+        final Lowest connections = new Lowest();
+        long count;
+
+        Group(FindingCode code, Severity severity, String message) {
+            this.code = code;
+            this.severity = severity;
+            this.message = message;
+        }
+    }
+
+    private final Map<FindingCode, Map<Long, Group>> byCode = new EnumMap<>(FindingCode.class);
+
+    /** Counts an occurrence; {@code connection} is 0 if it concerns none. */
+    void add(
+            FindingCode code,
+            Severity severity,
+            long sameAs,
+            long connection,
+            Supplier<String> message,
+            long[] frames) {
+        Map<Long, Group> groups = byCode.computeIfAbsent(code, unused -> new LinkedHashMap<>());
+        long rest = severity.name().hashCode();
+        long key = Keys.of(rest, sameAs);
+        Group group = groups.get(key);
+        if (group == null) {
+            boolean full = groups.size() >= MAX_GROUPS_PER_CODE;
+            String preface = full ? "More of this kind, too varied to list. The first: " : "";
+            group = groups.computeIfAbsent(
+                    full ? rest : key, unused -> new Group(code, severity, preface + message.get()));
+        }
+        group.count++;
+        for (long frame : frames) {
+            group.frames.add(frame);
+        }
+        if (connection != 0) {
+            group.connections.add(connection);
+        }
+    }
+
+    List<Finding> toList() {
+        return byCode.values().stream()
+                .flatMap(groups -> groups.values().stream())
+                .map(group -> new Finding(
+                        group.code,
+                        group.severity,
+                        group.message,
+                        group.count,
+                        group.frames.toList(),
+                        group.connections.toList()))
+                .sorted(Finding.WORST_FIRST)
+                .toList();
+    }
+}

@@ -1,0 +1,44 @@
+package io.rocecm.capture.analysis.track;
+
+import io.rocecm.capture.packet.Host;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.HexFormat;
+import java.util.OptionalInt;
+
+/** Values as reports write them. */
+public final class Words {
+    private static final MathContext THREE_DIGITS = new MathContext(3);
+
+    private Words() {}
+
+    /** {@code 1 frame}, {@code 2 frames}. */
+    public static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** {@code 250 us}, {@code 17.8 ms}, {@code 4.22 s}. */
+    public static String time(long nanos) {
+        long size = Math.abs(nanos);
+        int scale = size < 999_500 ? 3 : size < 999_500_000 ? 6 : 9;
+        String number = BigDecimal.valueOf(nanos, scale)
+                .round(THREE_DIGITS)
+                .stripTrailingZeros()
+                .toPlainString();
+        return number + (scale == 3 ? " us" : scale == 6 ? " ms" : " s");
+    }
+
+    /** Eight hex digits after {@code 0x}. */
+    public static String hex(int value) {
+        return "0x" + HexFormat.of().toHexDigits(value);
+    }
+
+    /** {@code 192.0.2.1:7471}, {@code [2001:db8::1]:7471}, or the host alone. */
+    public static String address(Host host, OptionalInt port) {
+        String name = host.toString();
+        if (port.isEmpty()) {
+            return name;
+        }
+        return (name.contains(":") ? "[" + name + "]" : name) + ":" + port.getAsInt();
+    }
+}
