@@ -14,13 +14,17 @@ final class CaptureInput implements Closeable {
     private final CaptureReader reader;
 
     CaptureInput(String file, Console console) throws IOException {
-        this.name = file.equals("-") ? "standard input" : file;
+        this.name = nameOf(file);
         this.console = console;
         try {
             this.reader = file.equals("-") ? CaptureReader.open(System.in) : CaptureReader.open(Path.of(file));
         } catch (IOException e) {
-            throw named(e);
+            throw named(name, e);
         }
+    }
+
+    static String nameOf(String file) {
+        return file.equals("-") ? "standard input" : file;
     }
 
     String name() {
@@ -34,7 +38,7 @@ final class CaptureInput implements Closeable {
                 return true;
             }
         } catch (IOException e) {
-            throw named(e);
+            throw named(name, e);
         }
         reader.truncation().ifPresent(sentence -> console.warn(name + ": " + sentence));
         return false;
@@ -44,7 +48,7 @@ final class CaptureInput implements Closeable {
         return reader.frame();
     }
 
-    private IOException named(IOException fault) {
+    static IOException named(String name, IOException fault) {
         return fault instanceof FileSystemException ? fault : new IOException(name + ": " + fault.getMessage(), fault);
     }
 

@@ -33,6 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ListenCommand.class,
             ConnectCommand.class,
             DecodeCommand.class,
+            AnalyzeCommand.class,
             DiffCommand.class,
             RegsCommand.class,
             ReplayCommand.class,
