@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** RoCEv2 endpoints, and the transports that carry their frames. */
 @NullMarked
+@SuppressWarnings("module") // The driver is built after this module.
 module io.rocecm.transport {
     requires transitive io.rocecm.api;
     requires transitive io.rocecm.codec;
@@ -13,4 +14,6 @@ module io.rocecm.transport {
     requires static org.pcap4j.core;
 
     exports io.rocecm.transport;
+    exports io.rocecm.transport.internal to
+            io.rocecm.ernic;
 }

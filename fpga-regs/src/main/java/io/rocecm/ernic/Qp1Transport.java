@@ -5,7 +5,9 @@ import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.AddressText;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.codec.Decoded;
+import io.rocecm.codec.Mac;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.FrameBuilder;
 import io.rocecm.ernic.internal.Field;
 import io.rocecm.ernic.internal.Register;
 import io.rocecm.ernic.internal.Registers;
@@ -13,6 +15,7 @@ import io.rocecm.transport.Link;
 import io.rocecm.transport.Loop;
 import io.rocecm.transport.Router;
 import io.rocecm.transport.Transport;
+import io.rocecm.transport.internal.NextHops;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.Inet6Address;
@@ -59,7 +62,7 @@ final class Qp1Transport implements Transport {
         this.loop = loop;
         this.ownsLoop = ownsLoop;
         this.interrupts = interrupts;
-        nextHops = new NextHops(router, loop, this::enqueue, () -> receiver.sendFailed());
+        nextHops = new NextHops(router, loop, this::routed, () -> receiver.sendFailed());
     }
 
     @Override
@@ -134,6 +137,16 @@ final class Qp1Transport implements Transport {
         } else {
             nextHops.send(frame);
         }
+    }
+
+    private void routed(Frame packet, Route route) {
+        FrameBuilder whole = packet.toBuilder()
+                .ethernet(
+                        Mac.of(route.localMac().bits()),
+                        Mac.of(route.nextHopMac().bits()));
+        // The priority is the top three bits of the traffic class.
+        route.vlan().ifPresent(id -> whole.vlan(id, packet.ip().trafficClass() >>> 5));
+        enqueue(whole.build());
     }
 
     private void enqueue(Frame frame) {

@@ -1,6 +1,5 @@
 package io.rocecm.transport;
 
-import io.rocecm.api.MacAddress;
 import io.rocecm.api.ServiceAddress;
 import java.net.BindException;
 import java.net.Inet4Address;
@@ -38,10 +37,6 @@ final class Addresses {
         }
         // InetAddress.equals ignores the scope.
         return local.equals(address) && (scope(local) == 0 || scope(address) == 0 || scope(local) == scope(address));
-    }
-
-    static boolean isUnicast(MacAddress mac) {
-        return !mac.equals(MacAddress.ZERO) && (mac.bits() >>> 40 & 1) == 0;
     }
 
     static boolean needsScope(InetAddress address) {

@@ -11,6 +11,7 @@ import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.transport.HostTables.Nic;
+import io.rocecm.transport.internal.NextHops;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -68,10 +69,6 @@ public final class HostRouter implements Router {
     /** This router, kept to one interface and its VLANs. */
     HostRouter on(String interfaceName) {
         return new HostRouter(tables, given.on(interfaceName), patience);
-    }
-
-    boolean hasNextHop() {
-        return given.nextHopMac().isPresent();
     }
 
     HostView view() throws IOException {
@@ -263,7 +260,7 @@ public final class HostRouter implements Router {
         }
 
         private static MacAddress unicast(MacAddress address) {
-            if (!Addresses.isUnicast(address)) {
+            if (!NextHops.isUnicast(address)) {
                 throw new IllegalArgumentException(address + " is not the MAC address of one interface");
             }
             return address;

@@ -3,14 +3,15 @@ package io.rocecm.transport;
 import io.rocecm.api.MacAddress;
 import io.rocecm.api.Route;
 import io.rocecm.api.internal.Checks;
-import io.rocecm.api.internal.Stages;
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.Decoded;
 import io.rocecm.codec.Mac;
 import io.rocecm.codec.frame.Ethernet;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.Udp;
 import io.rocecm.codec.frame.Vlan;
 import io.rocecm.transport.HostTables.Nic;
+import io.rocecm.transport.internal.NextHops;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * <p>A frame that already has an Ethernet header keeps every byte of it, and only gains its link's VLAN tag if it has none.
  */
 public final class RawTransport implements Transport {
-    private static final int MOST_FRAMES_UNRESOLVED = 16384;
     private static final int MAC_BYTES = 12;
     /** Linux's packet priority, by bits 4 and 3 of the traffic class. */
     private static final int[] LINUX_PRIORITY = {0, 2, 6, 4};
@@ -45,7 +45,6 @@ public final class RawTransport implements Transport {
     private final NextHops nextHops;
     private final Map<InetAddress, Bound> bound = new HashMap<>();
     private Receiver receiver = frame -> {};
-    private int unresolved;
     private boolean closed;
 
     /** @param vlan the tag that is ours to add and check */
@@ -57,7 +56,7 @@ public final class RawTransport implements Transport {
         this.port = port;
         this.device = device;
         this.priority = priority;
-        nextHops = new NextHops(router, loop);
+        nextHops = new NextHops(router, loop, this::routed, () -> receiver.sendFailed());
     }
 
     /** As {@link Builder#open}, with this host's routes. */
@@ -73,6 +72,12 @@ public final class RawTransport implements Transport {
     @Override
     public Loop loop() {
         return loop;
+    }
+
+    /** Not the range's first port, which tcpdump takes for another protocol's. */
+    @Override
+    public int sourcePort() {
+        return Udp.FIRST_SOURCE_PORT + 1;
     }
 
     @Override
@@ -118,9 +123,8 @@ public final class RawTransport implements Transport {
         if (to == null || !isFor(to, ethernet) || !isOnVlan(frame.vlans(), to.vlan())) {
             return;
         }
-        MacAddress source = new MacAddress(ethernet.source().toLong());
-        if (!router.hasNextHop() && Addresses.isUnicast(source) && frame.hasValidIcrc()) {
-            nextHops.heard(to.link(), frame.ip().source(), source);
+        if (frame.hasValidIcrc()) {
+            nextHops.heard(frame);
         }
         receiver.received(frame);
     }
@@ -152,28 +156,17 @@ public final class RawTransport implements Transport {
         } else if (bound.containsKey(peer)) {
             transmit(from, addressed(frame, from, bound.get(peer).link().mac()));
         } else {
-            nextHops.fresh(from.link().address(), peer)
-                    .ifPresentOrElse(mac -> transmit(from, addressed(frame, from, mac)), () -> resolve(from, frame));
+            nextHops.send(frame);
         }
     }
 
-    private void resolve(Bound from, Frame frame) {
-        if (unresolved == MOST_FRAMES_UNRESOLVED) {
+    private void routed(Frame packet, Route route) {
+        Bound from = bound.get(packet.ip().source());
+        if (from == null) {
             receiver.sendFailed();
-            return;
+        } else {
+            transmit(from, addressed(packet, from, route.nextHopMac()));
         }
-        unresolved++;
-        Stages.await(
-                () -> route(from.link().address(), frame.ip().destination()),
-                loop,
-                route -> {
-                    unresolved--;
-                    transmit(from, addressed(frame, from, route.nextHopMac()));
-                },
-                failure -> {
-                    unresolved--;
-                    receiver.sendFailed();
-                });
     }
 
     private static Frame addressed(Frame packet, Bound from, MacAddress nextHop) {

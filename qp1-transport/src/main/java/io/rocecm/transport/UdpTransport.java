@@ -7,6 +7,7 @@ import io.netty.channel.epoll.EpollIoHandler;
 import io.rocecm.api.ConnectionException;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Route;
+import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Udp;
@@ -112,9 +113,21 @@ public final class UdpTransport implements Transport {
 
     @Override
     public CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer) {
-        if (from != null || !peer.isLoopbackAddress()) {
+        if (from != null) {
             return router.route(from, peer, loop);
         }
+        if (peer.isLoopbackAddress()) {
+            return routeWithinHost(peer);
+        }
+        return router.route(null, peer, loop)
+                .thenComposeAsync(
+                        route -> route.local().equals(peer)
+                                ? routeWithinHost(peer)
+                                : CompletableFuture.completedStage(route),
+                        loop);
+    }
+
+    private CompletionStage<Route> routeWithinHost(InetAddress peer) {
         try {
             return router.route(loopbackSource(peer), peer, loop);
         } catch (IOException e) {
@@ -125,12 +138,21 @@ public final class UdpTransport implements Transport {
 
     /** Replies always go to port 4791, so on one host the client needs an address of its own. */
     private InetAddress loopbackSource(InetAddress peer) throws IOException {
-        for (InetAddress own : sockets.keySet()) {
-            if (own.isLoopbackAddress() && Addresses.sameFamily(own, peer)) {
-                return own;
+        // The peer would refuse a path MTU that is too large for the interface that its address is on.
+        int mtu = router.links(peer).get(0).interfaceMtu();
+        for (UdpSocket socket : sockets.values()) {
+            Link own = socket.link();
+            if (own.address().isLoopbackAddress()
+                    && Addresses.sameFamily(own.address(), peer)
+                    && own.interfaceMtu() == mtu) {
+                return own.address();
             }
         }
         if (peer instanceof Inet6Address) {
+            InetAddress only = ServiceAddress.parseHost("::1");
+            if (!only.equals(peer) && tryBind(only, mtu)) {
+                return only;
+            }
             throw new BindException(
                     "IPv6 has one loopback address, and each end needs its own UDP port 4791; use 127.0.0.1");
         }
@@ -138,16 +160,17 @@ public final class UdpTransport implements Transport {
         for (int i = 0; i < CLIENT_ADDRESSES; i++) {
             InetAddress candidate = InetAddress.getByAddress(
                     ByteBuffer.allocate(Integer.BYTES).putInt(first + i).array());
-            if (!candidate.equals(peer) && tryBind(candidate)) {
+            if (!candidate.equals(peer) && !sockets.containsKey(candidate) && tryBind(candidate, mtu)) {
                 return candidate;
             }
         }
         throw new BindException("UDP port 4791 is taken on every loopback address; is Soft-RoCE loaded on this host?");
     }
 
-    private boolean tryBind(InetAddress address) throws IOException {
+    private boolean tryBind(InetAddress address, int mtu) throws IOException {
         try {
-            bind(address);
+            Link usual = router.links(address).get(0);
+            open(new Link(address, usual.mac(), usual.vlan(), mtu));
             return true;
         } catch (UdpSocket.PortTaken e) {
             return false;

@@ -103,6 +103,20 @@ class RawTransportTest {
     }
 
     @Test
+    void aNextHopGivenByHandBeatsTheMacOfAFrame() throws Exception {
+        open(RawTransport.builder("eth0"), HostRouter.builder().nextHopMac(OTHER));
+        CompletableFuture.supplyAsync(() -> transport.route(ip("10.0.0.1"), ip("10.0.0.2")), loop)
+                .thenCompose(route -> route)
+                .join();
+        inject.accept(
+                packet("10.0.0.2", "10.0.0.1").ethernet(Mac.of(6), US).build().toBytes());
+
+        send(packet("10.0.0.1", "10.0.0.2"));
+
+        assertThat(nextHeader(6)).isEqualTo("020000000002");
+    }
+
+    @Test
     void aFrameWithABadIcrcTeachesNoMac() throws Exception {
         open("eth0");
         Frame bad = packet("10.0.0.2", "10.0.0.1").ethernet(THEM, US).icrc(1).build();
