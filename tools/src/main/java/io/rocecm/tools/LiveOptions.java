@@ -90,7 +90,7 @@ final class LiveOptions {
                     "--wire " + wire + " differs from --via " + via + ", but the two share port 4791; use --via " + wire
                             + " or --via qp1");
         }
-        refuseIf(route.vlanPriority != null && !raw, "--vlan-priority needs raw:IFACE");
+        refuseIf(route.vlanPriority != null && via.kind() != Carrier.Kind.RAW, "--vlan-priority needs --via raw:IFACE");
         refuseIf(
                 route.vlan != null && !raw && !(viaQp1 && hardware),
                 "--vlan needs raw:IFACE or a real device's QP1; over UDP, use the address of a VLAN interface");
