@@ -24,7 +24,7 @@ final class NumberingPort implements QueuePairPort {
 
     @Override
     public Limits limits() {
-        return new Limits(4096, 255);
+        return new Limits(4096, 255, last - first + 1);
     }
 
     @Override

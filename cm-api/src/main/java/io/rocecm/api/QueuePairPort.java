@@ -39,8 +39,9 @@ public interface QueuePairPort extends AutoCloseable {
      *
      * @param maxMtu in bytes
      * @param maxReads RDMA READs at once in each direction
+     * @param queuePairs how many connections it holds
      */
-    record Limits(int maxMtu, int maxReads) {}
+    record Limits(int maxMtu, int maxReads, int queuePairs) {}
 
     /**
      * One queue pair, held for one connection. The calls come in the order below and, but for {@code drain}, never overlap. If the attempt

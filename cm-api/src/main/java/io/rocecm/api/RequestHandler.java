@@ -9,6 +9,9 @@ public interface RequestHandler {
      */
     void onRequest(ConnectionRequest request) throws Exception;
 
-    /** Tells of a request for this listener that the endpoint had to refuse by itself, such as for its MTU. */
+    /**
+     * Tells of a request for this listener that the endpoint had to refuse by itself, such as for its MTU.
+     * In a flood it is told of at most 20 a second; the counters have them all.
+     */
     default void onRefused(ServiceAddress peer, Ending why) {}
 }

@@ -23,6 +23,8 @@ final class Actions {
     final Timers timers = new Timers();
     final Counters counters = new Counters();
     final Outbox outbox;
+    final Pacer pacer;
+    final Quotas quotas;
 
     /** The time of the step in progress. */
     long now;
@@ -33,6 +35,8 @@ final class Actions {
         this.random = random;
         timing = new Timing(settings);
         tables = new Tables(random);
+        pacer = new Pacer(settings.maxInFlight());
+        quotas = new Quotas(settings.maxHalfOpenPerAddress());
         outbox = new Outbox(host, counters, settings.sourcePort());
     }
 
@@ -61,6 +65,7 @@ final class Actions {
     }
 
     void enter(CmId id, State state) {
+        pacer.remove(id);
         id.state = state;
         id.history.ledTo(state);
     }
@@ -155,6 +160,7 @@ final class Actions {
         id.handshake = null;
         id.lastSent = null;
         timers.stop(id);
+        quotas.discharge(id);
         enter(id, State.ESTABLISHED);
         id.owner.established(id.queuePair(), fromPeer);
     }
@@ -169,7 +175,11 @@ final class Actions {
     /** Ends the connection, but holds its ids and its QPN while old packets may still arrive. */
     void timewait(CmId id, Ending ending) {
         stopQueuePair(id);
-        enter(id, State.TIMEWAIT, id.timewaitNanos);
+        if (id.reserved == null && !quotas.chargeRefusal(id)) {
+            forget(id);
+        } else {
+            enter(id, State.TIMEWAIT, id.timewaitNanos);
+        }
         tellOwner(id, ending);
     }
 
@@ -182,6 +192,7 @@ final class Actions {
     void forget(CmId id) {
         timers.stop(id);
         tables.remove(id);
+        quotas.discharge(id);
         enter(id, State.CLOSED);
         id.lastSent = null;
         if (id.reserved != null) {

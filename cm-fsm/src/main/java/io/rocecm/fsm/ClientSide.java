@@ -54,12 +54,20 @@ final class ClientSide {
 
     private void begin(CmId id) {
         act.tables.add(id);
+        act.timers.stop(id);
+        act.enter(id, State.IDLE);
+        if (act.pacer.admit(id, act.now)) {
+            onTurn(id);
+        }
+    }
+
+    void onTurn(CmId id) {
         if (!sendReq(id)) {
             if (waitingForQueuePair.isEmpty()) {
                 queueLastMoved = act.now;
             }
             waitingForQueuePair.add(id);
-            act.enter(id, State.IDLE, act.settings.maxWait().toNanos());
+            act.startTimer(id, act.settings.maxWait().toNanos());
         }
     }
 
@@ -77,6 +85,7 @@ final class ClientSide {
         id.waitNanos = Timing.clientWait(req);
         id.timewaitNanos = act.timing.timewait(req.primaryPath().ackTimeout());
         act.sendAndWait(id, req, State.REQ_SENT);
+        act.pacer.sent(id, act.now);
         return true;
     }
 
@@ -181,6 +190,7 @@ final class ClientSide {
         CmId retired = new CmId(id.role, id.local, id.peer, act.now);
         act.tables.handOver(id, retired);
         retired.reserved = id.reserved;
+        id.reserved = null;
         retired.timewaitNanos = id.timewaitNanos;
         act.timewait(retired, Endings.STALE);
         id.handshake().retriedAfterStale = true;

@@ -55,6 +55,12 @@ public final class CmId {
     long waitNanos;
     long timewaitNanos;
 
+    Quotas.Charge charge = Quotas.Charge.NONE;
+    /** Whether the {@link Pacer} holds it, in flight since {@code sentAt} or waiting. */
+    boolean paced;
+
+    long sentAt;
+
     long deadline;
     /** Orders equal deadlines; 0 while no timer runs. */
     long timerSerial;

@@ -27,6 +27,8 @@ public enum DropReason {
     WRONG_QPN,
     WRONG_STATE,
     BACKLOG_FULL,
+    /** Its address, or all addresses together, have too many unfinished handshakes. */
+    HALF_OPEN_LIMIT,
     /** One of our own frames, which the transport could not send. */
     SEND_FAILED
 }

@@ -81,12 +81,14 @@ final class ServerSide {
             service.acceptor.refused(client, refusal.toEnding(EndReason.REFUSED, client));
             return;
         }
-        if (service.undecided.size() >= service.backlog) {
+        boolean backlogFull = service.undecided.size() >= service.backlog;
+        if (backlogFull || !act.quotas.hasRoomFor(ip.source())) {
             // Silence, not a REJ, so that the client's next try can succeed.
-            act.drop(DropReason.BACKLOG_FULL);
+            act.drop(backlogFull ? DropReason.BACKLOG_FULL : DropReason.HALF_OPEN_LIMIT);
             return;
         }
         CmId id = create(message, req);
+        act.quotas.chargeHalfOpen(id);
         Handshake handshake = new Handshake();
         handshake.req = req;
         handshake.fromPeer = RequestData.unwrap(req);

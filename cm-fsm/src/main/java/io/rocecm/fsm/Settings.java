@@ -9,6 +9,8 @@ import java.time.Duration;
  * @param maxTimewait for TIMEWAIT
  * @param maxMraWait for the wait that follows an MRA
  * @param decisionTimeout how long we keep a peer waiting after our own MRA
+ * @param maxInFlight our REQs and DREQs that may be on their way at once
+ * @param maxHalfOpenPerAddress handshakes that one address may leave unfinished
  * @param maxReads the device's ceiling on RDMA READs in each direction
  * @param sourcePort the UDP source port of our frames
  */
@@ -17,5 +19,7 @@ public record Settings(
         Duration maxTimewait,
         Duration maxMraWait,
         Duration decisionTimeout,
+        int maxInFlight,
+        int maxHalfOpenPerAddress,
         int maxReads,
         int sourcePort) {}

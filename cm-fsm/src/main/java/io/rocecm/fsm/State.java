@@ -2,7 +2,7 @@ package io.rocecm.fsm;
 
 /** A connection's state, under Linux's names. docs/protocol.md has the transitions. */
 public enum State {
-    /** The client waits for a free queue pair; it has sent nothing. */
+    /** The client waits for its turn or for a free queue pair; it has sent nothing. */
     IDLE,
     REQ_SENT,
     MRA_REQ_RCVD,

@@ -24,13 +24,14 @@ public final class StateMachine {
     private final Actions act;
     private final ClientSide client;
     private final ServerSide server;
+    private final Teardown teardown;
     private final Interruptions interruptions;
     private final Dispatcher dispatcher;
 
     /** {@code random} gives comm ids and starting PSNs, which on a real network must be unpredictable. */
     public StateMachine(Settings settings, Host host, RandomGenerator random) {
         act = new Actions(settings, host, random);
-        Teardown teardown = new Teardown(act);
+        teardown = new Teardown(act);
         client = new ClientSide(act, teardown);
         server = new ServerSide(act, teardown);
         interruptions = new Interruptions(act, client, server, teardown);
@@ -48,10 +49,19 @@ public final class StateMachine {
         for (CmId due = act.timers.takeDue(now); due != null; due = act.timers.takeDue(now)) {
             interruptions.onTimer(due);
         }
+        for (CmId next = act.pacer.takeNext(now); next != null; next = act.pacer.takeNext(now)) {
+            if (next.state == State.IDLE) {
+                client.onTurn(next);
+            } else {
+                teardown.onTurn(next);
+            }
+        }
     }
 
     public OptionalLong nextDeadline() {
-        return act.timers.nextDeadline();
+        OptionalLong timer = act.timers.nextDeadline();
+        OptionalLong turn = act.pacer.nextTurn(act.now);
+        return turn.isEmpty() || (timer.isPresent() && timer.getAsLong() - turn.getAsLong() < 0) ? timer : turn;
     }
 
     /** False if another listener has that service on any of the same addresses. */
@@ -128,7 +138,7 @@ public final class StateMachine {
         act.now = now;
         for (CmId id : act.tables.all()) {
             if (id.state == State.DREQ_SENT) {
-                act.close(id, Endings.unconfirmed(id.ending()));
+                teardown.stopWaiting(id);
             } else {
                 act.forget(id);
             }

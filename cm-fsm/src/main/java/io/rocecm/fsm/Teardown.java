@@ -19,12 +19,28 @@ final class Teardown {
         // A DREQ opens a transaction of its sender's own.
         id.transactionId = Integer.toUnsignedLong(id.localCommId);
         act.stopQueuePair(id);
+        act.enter(id, State.DREQ_SENT);
+        if (act.pacer.admit(id, act.now)) {
+            onTurn(id);
+        }
+    }
+
+    void onTurn(CmId id) {
         Dreq dreq = Dreq.builder()
                 .localCommId(id.localCommId)
                 .remoteCommId(id.remoteCommId())
                 .remoteQpn(id.queuePair().remoteQpn())
                 .build();
         act.sendAndWait(id, dreq, State.DREQ_SENT);
+        act.pacer.sent(id, act.now);
+    }
+
+    /** The endpoint is closing. A DREQ that still awaits its turn goes now or never. */
+    void stopWaiting(CmId id) {
+        if (act.pacer.isWaiting(id)) {
+            onTurn(id);
+        }
+        act.close(id, Endings.unconfirmed(id.ending()));
     }
 
     /** A connection that is still being made is left to its own timer. */

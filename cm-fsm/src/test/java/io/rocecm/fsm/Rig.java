@@ -51,7 +51,14 @@ final class Rig implements Host, Acceptor {
     static final int PEER_PSN = 0x45_6789;
     static final Ending ENDED = Ending.of(EndReason.CANCELLED, "ended by the test");
     static final Settings SETTINGS = new Settings(
-            Duration.ofSeconds(8), Duration.ofSeconds(4), Duration.ofSeconds(70), Duration.ofSeconds(60), 32, 0xC123);
+            Duration.ofSeconds(8),
+            Duration.ofSeconds(4),
+            Duration.ofSeconds(70),
+            Duration.ofSeconds(60),
+            3,
+            5,
+            32,
+            0xC123);
 
     final StateMachine machine;
     final Service service = new Service(ServiceAddress.of(US, PORT), 4, this);

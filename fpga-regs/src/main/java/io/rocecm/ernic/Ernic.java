@@ -145,7 +145,8 @@ public final class Ernic implements QueuePairPort {
         private @Nullable Integer lastQpn;
         private boolean resetLive;
         private MacAddress mac = MacAddress.ZERO;
-        private Limits limits = new Limits(4096, 16);
+        private int maxMtu = 4096;
+        private int maxReads = 16;
         private @Nullable Consumer<RegisterWrite> trace;
         private Consumer<String> warnings =
                 text -> System.getLogger(Ernic.class.getName()).log(System.Logger.Level.WARNING, text);
@@ -214,7 +215,8 @@ public final class Ernic implements QueuePairPort {
 
         /** The largest MTU in bytes (default 4096), and the RDMA READs at once (default 16), that the build has. */
         public Builder limits(int maxMtu, int maxReads) {
-            limits = new Limits(Checks.mtu(maxMtu), Checks.inRange("maxReads", maxReads, 0, 255));
+            this.maxMtu = Checks.mtu(maxMtu);
+            this.maxReads = Checks.inRange("maxReads", maxReads, 0, 255);
             return this;
         }
 
@@ -340,6 +342,7 @@ public final class Ernic implements QueuePairPort {
                 Device.checkAlive(registers);
                 int last = lastQpn == null ? defaultLastQpn(registers) : lastQpn;
                 checkSize(map, Checks.inRange("the last QPN of a " + generation, last, firstQpn, generation.maxQpn()));
+                Limits limits = new Limits(maxMtu, maxReads, last - firstQpn + 1);
                 return new Ernic(Device.open(registers, settings(last), memory), limits, interrupts, unmap);
             } catch (IOException | RuntimeException e) {
                 unmap.run();

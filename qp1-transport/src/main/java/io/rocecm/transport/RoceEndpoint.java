@@ -136,6 +136,8 @@ public final class RoceEndpoint implements Endpoint {
         private Duration maxTimewait = Duration.ofSeconds(4);
         private Duration maxMraWait = Duration.ofSeconds(70);
         private Duration decisionTimeout = Duration.ofSeconds(60);
+        private int maxInFlight = 64;
+        private OptionalInt maxHalfOpenPerAddress = OptionalInt.empty();
 
         private Builder(Transport transport) {
             this.transport = Objects.requireNonNull(transport, "transport");
@@ -201,6 +203,23 @@ public final class RoceEndpoint implements Endpoint {
             return this;
         }
 
+        /** How many of our REQs and DREQs may be on their way at once; the others wait their turn. Default 64. */
+        public Builder maxInFlight(int count) {
+            maxInFlight = Checks.inRange("maxInFlight", count, 1, Integer.MAX_VALUE);
+            return this;
+        }
+
+        /**
+         * How many unfinished handshakes one address may have; its further requests get no answer until it tries again.
+         * By default half the device's queue pairs, but at least 128 and at most 512. Keep it below the backlog and the
+         * number of queue pairs, and no single host can lock others out.
+         */
+        public Builder maxHalfOpenPerAddress(int count) {
+            maxHalfOpenPerAddress =
+                    OptionalInt.of(Checks.inRange("maxHalfOpenPerAddress", count, 1, Integer.MAX_VALUE));
+            return this;
+        }
+
         /** Opens the endpoint, which owns the transport and the device from here on. Nothing is sent or bound yet. */
         public Endpoint open() {
             QueuePairPort.Limits limits = device.limits();
@@ -212,7 +231,15 @@ public final class RoceEndpoint implements Endpoint {
             Engine engine = new Engine(
                     transport,
                     device,
-                    new Settings(maxWait, maxTimewait, maxMraWait, decisionTimeout, maxReads, transport.sourcePort()),
+                    new Settings(
+                            maxWait,
+                            maxTimewait,
+                            maxMraWait,
+                            decisionTimeout,
+                            maxInFlight,
+                            maxHalfOpenPerAddress.orElse(Math.max(128, Math.min(limits.queuePairs() / 2, 512))),
+                            maxReads,
+                            transport.sourcePort()),
                     new LocalIdentity(caGuid, mtu, deviceMtu),
                     random == null ? new SecureRandom() : random,
                     chosen == null ? Callbacks.offTheLoop() : new Callbacks(chosen));

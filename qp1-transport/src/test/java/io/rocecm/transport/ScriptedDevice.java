@@ -27,7 +27,7 @@ final class ScriptedDevice implements QueuePairPort {
 
     @Override
     public Limits limits() {
-        return new Limits(2048, 8);
+        return new Limits(2048, 8, numbers.limits().queuePairs());
     }
 
     @Override

@@ -7,6 +7,8 @@ import java.util.concurrent.RejectedExecutionException;
 
 /** Runs the application's code so that nothing it does can lose a completion or break the endpoint. */
 public final class Callbacks implements Executor {
+    private static final Throttle REPORTS = new Throttle();
+
     private final Executor executor;
 
     public Callbacks(Executor executor) {
@@ -18,9 +20,11 @@ public final class Callbacks implements Executor {
         return new Callbacks(SharedPool.INSTANCE);
     }
 
-    /** Reports a fault in code that we only call: an application's handler, a tap or a device. */
+    /** Reports a fault in code that we only call: an application's handler, a tap or a device. At most 20 a second. */
     public static void report(String what, Throwable fault) {
-        System.getLogger("io.rocecm").log(Level.WARNING, what + ": " + Stages.describe(fault), fault);
+        if (REPORTS.allows(System.nanoTime())) {
+            System.getLogger("io.rocecm").log(Level.WARNING, what + ": " + Stages.describe(fault), fault);
+        }
     }
 
     /** The task, made to report its exception. Netty would keep a timer's in the future, where nobody looks. */

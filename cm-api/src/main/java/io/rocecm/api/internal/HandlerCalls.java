@@ -16,6 +16,7 @@ public final class HandlerCalls {
     private final EndpointCore core;
     private final RequestHandler handler;
     private final AtomicInteger unreadRefusals = new AtomicInteger();
+    private final Throttle refusals = new Throttle();
 
     public HandlerCalls(EndpointCore core, RequestHandler handler) {
         this.core = core;
@@ -34,7 +35,7 @@ public final class HandlerCalls {
     }
 
     public void refused(ServiceAddress peer, Ending why) {
-        if (unreadRefusals.get() < MAX_UNREAD_REFUSALS) {
+        if (unreadRefusals.get() < MAX_UNREAD_REFUSALS && refusals.allows(core.scheduler.nanoTime())) {
             unreadRefusals.incrementAndGet();
             core.callBack(() -> {
                 try {

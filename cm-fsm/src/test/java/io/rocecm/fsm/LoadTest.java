@@ -1,0 +1,124 @@
+package io.rocecm.fsm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.codec.cm.Req;
+import io.rocecm.fsm.Rig.App;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The rig allows 3 messages in flight, and 5 unfinished handshakes for each address. */
+class LoadTest {
+    private final Rig rig = new Rig();
+    private int lastNumber;
+
+    @BeforeEach
+    void addQueuePairs() {
+        IntStream.range(8, 40_000).forEach(rig.freeQpns::add);
+    }
+
+    @Test
+    void reqsBeyondTheWindowWaitForAnAnswerOrForTheOldestToHaveLeft() {
+        List<App> apps = Stream.generate(rig::connect).limit(8).toList();
+        assertThat(rig.sent()).hasSize(3);
+
+        apps.get(3).end();
+        apps.get(1).receive(App::rep);
+        assertThat(rig.connect().id.state()).as("no jumping the queue").isEqualTo(State.IDLE);
+        assertThat(rig.fireTimer()).isZero();
+        assertThat(rig.only(Req.class).localCommId()).isEqualTo(apps.get(4).id.localCommId);
+
+        assertThat(rig.fireTimer()).isEqualTo(100_000_000);
+        assertThat(rig.sent()).containsExactly("REQ", "REQ", "REQ");
+    }
+
+    @Test
+    void aTimerThatIsDueSoonerComesBeforeTheNextTurn() {
+        rig.request(Rig.req().remoteResponseTimeout(0));
+        Stream.generate(rig::connect).limit(4).toList();
+        assertThat(rig.fireTimer()).isEqualTo(500_000);
+    }
+
+    @Test
+    void dreqsArePacedButStopTheirQueuePairsAtOnceAndAllLeaveBeforeClosing() {
+        List<App> apps =
+                Stream.generate(() -> establish(request(Rig.PEER))).limit(6).toList();
+        rig.quietly(apps.get(0));
+        rig.machine.endAll(Rig.ENDED, rig.now);
+        assertThat(rig.trace).filteredOn(step -> step.startsWith("stop")).hasSize(6);
+        assertThat(rig.sent()).hasSize(3);
+
+        rig.receive(apps.get(0).drep().toBuilder().localCommId(1).build());
+        rig.fireTimer();
+        assertThat(rig.sent()).containsExactly("DREQ");
+        rig.machine.forgetAll(rig.now);
+        assertThat(rig.sent()).containsExactly("DREQ", "DREQ");
+        assertThat(rig.machine.nextDeadline()).isEmpty();
+    }
+
+    @Test
+    void oneAddressCannotKeepAnotherOutAndFinishingAHandshakeMakesRoom() {
+        List<App> noisy =
+                Stream.generate(() -> request(Rig.PEER).accept()).limit(5).toList();
+        assertThat(request(Rig.PEER)).isNull();
+        assertThat(rig.count("dropped.half-open-limit")).isOne();
+        assertThat(request(Rig.STRANGER)).isNotNull();
+
+        establish(noisy.get(0));
+        assertThat(request(Rig.PEER)).isNotNull();
+        assertThat(request(Rig.PEER)).isNull();
+    }
+
+    @Test
+    void aFailedHandshakeCountsForAsLongAsItHoldsAQueuePair() {
+        Stream.generate(() -> request(Rig.PEER).accept().end()).limit(5).toList();
+        assertThat(request(Rig.PEER)).isNull();
+        rig.runTimersOut();
+        assertThat(Stream.generate(() -> request(Rig.PEER).accept()).limit(5)).hasSize(5);
+    }
+
+    @Test
+    void refusalsLockNobodyOutAndOnlySoManyAreRemembered() {
+        for (int round = 0; round < 2; round++) {
+            for (int i = 0; i < Quotas.TOTAL + 10; i++) {
+                assertThat(rig.quietly(request(Rig.PEER).end()).ending).isNotNull();
+            }
+            assertThat(rig.machine.commIdsInUse()).isEqualTo(Quotas.TOTAL);
+            rig.runTimersOut();
+        }
+    }
+
+    @Test
+    void manyAddressesTogetherAreBoundedToo() {
+        for (int i = 0; i < Quotas.TOTAL; i++) {
+            request(ServiceAddress.parseHost("198.18." + i / 256 + "." + i % 256))
+                    .accept();
+        }
+        assertThat(request(Rig.PEER)).isNull();
+        rig.requests.get(0).end();
+        rig.fireTimer();
+        assertThat(request(Rig.PEER)).isNotNull();
+    }
+
+    /** Null if the request does not reach the application. */
+    private App request(InetAddress from) {
+        int before = rig.requests.size();
+        lastNumber++;
+        rig.receive(Rig.frame(Rig.req(from, Rig.US)
+                        .localCommId(lastNumber)
+                        .localQpn(lastNumber)
+                        .build())
+                .addresses(from, Rig.US));
+        return rig.requests.size() == before ? null : rig.requests.get(before);
+    }
+
+    private App establish(App app) {
+        rig.machine.firstData(app.accept().ready().id, rig.now);
+        return app;
+    }
+}
