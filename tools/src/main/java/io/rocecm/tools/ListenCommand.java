@@ -86,7 +86,7 @@ final class ListenCommand implements Callable<Integer>, RequestHandler {
         options = live.applyTo(depths.toBuilder()).privateData(data).build();
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         try (Session opened = new Session(live, rocecm.console)) {
-            session = opened;
+            session = quiet && delay.isZero() ? opened.withCallbacksOnTheLoop() : opened;
             Endpoint endpoint = session.open();
             checkData(endpoint.limits());
             session.betweenCallbacks(() -> {

@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DiffCommand.class,
             RegsCommand.class,
             ReplayCommand.class,
+            BenchCommand.class,
         })
 final class Rocecm {
     final Console console;

@@ -11,6 +11,7 @@ import java.time.InstantSource;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ final class Session implements AutoCloseable {
     /** One thread prints everything, so lines come in order and a slow reader cannot stall the protocol. */
     private final ScheduledThreadPoolExecutor printer = new ScheduledThreadPoolExecutor(1);
 
+    private Executor callbacks = printer;
     private final Rig rig;
     private @Nullable PcapWriter recording;
     private @Nullable Endpoint endpoint;
@@ -34,13 +36,19 @@ final class Session implements AutoCloseable {
         rig = new Rig(options, console::warn, write -> printer.execute(() -> log.register(write)));
     }
 
+    /** For commands that print nothing for each connection, and so need not pay for a second thread. */
+    Session withCallbacksOnTheLoop() {
+        callbacks = Runnable::run;
+        return this;
+    }
+
     /** Close the session even if this throws. */
     Endpoint open() throws IOException {
         options.check();
         if (options.pcap != null) {
             recording = PcapWriter.create(options.pcap);
         }
-        RoceEndpoint.Builder builder = rig.open(this::recorded).callbacks(printer);
+        RoceEndpoint.Builder builder = rig.open(this::recorded).callbacks(callbacks);
         if (options.mtu != null) {
             builder.mtu(options.mtu);
         }
