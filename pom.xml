@@ -148,6 +148,12 @@
       </properties>
     </profile>
     <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <id>lint</id>
       <build>
         <plugins>
