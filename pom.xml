@@ -228,5 +228,43 @@
         </plugins>
       </build>
     </profile>
+    <!-- mvn -pl MODULE -am verify -Pfuzz [-Dfuzz.seconds=600]. A module with a target names it in a profile of the same id. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>600</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <groupId>org.codehaus.mojo</groupId>
+              <artifactId>exec-maven-plugin</artifactId>
+              <version>3.5.0</version>
+              <configuration>
+                <executable>${java.home}/bin/java</executable>
+                <workingDirectory>${project.build.directory}</workingDirectory>
+                <classpathScope>test</classpathScope>
+                <arguments>
+                  <argument>-classpath</argument>
+                  <classpath/>
+                  <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                  <argument>--instrumentation_includes=io.rocecm.**</argument>
+                  <argument>-max_total_time=${fuzz.seconds}</argument>
+                </arguments>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
   </profiles>
 </project>

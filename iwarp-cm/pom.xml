@@ -31,44 +31,24 @@
   </dependencies>
 
   <profiles>
-    <!-- mvn -pl iwarp-cm -am verify -Pfuzz [-Dfuzz.seconds=600] -->
     <profile>
       <id>fuzz</id>
-      <properties>
-        <fuzz.seconds>600</fuzz.seconds>
-      </properties>
-      <dependencies>
-        <dependency>
-          <groupId>com.code-intelligence</groupId>
-          <artifactId>jazzer</artifactId>
-          <version>0.30.0</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
       <build>
         <plugins>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.5.0</version>
             <executions>
               <execution>
+                <id>fuzz-mpa</id>
                 <phase>integration-test</phase>
                 <goals>
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <workingDirectory>${project.build.directory}</workingDirectory>
-                  <classpathScope>test</classpathScope>
-                  <arguments>
-                    <argument>-classpath</argument>
-                    <classpath/>
-                    <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                  <arguments combine.children="append">
                     <argument>--target_class=io.rocecm.iwarp.codec.MpaFuzzer</argument>
-                    <argument>--instrumentation_includes=io.rocecm.**</argument>
                     <argument>-dict=${project.basedir}/src/test/resources/mpa.dict</argument>
-                    <argument>-max_total_time=${fuzz.seconds}</argument>
                   </arguments>
                 </configuration>
               </execution>

@@ -1,6 +1,12 @@
 package io.rocecm.tools;
 
+import io.rocecm.transport.HostRouter;
+import io.rocecm.transport.RawTransport;
+import io.rocecm.transport.Transport;
+import io.rocecm.transport.UdpTransport;
+import java.io.IOException;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * A value of {@code --via} or {@code --wire}.
@@ -25,6 +31,16 @@ record Carrier(Kind kind, String interfaceName) {
             }
         }
         throw new IllegalArgumentException("'" + text + "' is not udp, raw:IFACE (as in raw:eth0) or qp1");
+    }
+
+    /** Opens UDP or raw Ethernet. QP1 is opened through its device. */
+    Transport open(RouteOptions route, HostRouter router) throws IOException {
+        if (kind == Kind.UDP) {
+            return UdpTransport.open(router);
+        }
+        RawTransport.Builder raw = RawTransport.builder(interfaceName).router(router);
+        Optional.ofNullable(route.vlanPriority).ifPresent(raw::priority);
+        return raw.open();
     }
 
     @Override

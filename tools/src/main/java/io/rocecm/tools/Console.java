@@ -43,7 +43,7 @@ final class Console {
     }
 
     /** Text from users, files and packets must not steer the terminal. */
-    private static String printable(String text) {
+    static String printable(String text) {
         return CONTROL.matcher(text)
                 .replaceAll(found -> String.format("\\\\u%04x", found.group().codePointAt(0)));
     }

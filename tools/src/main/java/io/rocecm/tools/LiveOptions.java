@@ -119,7 +119,7 @@ final class LiveOptions {
         }
     }
 
-    private static void refuseIf(boolean contradiction, String message) {
+    static void refuseIf(boolean contradiction, String message) {
         if (contradiction) {
             throw new IllegalArgumentException(message);
         }

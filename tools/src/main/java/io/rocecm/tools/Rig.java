@@ -8,10 +8,8 @@ import io.rocecm.ernic.RegisterWindow;
 import io.rocecm.ernic.RegisterWrite;
 import io.rocecm.ernic.model.ErnicModel;
 import io.rocecm.transport.HostRouter;
-import io.rocecm.transport.RawTransport;
 import io.rocecm.transport.RoceEndpoint;
 import io.rocecm.transport.Transport;
-import io.rocecm.transport.UdpTransport;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -70,13 +68,7 @@ final class Rig {
     }
 
     private Transport openWire(HostRouter router) throws IOException {
-        Carrier wire = options.wire();
-        if (wire.kind() == Carrier.Kind.UDP) {
-            return closing(UdpTransport.open(router));
-        }
-        RawTransport.Builder raw = RawTransport.builder(wire.interfaceName()).router(router);
-        Optional.ofNullable(options.route.vlanPriority).ifPresent(raw::priority);
-        return closing(raw.open());
+        return closing(options.wire().open(options.route, router));
     }
 
     private Transport closing(Transport transport) {

@@ -38,6 +38,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RegsCommand.class,
             ReplayCommand.class,
             BenchCommand.class,
+            ConformCommand.class,
         })
 final class Rocecm {
     final Console console;

@@ -1,0 +1,137 @@
+package io.rocecm.testkit.conform;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** A conformance test, read from the text that {@code docs/scenarios.md} describes. Immutable and thread-safe. */
+public final class Scenario {
+    /** How the name of a scenario's file ends. */
+    public static final String EXTENSION = ".scenario";
+
+    static final int MAX_SIZE = 256 * 1024;
+
+    /** Which side the implementation under test plays. */
+    public enum Peer {
+        LISTENER,
+        CLIENT
+    }
+
+    /** What must be true for a scenario to run. */
+    enum Need {
+        IPV4,
+        IPV6,
+        ACCEPT,
+        REJECT
+    }
+
+    /** The statements before the first step. */
+    record Header(Peer peer, boolean required, boolean slow, Set<Need> needs, String checks, List<String> catches) {}
+
+    private final String source;
+    private final String text;
+    private final Header header;
+    private final List<Step> steps;
+
+    Scenario(String source, String text, Header header, List<Step> steps) {
+        this.source = source;
+        this.text = text;
+        this.header = header;
+        this.steps = List.copyOf(steps);
+    }
+
+    /** Reads a scenario's text. {@code source} is its file's name or path, which names it and appears in errors. */
+    public static Scenario parse(String source, String text) throws ScenarioFormatException {
+        return new ScenarioParser(source, text).parse();
+    }
+
+    /** Reads a UTF-8 file of up to 256 KiB. */
+    public static Scenario read(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_SIZE + 1);
+            if (bytes.length > MAX_SIZE) {
+                throw new ScenarioFormatException(file.toString(), 1, ScenarioParser.TOO_LARGE);
+            }
+            return parse(file.toString(), new String(bytes, StandardCharsets.UTF_8));
+        }
+    }
+
+    /** The scenarios that come with rocecm, in the order in which they are best run. */
+    public static List<Scenario> builtIn() {
+        try {
+            List<Scenario> all = new ArrayList<>();
+            for (String name : resource("index.txt").lines().toList()) {
+                all.add(parse(name + EXTENSION, resource(name + EXTENSION)));
+            }
+            return List.copyOf(all);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String resource(String name) throws IOException {
+        try (InputStream in = Scenario.class.getResourceAsStream(name)) {
+            return new String(Objects.requireNonNull(in, name).readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+
+    /** The file's name, without its directory and extension. */
+    public String name() {
+        String file = source.substring(source.lastIndexOf('/') + 1);
+        int dot = file.lastIndexOf('.');
+        return dot > 0 ? file.substring(0, dot) : file;
+    }
+
+    /** The file, as it was named when it was read. */
+    public String source() {
+        return source;
+    }
+
+    /** The whole file. */
+    public String text() {
+        return text;
+    }
+
+    public Peer peer() {
+        return header.peer();
+    }
+
+    /** False if what it checks is only advised. */
+    public boolean isRequired() {
+        return header.required();
+    }
+
+    public boolean isSlow() {
+        return header.slow();
+    }
+
+    /** What it checks, in a sentence or two. */
+    public String checks() {
+        return header.checks();
+    }
+
+    /** Known defects that make it fail, in words. */
+    public List<String> catches() {
+        return header.catches();
+    }
+
+    Set<Need> needs() {
+        return header.needs();
+    }
+
+    List<Step> steps() {
+        return steps;
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+}

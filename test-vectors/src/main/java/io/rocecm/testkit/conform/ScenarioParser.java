@@ -1,0 +1,126 @@
+package io.rocecm.testkit.conform;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a scenario's version and header, and hands its steps to a {@link StepParser}. */
+final class ScenarioParser {
+    static final String TOO_LARGE = "a scenario has at most 256 KiB";
+
+    private static final String MAGIC = "rocecm-scenario";
+    private static final String VERSION = "1";
+    private static final String BYTE_ORDER_MARK = "\uFEFF";
+
+    /** The first word of a line of the header. */
+    private enum Key {
+        CHECKS,
+        PEER,
+        LEVEL,
+        NEEDS,
+        SLOW,
+        CATCHES
+    }
+
+    private enum Level {
+        REQUIRED,
+        ADVISED
+    }
+
+    private final String source;
+    private final String text;
+    private final Deque<Words> lines = new ArrayDeque<>();
+    private final Set<Scenario.Need> needs = EnumSet.noneOf(Scenario.Need.class);
+    private final List<String> checks = new ArrayList<>();
+    private final List<String> catches = new ArrayList<>();
+    private Scenario.@Nullable Peer peer;
+    private @Nullable Level level;
+    private boolean slow;
+
+    ScenarioParser(String source, String text) {
+        this.source = source;
+        this.text = text;
+    }
+
+    Scenario parse() throws ScenarioFormatException {
+        split();
+        Words last = readVersion();
+        while (!lines.isEmpty() && !StepParser.startsStep(lines.element())) {
+            last = lines.remove();
+            readHeaderLine(last);
+        }
+        if (lines.isEmpty()) {
+            throw last.error("the scenario has no steps: send, expect, assume or wait");
+        }
+        if (peer == null || level == null || checks.isEmpty()) {
+            String missing = checks.isEmpty()
+                    ? "'checks' and a sentence"
+                    : peer == null ? "'peer listener' or 'peer client'" : "'level required' or 'level advised'";
+            throw lines.element().error("a line with " + missing + " must come before the first step");
+        }
+        if (peer == Scenario.Peer.CLIENT
+                && (needs.contains(Scenario.Need.ACCEPT) || needs.contains(Scenario.Need.REJECT))) {
+            throw lines.element()
+                    .error("'needs accept' and 'needs reject' are for listeners, and the peer is a client");
+        }
+        Scenario.Header header = new Scenario.Header(
+                peer, level == Level.REQUIRED, slow, Set.copyOf(needs), String.join(" ", checks), List.copyOf(catches));
+        return new Scenario(source, text, header, new StepParser(peer, lines).parse());
+    }
+
+    private void split() throws ScenarioFormatException {
+        if (text.length() > Scenario.MAX_SIZE) {
+            throw new ScenarioFormatException(source, 1, TOO_LARGE);
+        }
+        if (text.indexOf(0) >= 0) {
+            throw new ScenarioFormatException(source, 1, "this is binary or UTF-16; save the scenario as UTF-8 text");
+        }
+        int number = 0;
+        for (String line : text.replace(BYTE_ORDER_MARK, "").lines().toList()) {
+            Words words = new Words(source, ++number, line);
+            if (!words.isEmpty()) {
+                lines.add(words);
+            }
+        }
+    }
+
+    private Words readVersion() throws ScenarioFormatException {
+        Words first = lines.isEmpty() ? new Words(source, 1, "") : lines.remove();
+        if (!first.take(MAGIC)) {
+            throw first.error("a scenario starts with '" + MAGIC + " " + VERSION + "'");
+        }
+        String version = first.next("the format's version");
+        if (!version.equals(VERSION)) {
+            throw first.error("this rocecm reads format " + VERSION + ", not " + Words.quote(version));
+        }
+        first.end();
+        return first;
+    }
+
+    private void readHeaderLine(Words words) throws ScenarioFormatException {
+        Key key = words.oneOf(
+                List.of(Key.values()),
+                "one of checks, peer, level, needs, slow, catches, send, expect, assume and wait");
+        if ((key == Key.PEER && peer != null) || (key == Key.LEVEL && level != null)) {
+            throw words.error("a scenario has one '" + key.name().toLowerCase(Locale.ROOT) + "' line");
+        }
+        switch (key) {
+            case CHECKS -> checks.add(words.prose());
+            case CATCHES -> catches.add(words.prose());
+            case PEER -> peer = words.oneOf(List.of(Scenario.Peer.values()), "listener or client");
+            case LEVEL -> level = words.oneOf(List.of(Level.values()), "required or advised");
+            case SLOW -> slow = true;
+            case NEEDS -> {
+                do {
+                    needs.add(words.oneOf(List.of(Scenario.Need.values()), "ipv4, ipv6, accept or reject"));
+                } while (!words.isEmpty());
+            }
+        }
+        words.end();
+    }
+}

@@ -1,0 +1,106 @@
+package io.rocecm.testkit.conform;
+
+import io.rocecm.codec.cm.MessageType;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One statement of a scenario, parsed. */
+sealed interface Step {
+    int line();
+
+    /** {@code send}. */
+    record Send(int line, String connection, MessageType type, boolean again, List<Term> terms) implements Step {}
+
+    /** {@code expect}, or its form that skips the scenario if the message does not come. */
+    record Expect(
+            int line,
+            String connection,
+            MessageType type,
+            boolean again,
+            boolean assumed,
+            Value times,
+            Span after,
+            @Nullable Span within,
+            List<Term> terms)
+            implements Step {}
+
+    /** {@code expect no TYPE}, or without a type {@code expect nothing}. */
+    record Silence(int line, String connection, @Nullable MessageType type, Span time) implements Step {}
+
+    /** {@code wait}. */
+    record Wait(int line, String connection, Span time) implements Step {}
+
+    /** {@code field=value}, or another comparison. */
+    record Term(int line, Slot slot, Relation relation, Value value) {}
+
+    /** A time: fixed, or a multiple of the time that the connection's REQ gives the peer before it resends. */
+    record Span(double amount, boolean inTimeouts) {
+        static final Span ZERO = new Span(0, false);
+        static final Duration LONGEST = Duration.ofMinutes(10);
+    }
+
+    /** How a field must compare with a value. */
+    enum Relation {
+        EQUAL("=", ""),
+        DIFFERENT("!=", "not "),
+        AT_MOST("<=", "at most "),
+        AT_LEAST(">=", "at least ");
+
+        final String symbol;
+        final String words;
+
+        Relation(String symbol, String words) {
+            this.symbol = symbol;
+            this.words = words;
+        }
+
+        boolean holds(BigInteger seen, BigInteger wanted) {
+            int order = seen.compareTo(wanted);
+            return switch (this) {
+                case EQUAL -> order == 0;
+                case DIFFERENT -> order != 0;
+                case AT_MOST -> order <= 0;
+                case AT_LEAST -> order >= 0;
+            };
+        }
+    }
+
+    /** What stands to the right of a field's name. */
+    sealed interface Value {}
+
+    /** A value that is written out. */
+    record Literal(BigInteger number) implements Value {}
+
+    /** {@code $b.REP.localQpn+1}: a field of the latest such message that a step sent or expected. */
+    record Reference(String connection, MessageType type, Slot slot, long offset) implements Value {}
+
+    /** {@code $service+1}. */
+    record NearService(long offset) implements Value {}
+
+    /** A value that comes from the run's settings. */
+    enum Setting implements Value {
+        SERVICE("$service"),
+        UNUSED_SERVICE("$unusedService"),
+        PORT("$port"),
+        TESTER_ADDRESS("$testerAddress"),
+        PEER_ADDRESS("$peerAddress"),
+        PEER_DATA("$peerData");
+
+        final String symbol;
+
+        Setting(String symbol) {
+            this.symbol = symbol;
+        }
+
+        boolean fits(Slot slot) {
+            return switch (this) {
+                case SERVICE, UNUSED_SERVICE -> slot.width() == Long.SIZE;
+                case PORT -> !slot.holdsBytes() && slot.width() >= Short.SIZE;
+                case TESTER_ADDRESS, PEER_ADDRESS -> slot.holdsAddress();
+                case PEER_DATA -> slot.holdsBytes() && !slot.holdsAddress();
+            };
+        }
+    }
+}

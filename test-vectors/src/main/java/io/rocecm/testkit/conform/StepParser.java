@@ -1,0 +1,206 @@
+package io.rocecm.testkit.conform;
+
+import io.rocecm.codec.cm.MessageType;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the steps of a scenario, and refuses any that speaks of a message which no earlier step brings about. */
+final class StepParser {
+    private static final String FIRST_CONNECTION = "a";
+    private static final int MAX_CONNECTIONS = 64;
+    private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9]{0,15}");
+    private static final Pattern TIME = Pattern.compile("([0-9]{1,9}(?:\\.[0-9]{1,9})?)(ms|s|t|)");
+
+    private final Scenario.Peer peer;
+    private final Deque<Words> lines;
+    private final TermParser terms = new TermParser();
+    /** For each connection, the types that the tester has sent and those that it has expected. */
+    private final Map<String, Set<MessageType>> sent = new HashMap<>();
+
+    private final Map<String, Set<MessageType>> expected = new HashMap<>();
+
+    StepParser(Scenario.Peer peer, Deque<Words> lines) {
+        this.peer = peer;
+        this.lines = lines;
+    }
+
+    static boolean startsStep(Words words) {
+        return Stream.of("send", "expect", "assume", "wait").anyMatch(words.peek()::equalsIgnoreCase);
+    }
+
+    List<Step> parse() throws ScenarioFormatException {
+        List<Step> steps = new ArrayList<>();
+        while (!lines.isEmpty()) {
+            Words words = lines.remove();
+            Step step = step(words);
+            boolean awaitsReq = step instanceof Step.Expect expect && expect.type() == MessageType.REQ;
+            if (steps.isEmpty() && peer == Scenario.Peer.CLIENT && !awaitsReq) {
+                throw words.error("a scenario for a client starts with 'expect REQ'");
+            }
+            steps.add(step);
+        }
+        return steps;
+    }
+
+    private Step step(Words words) throws ScenarioFormatException {
+        if (words.take("send")) {
+            return send(words);
+        }
+        if (words.take("assume")) {
+            return expect(words, true);
+        }
+        if (words.take("wait")) {
+            Step.Span time = time(words);
+            String connection = connection(words);
+            words.end();
+            return new Step.Wait(words.line, connection, usable(words, time, connection));
+        }
+        if (!words.take("expect")) {
+            throw words.error(Words.quote(words.peek())
+                    + " is not send, expect, assume or wait; the header comes before the steps");
+        }
+        if (words.take("nothing")) {
+            return silence(words, null);
+        }
+        return words.take("no") ? silence(words, type(words)) : expect(words, false);
+    }
+
+    private Step send(Words words) throws ScenarioFormatException {
+        MessageType type = type(words);
+        boolean again = words.take("again");
+        String connection = connection(words);
+        if (again && !on(sent, connection).contains(type)) {
+            throw words.error("no earlier step sends " + Message.one(type) + " on " + connection);
+        }
+        Step step = new Step.Send(words.line, connection, type, again, terms(words, connection, type, true));
+        remember(words, sent, connection, type);
+        return step;
+    }
+
+    private Step expect(Words words, boolean assumed) throws ScenarioFormatException {
+        MessageType type = type(words);
+        boolean again = words.take("again");
+        String connection = connection(words);
+        if (again && !on(expected, connection).contains(type)) {
+            throw words.error("no earlier step expects " + Message.one(type) + " on " + connection);
+        }
+        if (type != MessageType.REQ || peer != Scenario.Peer.CLIENT) {
+            requireBegun(words, connection);
+        }
+        Step.Value times = new Step.Literal(BigInteger.ONE);
+        Step.Span after = Step.Span.ZERO;
+        Step.Span within = null;
+        while (true) {
+            if (again && words.take("times")) {
+                times = terms.count(words, connection);
+            } else if (words.take("after")) {
+                after = usable(words, time(words), connection);
+            } else if (words.take("within")) {
+                within = usable(words, time(words), connection);
+            } else {
+                break;
+            }
+        }
+        List<Step.Term> wanted = terms(words, connection, type, false);
+        remember(words, expected, connection, type);
+        return new Step.Expect(words.line, connection, type, again, assumed, times, after, within, wanted);
+    }
+
+    private Step silence(Words words, @Nullable MessageType type) throws ScenarioFormatException {
+        String connection = connection(words);
+        requireBegun(words, connection);
+        if (!words.take("for")) {
+            throw words.error("say for how long, as in 'for 500ms'");
+        }
+        Step.Span time = usable(words, time(words), connection);
+        words.end();
+        return new Step.Silence(words.line, connection, type, time);
+    }
+
+    /** The rest of this line, and each following line that starts with a field. */
+    private List<Step.Term> terms(Words first, String connection, MessageType type, boolean sending)
+            throws ScenarioFormatException {
+        List<Step.Term> all = new ArrayList<>();
+        for (Words words = first; ; words = lines.remove()) {
+            while (!words.isEmpty()) {
+                all.addAll(terms.term(words, connection, type, sending));
+            }
+            if (lines.isEmpty() || !lines.element().peek().contains("=")) {
+                return List.copyOf(all);
+            }
+        }
+    }
+
+    private void remember(Words words, Map<String, Set<MessageType>> side, String connection, MessageType type)
+            throws ScenarioFormatException {
+        side.computeIfAbsent(connection, name -> EnumSet.noneOf(MessageType.class))
+                .add(type);
+        if (terms.introduce(connection, type) > MAX_CONNECTIONS) {
+            throw words.error("a scenario has at most " + MAX_CONNECTIONS + " connections");
+        }
+    }
+
+    private void requireBegun(Words words, String connection) throws ScenarioFormatException {
+        if (on(sent, connection).isEmpty() && on(expected, connection).isEmpty()) {
+            throw words.error("nothing can come on " + connection + ", since no earlier step uses it");
+        }
+    }
+
+    private Step.Span usable(Words words, Step.Span time, String connection) throws ScenarioFormatException {
+        if (time.inTimeouts() && !terms.knows(connection, MessageType.REQ)) {
+            throw words.error("T comes from the REQ, and no earlier step has one on " + connection);
+        }
+        return time;
+    }
+
+    private static Set<MessageType> on(Map<String, Set<MessageType>> side, String connection) {
+        return side.getOrDefault(connection, Set.of());
+    }
+
+    private static MessageType type(Words words) throws ScenarioFormatException {
+        return TermParser.type(words, words.next("a message, such as REQ,"));
+    }
+
+    private static String connection(Words words) throws ScenarioFormatException {
+        if (!words.take("on")) {
+            return FIRST_CONNECTION;
+        }
+        String name = words.next("a connection's name").toLowerCase(Locale.ROOT);
+        if (!NAME.matcher(name).matches() || TermParser.isType(name)) {
+            throw words.error(Words.quote(name) + " cannot name a connection: use up to 16 letters and digits, like b");
+        }
+        return name;
+    }
+
+    private static Step.Span time(Words words) throws ScenarioFormatException {
+        String word = words.next("a time");
+        Matcher time = TIME.matcher(word.toLowerCase(Locale.ROOT));
+        String unit = time.matches() ? time.group(2) : "";
+        if (time.matches() && unit.isEmpty()) {
+            unit = Stream.of("ms", "s", "t").filter(words::take).findFirst().orElse("");
+        }
+        if (unit.isEmpty()) {
+            throw words.error(Words.quote(word) + " is not a time such as 250ms, 1.5s or 2T");
+        }
+        double amount = Double.parseDouble(time.group(1));
+        if (unit.equals("t")) {
+            return new Step.Span(amount, true);
+        }
+        double nanos = amount * (unit.equals("s") ? 1e9 : 1e6);
+        if (nanos > Step.Span.LONGEST.toNanos()) {
+            throw words.error("a time is at most 600s");
+        }
+        return new Step.Span(nanos, false);
+    }
+}

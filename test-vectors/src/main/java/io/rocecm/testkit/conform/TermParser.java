@@ -1,0 +1,225 @@
+package io.rocecm.testkit.conform;
+
+import io.rocecm.codec.Field;
+import io.rocecm.codec.Format;
+import io.rocecm.codec.Layout;
+import io.rocecm.codec.cm.MessageType;
+import io.rocecm.codec.cm.Mra;
+import io.rocecm.codec.frame.Bth;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads {@code field=value}, and checks that the value suits the field. */
+final class TermParser {
+    private static final List<MessageType> TYPES =
+            List.copyOf(EnumSet.complementOf(EnumSet.of(MessageType.CLASS_PORT_INFO, MessageType.UNKNOWN)));
+    private static final String OFFSET = "([+-]\\w+)";
+    private static final Pattern TERM = Pattern.compile("([^!<>=]+)([!<>]?=)(.+)");
+    private static final Pattern REFERENCE = Pattern.compile("\\$(\\w+)\\.([\\w.@]+)" + OFFSET + "?");
+    private static final Pattern NEAR_SERVICE = Pattern.compile("(?i)\\$service" + OFFSET);
+    private static final Pattern NUMBER = Pattern.compile("0x([0-9a-f]{1,512})|([0-9]{1,20})");
+    private static final Slot COUNT = number("times", Byte.SIZE);
+    private static final Slot ADDEND = number("what is added", Integer.SIZE);
+    /** Room for the longest headers that an opcode can announce. */
+    private static final int SHORTEST_MAD = 64;
+
+    private static final int LONGEST_MAD = 1024;
+
+    private final Map<String, Set<MessageType>> known = new HashMap<>();
+
+    /** Lets a number that is no field be read like one. */
+    private static Slot number(String name, int width) {
+        return new Slot(name, Layout.builder(name, Long.BYTES).bits(name, 0, 0, width, Format.DECIMAL), 0);
+    }
+
+    static boolean isType(String word) {
+        return TYPES.stream().anyMatch(type -> type.name().equalsIgnoreCase(word));
+    }
+
+    static MessageType type(Words words, String word) throws ScenarioFormatException {
+        return words.choose(word, TYPES, "one of the messages " + TYPES);
+    }
+
+    /** Lets later steps refer to this message. Returns how many connections there now are. */
+    int introduce(String connection, MessageType type) {
+        known.computeIfAbsent(connection, name -> EnumSet.noneOf(MessageType.class))
+                .add(type);
+        return known.size();
+    }
+
+    boolean knows(String connection, MessageType type) {
+        return known.getOrDefault(connection, Set.of()).contains(type);
+    }
+
+    /** What follows {@code times}: 0 to 255. */
+    Step.Value count(Words words, String connection) throws ScenarioFormatException {
+        return value(words, words.next("a count"), connection, COUNT);
+    }
+
+    /** One term; or for {@code reserved}, one for each reserved field of the message's body. */
+    List<Step.Term> term(Words words, String connection, MessageType type, boolean sending)
+            throws ScenarioFormatException {
+        String word = words.next("a field");
+        Matcher term = TERM.matcher(word);
+        if (!term.matches()) {
+            throw words.error(Words.quote(word) + " does not belong here, where a FIELD=VALUE can stand");
+        }
+        Step.Relation relation = Stream.of(Step.Relation.values())
+                .filter(candidate -> candidate.symbol.equals(term.group(2)))
+                .findFirst()
+                .orElseThrow();
+        List<Slot> slots = term.group(1).equalsIgnoreCase("reserved")
+                ? Slot.all(type).stream()
+                        .filter(slot -> slot.name().startsWith("reserved@"))
+                        .toList()
+                : List.of(slot(words, type, term.group(1)));
+        if (slots.isEmpty()) {
+            throw words.error(type + " has no reserved bits");
+        }
+        List<Step.Term> terms = new ArrayList<>();
+        for (Slot slot : slots) {
+            Step.Term parsed = new Step.Term(words.line, slot, relation, value(words, term.group(3), connection, slot));
+            if (sending) {
+                checkSendable(words, parsed);
+            }
+            terms.add(parsed);
+        }
+        return terms;
+    }
+
+    private static void checkSendable(Words words, Step.Term term) throws ScenarioFormatException {
+        Slot slot = term.slot();
+        if (term.relation() != Step.Relation.EQUAL) {
+            throw words.error("'send' sets fields with =, not " + term.relation().symbol);
+        }
+        if (slot.equals(Slot.IP_CHECKSUM) || slot.field().equals(Bth.PAD_COUNT)) {
+            throw words.error(slot.name() + " can be expected, but not set");
+        }
+        if (slot.equals(Slot.LENGTH)) {
+            int length = term.value() instanceof Step.Literal literal
+                    ? literal.number().intValue()
+                    : 0;
+            if (length < SHORTEST_MAD || length > LONGEST_MAD) {
+                throw words.error("mad.length must be a number from " + SHORTEST_MAD + " to " + LONGEST_MAD);
+            }
+        }
+    }
+
+    private static Slot slot(Words words, MessageType type, String name) throws ScenarioFormatException {
+        Optional<Slot> slot = Slot.find(type, name);
+        if (slot.isPresent()) {
+            return slot.get();
+        }
+        String part = name.toLowerCase(Locale.ROOT).replace("_", "");
+        List<String> alike = Slot.all(type).stream()
+                .map(Slot::name)
+                .filter(other -> other.toLowerCase(Locale.ROOT).contains(part))
+                .limit(4)
+                .toList();
+        List<String> own = type.layout().fields().stream().map(Field::name).toList();
+        throw words.error(type + " has no field " + Words.quote(name)
+                + (alike.isEmpty()
+                        ? "; it has " + String.join(", ", own)
+                        : "; did you mean " + String.join(" or ", alike) + "?"));
+    }
+
+    private Step.Value value(Words words, String text, String connection, Slot slot) throws ScenarioFormatException {
+        if (!text.startsWith("$")) {
+            return new Step.Literal(literal(words, text, slot));
+        }
+        for (Step.Setting setting : Step.Setting.values()) {
+            if (setting.symbol.equalsIgnoreCase(text)) {
+                if (!setting.fits(slot)) {
+                    throw words.error(setting.symbol + " does not fit " + slot.name());
+                }
+                return setting;
+            }
+        }
+        Matcher near = NEAR_SERVICE.matcher(text);
+        return near.matches() && Step.Setting.SERVICE.fits(slot)
+                ? new Step.NearService(offset(words, near.group(1)))
+                : reference(words, text, connection, slot);
+    }
+
+    private static long offset(Words words, String signed) throws ScenarioFormatException {
+        long size = literal(words, signed.substring(1), ADDEND).longValue();
+        return signed.startsWith("-") ? -size : size;
+    }
+
+    private Step.Value reference(Words words, String text, String own, Slot target) throws ScenarioFormatException {
+        Matcher reference = REFERENCE.matcher(text);
+        if (!reference.matches()
+                || !(isType(reference.group(1)) || reference.group(2).contains("."))) {
+            throw words.error(Words.quote(text) + " is not a field such as $REP.localQpn or $b.REQ.localCommId+1, nor "
+                    + Stream.of(Step.Setting.values())
+                            .map(setting -> setting.symbol)
+                            .collect(Collectors.joining(", ")));
+        }
+        boolean named = !isType(reference.group(1));
+        String connection = named ? reference.group(1).toLowerCase(Locale.ROOT) : own;
+        String[] path =
+                named ? reference.group(2).split("\\.", 2) : new String[] {reference.group(1), reference.group(2)};
+        MessageType type = type(words, path[0]);
+        if (!knows(connection, type)) {
+            throw words.error("no earlier step has " + Message.one(type) + " on " + Words.quote(connection));
+        }
+        Slot source = slot(words, type, path[1]);
+        if (source.width() > target.width()) {
+            throw words.error(source.name() + " has " + source.width() + " bits, and " + target.name() + " only "
+                    + target.width());
+        }
+        long offset = reference.group(3) == null ? 0 : offset(words, reference.group(3));
+        return new Step.Reference(connection, type, source, offset);
+    }
+
+    private static BigInteger literal(Words words, String text, Slot slot) throws ScenarioFormatException {
+        String word = text.toLowerCase(Locale.ROOT).replace("_", "");
+        List<String> names = names(slot);
+        if (names.contains(word)) {
+            return BigInteger.valueOf(names.indexOf(word));
+        }
+        if (word.equals("ones") || word.equals("0")) {
+            return word.equals("0") ? BigInteger.ZERO : slot.ones();
+        }
+        Matcher number = NUMBER.matcher(word);
+        String hex = number.matches() ? number.group(1) : null;
+        if (slot.holdsBytes()) {
+            if (hex == null
+                    || hex.length() % 2 != 0
+                    || hex.length() / 2 > slot.field().length()) {
+                throw words.error(slot.name() + " takes 0x and up to "
+                        + slot.field().length() + " whole bytes of hex, not " + Words.quote(text));
+            }
+            return slot.filled(HexFormat.of().parseHex(hex));
+        }
+        BigInteger value = hex != null ? new BigInteger(hex, 16) : number.matches() ? new BigInteger(word) : null;
+        if (value == null || value.bitLength() > slot.width()) {
+            throw words.error(slot.name() + " must be 0 to " + slot.ones()
+                    + (names.isEmpty() ? "" : " or one of " + names) + ", not " + Words.quote(text));
+        }
+        return value;
+    }
+
+    /** Words for the values from 0 up. */
+    private static List<String> names(Slot slot) {
+        if (slot.equals(Slot.ICRC) || slot.equals(Slot.IP_CHECKSUM)) {
+            return List.of("good", "bad");
+        }
+        if (slot.name().equals("subject")) {
+            return List.of("req", "rep", slot.field().equals(Mra.SUBJECT) ? "lap" : "other");
+        }
+        return slot.width() == 1 ? List.of("false", "true") : List.of();
+    }
+}

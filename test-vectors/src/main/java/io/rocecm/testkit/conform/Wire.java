@@ -1,0 +1,163 @@
+package io.rocecm.testkit.conform;
+
+import io.rocecm.api.Route;
+import io.rocecm.api.Scheduler;
+import io.rocecm.codec.DecodeError;
+import io.rocecm.codec.frame.Frame;
+import io.rocecm.transport.Link;
+import io.rocecm.transport.Loop;
+import io.rocecm.transport.Transport;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transport as one blocking thread sees it. Waiting goes through the loop, so it takes real time on a real loop and none on
+ * a simulated one.
+ */
+final class Wire implements Transport.Receiver {
+    /** Far more than a peer sends between two steps; a flood beyond it is dropped. */
+    private static final int BACKLOG = 4096;
+
+    private static final int PSN_MASK = 0xFF_FFFF;
+
+    /** A message from {@code peer} to {@code local}, and when the loop saw it. */
+    record Arrival(Message message, InetAddress peer, InetAddress local, long time) {}
+
+    private final Transport transport;
+    private final Loop loop;
+    private final Queue<Arrival> arrivals = new ArrayBlockingQueue<>(BACKLOG);
+    private volatile CompletableFuture<Boolean> wakeUp = new CompletableFuture<>();
+    private volatile @Nullable String trouble;
+    private int nextPsn;
+
+    Wire(Transport transport) {
+        this.transport = transport;
+        loop = transport.loop();
+    }
+
+    /** Binds the address that leads to the peer, and returns it. */
+    InetAddress openTowards(@Nullable InetAddress from, InetAddress peer) throws IOException {
+        CompletableFuture<Route> route = new CompletableFuture<>();
+        loop.execute(() -> {
+            transport.start(this);
+            relay(transport.route(from, peer), route);
+        });
+        InetAddress local = result(route).local();
+        bind(local);
+        return local;
+    }
+
+    void openAt(InetAddress local) throws IOException {
+        loop.execute(() -> transport.start(this));
+        bind(local);
+    }
+
+    private void bind(InetAddress local) throws IOException {
+        CompletableFuture<List<Link>> bound = new CompletableFuture<>();
+        loop.execute(() -> {
+            try {
+                bound.complete(transport.bind(local));
+            } catch (IOException | RuntimeException e) {
+                bound.completeExceptionally(e);
+            }
+        });
+        result(bound);
+    }
+
+    private static <T> void relay(CompletionStage<T> from, CompletableFuture<T> to) {
+        from.handle((value, failure) -> failure == null ? to.complete(value) : to.completeExceptionally(failure));
+    }
+
+    private <T> T result(CompletableFuture<T> future) throws IOException {
+        loop.await(future);
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            throw cause instanceof IOException io ? io : new IOException(cause.getMessage(), cause);
+        }
+    }
+
+    long now() {
+        return loop.nanoTime();
+    }
+
+    int nextPsn() {
+        nextPsn = (nextPsn + 1) & PSN_MASK;
+        return nextPsn;
+    }
+
+    void send(InetAddress local, InetAddress peer, Message message) {
+        Frame frame = message.toFrame(Frame.builder().addresses(local, peer).sourcePort(transport.sourcePort()));
+        loop.execute(() -> transport.send(frame));
+    }
+
+    @Nullable
+    Arrival poll() {
+        return arrivals.poll();
+    }
+
+    /** Returns at the deadline, when something has arrived or {@code giveUp} holds, and sometimes sooner. */
+    void sleep(long deadline, BooleanSupplier giveUp) {
+        CompletableFuture<Boolean> woken = new CompletableFuture<>();
+        wakeUp = woken;
+        if (!arrivals.isEmpty() || giveUp.getAsBoolean()) {
+            return;
+        }
+        loop.execute(() -> {
+            Scheduler.Timer timer = loop.schedule(Duration.ofNanos(deadline - now()), () -> woken.complete(true));
+            CompletionStage<Boolean> stage = woken;
+            stage.thenRunAsync(timer::cancel, loop);
+        });
+        loop.await(woken);
+    }
+
+    /** Safe from any thread. */
+    void wake() {
+        wakeUp.complete(true);
+    }
+
+    /** The last thing that went wrong below the CM since the previous call. */
+    Optional<String> takeTrouble() {
+        Optional<String> last = Optional.ofNullable(trouble);
+        trouble = null;
+        return last;
+    }
+
+    /** Sends what is queued first. */
+    void close() {
+        CompletableFuture<Boolean> flushed = new CompletableFuture<>();
+        loop.execute(() -> flushed.complete(true));
+        loop.await(flushed);
+        transport.close();
+    }
+
+    @Override
+    public void received(Frame frame) {
+        Message.of(frame).ifPresent(message -> {
+            arrivals.offer(new Arrival(message, frame.ip().source(), frame.ip().destination(), now()));
+            wake();
+        });
+    }
+
+    @Override
+    public void undecodable(DecodeError error) {
+        trouble = "a packet came that could not be read (" + error + ")";
+    }
+
+    @Override
+    public void sendFailed() {
+        trouble = "this host could not send a packet";
+    }
+}

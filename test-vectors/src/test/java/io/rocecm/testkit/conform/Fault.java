@@ -1,0 +1,98 @@
+package io.rocecm.testkit.conform;
+
+import io.rocecm.codec.cm.MessageType;
+import io.rocecm.codec.frame.Frame;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Rewrites, drops or adds frames between the tester and our own stack, so that the stack seems to be a faulty one. */
+@FunctionalInterface
+interface Fault {
+    /** Unless this delivers the frame, it is lost. */
+    void apply(Passage passage);
+
+    /** One frame on its way. */
+    record Passage(Bench bench, Frame frame) {
+        boolean isFromPeer() {
+            return frame.ip().source().equals(bench.peerAddress);
+        }
+
+        Message message() {
+            return Message.of(frame).orElseThrow();
+        }
+
+        boolean is(boolean fromPeer, MessageType type) {
+            return isFromPeer() == fromPeer && message().type == type;
+        }
+
+        void deliver() {
+            bench.network.deliver(frame);
+        }
+
+        void deliver(Message changed) {
+            bench.network.deliver(changed.toFrame(
+                    Frame.builder().addresses(frame.ip().source(), frame.ip().destination())));
+        }
+
+        void deliverAfter(Duration delay) {
+            bench.loop.schedule(delay, this::deliver);
+        }
+
+        void answer(Message reply) {
+            bench.network.deliver(reply.toFrame(Frame.builder()
+                    .addresses(frame.ip().destination(), frame.ip().source())));
+        }
+    }
+
+    /** Applies a fault to the peer's messages of one type. */
+    static Fault sending(MessageType type, Fault fault) {
+        return only(passage -> passage.is(true, type), fault);
+    }
+
+    /** Applies a fault to the tester's messages of one type. */
+    static Fault receiving(MessageType type, Fault fault) {
+        return only(passage -> passage.is(false, type), fault);
+    }
+
+    static Fault only(Predicate<Passage> when, Fault fault) {
+        return passage -> {
+            if (when.test(passage)) {
+                fault.apply(passage);
+            } else {
+                passage.deliver();
+            }
+        };
+    }
+
+    static Fault drop() {
+        return passage -> {};
+    }
+
+    static Fault rewrite(Consumer<Message> change) {
+        return passage -> {
+            Message message = passage.message();
+            change.accept(message);
+            passage.deliver(message);
+        };
+    }
+
+    static Fault set(String field, long value) {
+        return rewrite(message -> message.set(Slot.of(message.type, field), BigInteger.valueOf(value)));
+    }
+
+    /** Applies a fault to each message that has passed before. */
+    static Fault repeats(Fault fault) {
+        List<Message> seen = new ArrayList<>();
+        return only(
+                passage -> {
+                    boolean repeat = seen.stream().anyMatch(passage.message()::repeats);
+                    seen.add(passage.message());
+                    return repeat;
+                },
+                fault);
+    }
+}

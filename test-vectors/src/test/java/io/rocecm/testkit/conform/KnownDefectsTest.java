@@ -1,0 +1,280 @@
+package io.rocecm.testkit.conform;
+
+import static io.rocecm.codec.cm.MessageType.DREQ;
+import static io.rocecm.codec.cm.MessageType.MRA;
+import static io.rocecm.codec.cm.MessageType.REJ;
+import static io.rocecm.codec.cm.MessageType.REP;
+import static io.rocecm.codec.cm.MessageType.REQ;
+import static io.rocecm.codec.cm.MessageType.RTU;
+import static io.rocecm.testkit.conform.Bench.Application.ACCEPTS;
+import static io.rocecm.testkit.conform.Bench.Application.ACCEPTS_SLOWLY;
+import static io.rocecm.testkit.conform.Bench.Application.CONNECTS;
+import static io.rocecm.testkit.conform.Bench.Application.REJECTS;
+import static io.rocecm.testkit.conform.Fault.drop;
+import static io.rocecm.testkit.conform.Fault.only;
+import static io.rocecm.testkit.conform.Fault.receiving;
+import static io.rocecm.testkit.conform.Fault.repeats;
+import static io.rocecm.testkit.conform.Fault.rewrite;
+import static io.rocecm.testkit.conform.Fault.sending;
+import static io.rocecm.testkit.conform.Fault.set;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rocecm.codec.cm.MessageType;
+import io.rocecm.codec.cm.ServiceId;
+import io.rocecm.codec.frame.Ethernet;
+import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.Ipv4;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Each known defect of the vendor's first staging driver that shows on the wire, imitated around our own stack. */
+class KnownDefectsTest {
+    private static final Pattern NAMED = Pattern.compile("staging driver defect (\\d+): .+");
+    private static final int DEFECTS = 27;
+    private static final long SERVICE = ServiceId.tcp(Bench.PORT);
+
+    /** @param symptom a field that must be reported as wrong, or else part of the message */
+    private record Row(int defect, String scenario, Bench.Application application, String symptom, Fault fault) {
+        @Override
+        public String toString() {
+            return defect + " " + scenario;
+        }
+    }
+
+    private static Row row(int defect, String scenario, String symptom, Fault fault) {
+        return new Row(defect, scenario, scenario.startsWith("client-") ? CONNECTS : ACCEPTS, symptom, fault);
+    }
+
+    static List<Row> table() {
+        return List.of(
+                row(1, "unknown-port", "reason", sending(REJ, set("reason", 0))),
+                new Row(1, "consumer-reject", REJECTS, "reason", sending(REJ, set("reason", 0))),
+                row(2, "mra-delays-rep", "wanted no REP", receiving(MRA, set("subject", 0))),
+                row(2, "no-needless-mra", "wanted no MRA", receiving(REQ, passage -> {
+                    passage.answer(replyTo(passage.message(), MRA));
+                    passage.deliver();
+                })),
+                row(3, "rep-tidy", "failover", sending(REP, set("failover", 3))),
+                row(3, "rep-private-data", "privateData", sending(REP, oneByteLate("privateData"))),
+                row(4, "client-req-fields", "pathMtu", sending(REQ, set("pathMtu", 15))),
+                row(4, "client-req-tidy", "localResponseTimeout", sending(REQ, set("localResponseTimeout", 6))),
+                row(5, "client-handshake", "mad.length", sending(REQ, set("mad.length", 257))),
+                row(5, "client-req-ip-header", "ipcm.ipVersion", sending(REQ, oneByteLate("privateData"))),
+                row(6, "client-req-fields", "deth.sourceQp", sending(REQ, set("deth.sourceQp", 2))),
+                row(7, "client-req-tidy", "ipcm.sourcePort", sending(REQ, set("ipcm.sourcePort", Bench.PORT))),
+                row(7, "client-private-data", "ipcm.data", sending(REQ, set("ipcm.data", 0))),
+                row(8, "port-zero", "saw a REP", receiving(REQ, set("serviceId", SERVICE))),
+                row(
+                        8,
+                        "other-port-space",
+                        "saw a REP",
+                        receiving(
+                                REQ,
+                                rewrite(req ->
+                                        req.set("serviceId", ServiceId.tcp(ServiceId.port(req.get("serviceId"))))))),
+                row(10, "duplicate-req", "saw a REP", takesRepeatsForNew()),
+                row(10, "duplicate-req-established", "saw a REP", takesRepeatsForNew()),
+                new Row(11, "mra-fields", ACCEPTS_SLOWLY, "remoteCommId", sending(MRA, set("remoteCommId", 0))),
+                row(
+                        12,
+                        "client-rejected",
+                        "wanted no REQ",
+                        receiving(REJ, only(KnownDefectsTest::hasNoCommId, drop()))),
+                row(13, "client-lost-req", "wanted the REQ again", sending(REQ, repeats(drop()))),
+                row(14, "stray-messages", "wanted a REP", crashesOnRep()),
+                row(14, "client-stray-rep", "wanted no RTU", takesAnyRep()),
+                row(15, "client-lost-rtu", "wanted an RTU", losesRepeatedReps()),
+                row(19, "bad-mtu", "saw a REP", receiving(REQ, set("pathMtu", 3))),
+                row(19, "rep-timer", "time", receiving(REQ, set("localResponseTimeout", 17))),
+                row(19, "rep-retry-count", "repeat 4 of 5", receiving(REQ, set("maxCmRetries", 3))),
+                row(20, "client-disconnects", "remoteQpn", sending(DREQ, set("remoteQpn", 0))),
+                row(21, "dreq-unknown", "wanted a DREP", dropsDreqWithout(REQ)),
+                row(21, "dreq-before-rtu", "wanted a DREP", dropsDreqWithout(RTU)),
+                row(21, "dreq-wrong-qpn", "saw a DREP", ignoresTheDreqsQpn(REP)),
+                row(21, "client-dreq-wrong-qpn", "saw a DREP", ignoresTheDreqsQpn(REQ)),
+                row(22, "unknown-port", "reason", sending(REJ, set("reason", 13))),
+                row(22, "rej-once", "saw it again", sending(REJ, passage -> {
+                    passage.deliver();
+                    passage.deliver();
+                })),
+                row(22, "rej-once", "additionalInfo", sending(REJ, set("additionalInfo", 0xDEAD))),
+                row(23, "fresh-ids", "startingPsn", echoesThePsn()),
+                row(23, "fresh-ids", "localCommId", usesQpnsAsCommIds()),
+                row(24, "bad-qkey", "wanted no REP", overlooks("deth.queueKey")),
+                row(24, "bad-opcode", "wanted no REP", overlooks("bth.opcode")),
+                row(24, "bad-class", "wanted no REP", overlooks("mad.managementClass")),
+                row(24, "bad-method", "wanted no REP", overlooks("mad.method")),
+                row(24, "client-broken-rep", "wanted no RTU", overlooks("mad.method")),
+                row(25, "rep-private-data", "privateData", sending(REP, rewrite(rep -> {
+                    Slot data = Slot.of(REP, "privateData");
+                    rep.set(data, data.filled(Arrays.copyOf(Bench.ACCEPT_DATA.toBytes(), 32)));
+                }))),
+                row(26, "handshake", "ip.checksum", sending(REP, KnownDefectsTest::spoilChecksum)),
+                row(26, "bth-psn", "bth.psn", only(Fault.Passage::isFromPeer, set("bth.psn", 0x01_0000))),
+                row(27, "client-no-listener", "wanted a REJ", receiving(REQ, drop())));
+    }
+
+    @ParameterizedTest
+    @MethodSource("table")
+    void theScenarioCatchesTheDefectAndNamesIt(Row row) throws Exception {
+        Scenario scenario = Bench.builtIn(row.scenario);
+        assertThat(new Bench(row.application).tester.run(scenario).verdict()).isEqualTo(Verdict.PASSED);
+
+        Result result = new Bench(row.application).with(row.fault).tester.run(scenario);
+
+        assertThat(result.verdict())
+                .as("%s", result)
+                .isEqualTo(scenario.isRequired() ? Verdict.FAILED : Verdict.WARNED);
+        assertThat(defectsNamedBy(scenario)).contains(row.defect);
+        if (result.mismatches().isEmpty()) {
+            assertThat(result.message()).contains(row.symptom);
+        } else {
+            assertThat(result.mismatches()).extracting(Mismatch::field).contains(row.symptom);
+        }
+    }
+
+    @Test
+    void noScenarioClaimsWhatTheTableDoesNotProve() {
+        Stream<String> claims = Bench.builtIn().stream()
+                .flatMap(scenario -> defectsNamedBy(scenario).stream().map(defect -> defect + " " + scenario));
+
+        assertThat(claims).hasSameElementsAs(table().stream().map(Row::toString).toList());
+    }
+
+    @Test
+    void theManualListsEachDefectWithItsScenarios() throws IOException {
+        List<String> manual = Files.readAllLines(Path.of(System.getProperty("rocecm.root"), "docs", "conformance.md"));
+        for (int number = 1; number <= DEFECTS; number++) {
+            int defect = number;
+            String line = manual.stream()
+                    .filter(text -> text.startsWith("| " + defect + " |"))
+                    .findFirst()
+                    .orElseThrow();
+            Stream<String> listed =
+                    Pattern.compile("`([a-z-]+)`").matcher(line).results().map(found -> found.group(1));
+
+            assertThat(listed.collect(Collectors.toSet()))
+                    .as(line)
+                    .isEqualTo(table().stream()
+                            .filter(row -> row.defect == defect)
+                            .map(Row::scenario)
+                            .collect(Collectors.toSet()));
+        }
+    }
+
+    private static List<Integer> defectsNamedBy(Scenario scenario) {
+        return scenario.catches().stream()
+                .map(text -> Integer.valueOf(NAMED.matcher(text).replaceAll("$1")))
+                .toList();
+    }
+
+    private static Message replyTo(Message question, MessageType type) {
+        return Message.blank(type)
+                .set("remoteCommId", question.get("localCommId"))
+                .set("mad.transactionId", question.get("mad.transactionId"));
+    }
+
+    private static boolean hasNoCommId(Fault.Passage passage) {
+        return passage.message().get("localCommId") == 0;
+    }
+
+    private static Fault oneByteLate(String field) {
+        return rewrite(message -> {
+            Slot slot = Slot.of(message.type, field);
+            message.set(slot, message.get(slot).shiftRight(Byte.SIZE));
+        });
+    }
+
+    private static Fault overlooks(String field) {
+        return rewrite(message -> message.set(field, Message.blank(message.type).get(field)));
+    }
+
+    /** Under another GUID our stack takes the copy for another client's request. */
+    private static Fault takesRepeatsForNew() {
+        return receiving(REQ, repeats(set("localCaGuid", 1)));
+    }
+
+    private static Fault losesRepeatedReps() {
+        return receiving(REP, repeats(drop()));
+    }
+
+    private static Fault crashesOnRep() {
+        boolean[] crashed = {false};
+        return only(passage -> crashed[0] |= passage.is(false, REP), drop());
+    }
+
+    private static Fault dropsDreqWithout(MessageType earlier) {
+        Set<Long> known = new HashSet<>();
+        return only(
+                passage -> {
+                    long id = passage.message().get("localCommId");
+                    if (passage.is(false, earlier)) {
+                        known.add(id);
+                    }
+                    return passage.is(false, DREQ) && !known.contains(id);
+                },
+                drop());
+    }
+
+    private static Fault takesAnyRep() {
+        return carry(
+                passage -> passage.is(true, REQ), "localCommId", passage -> passage.is(false, REP), "remoteCommId");
+    }
+
+    private static Fault ignoresTheDreqsQpn(MessageType offer) {
+        return carry(passage -> passage.is(true, offer), "localQpn", passage -> passage.is(false, DREQ), "remoteQpn");
+    }
+
+    private static Fault echoesThePsn() {
+        return carry(passage -> passage.is(false, REQ), "startingPsn", passage -> passage.is(true, REP), "startingPsn");
+    }
+
+    /** Copies a field of the latest message of one kind into each message of another. */
+    private static Fault carry(
+            Predicate<Fault.Passage> from, String source, Predicate<Fault.Passage> to, String target) {
+        long[] value = {0};
+        return passage -> {
+            if (from.test(passage)) {
+                value[0] = passage.message().get(source);
+            }
+            only(to, set(target, value[0])).apply(passage);
+        };
+    }
+
+    private static Fault usesQpnsAsCommIds() {
+        Map<Long, Long> outside = new HashMap<>();
+        Map<Long, Long> inside = new HashMap<>();
+        return passage -> {
+            Message message = passage.message();
+            if (passage.is(true, REP)) {
+                outside.put(message.get("localCommId"), message.get("localQpn"));
+                inside.put(message.get("localQpn"), message.get("localCommId"));
+            }
+            String field = passage.isFromPeer() ? "localCommId" : "remoteCommId";
+            if (message.has(field)) {
+                message.set(field, (passage.isFromPeer() ? outside : inside).getOrDefault(message.get(field), 0L));
+            }
+            passage.deliver(message);
+        };
+    }
+
+    private static void spoilChecksum(Fault.Passage passage) {
+        byte[] bytes = passage.frame().toBytes();
+        bytes[Ethernet.SIZE + Ipv4.CHECKSUM.offset()] ^= 1;
+        passage.bench().network.deliver(Frame.decodeEthernet(bytes).orElseThrow());
+    }
+}

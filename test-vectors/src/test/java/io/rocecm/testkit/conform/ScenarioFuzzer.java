@@ -1,0 +1,29 @@
+package io.rocecm.testkit.conform;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+
+/** Jazzer's target: any text is refused with its line, or is a scenario that runs against our stack without throwing. */
+public final class ScenarioFuzzer {
+    private ScenarioFuzzer() {}
+
+    public static void fuzzerTestOneInput(byte[] input) throws IOException {
+        String text = new String(input, StandardCharsets.UTF_8);
+        Scenario scenario;
+        try {
+            scenario = Scenario.parse("fuzz", text);
+        } catch (ScenarioFormatException e) {
+            if (e.line() < 1 || e.line() > Math.max(text.lines().count(), 1)) {
+                throw new AssertionError("the error names no line of the text", e);
+            }
+            return;
+        }
+        boolean client = scenario.peer() == Scenario.Peer.CLIENT;
+        Bench bench = new Bench(client ? Bench.Application.CONNECTS : Bench.Application.ACCEPTS);
+        try (Conformance tester = bench.tester) {
+            tester.run(scenario);
+        } catch (RunAbortedException e) {
+            throw new AssertionError("our stack is always there", e);
+        }
+    }
+}
