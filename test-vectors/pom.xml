@@ -25,6 +25,12 @@
       <version>1.9.3</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.rocecm</groupId>
+      <artifactId>iwarp-cm</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>io.rocecm</groupId>
+      <artifactId>iwarp-cm</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rocecm</groupId>
       <artifactId>capture</artifactId>
       <version>${project.version}</version>
     </dependency>

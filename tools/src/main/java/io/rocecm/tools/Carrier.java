@@ -19,7 +19,8 @@ record Carrier(Kind kind, String interfaceName) {
     enum Kind {
         UDP,
         RAW,
-        QP1
+        QP1,
+        IWARP
     }
 
     static Carrier parse(String text) {
@@ -30,7 +31,7 @@ record Carrier(Kind kind, String interfaceName) {
                 return new Carrier(kind, name);
             }
         }
-        throw new IllegalArgumentException("'" + text + "' is not udp, raw:IFACE (as in raw:eth0) or qp1");
+        throw new IllegalArgumentException("'" + text + "' is not udp, raw:IFACE (as in raw:eth0), qp1 or iwarp");
     }
 
     /** Opens UDP or raw Ethernet. QP1 is opened through its device. */

@@ -36,7 +36,10 @@ final class ConnectCommand implements Callable<Integer> {
     @Option(names = "--from", paramLabel = "ADDR", description = "Our address (default: by the route).")
     private @Nullable InetAddress from;
 
-    @Option(names = "--data", paramLabel = "HEX", description = "Private data for the request: up to 56 bytes.")
+    @Option(
+            names = "--data",
+            paramLabel = "HEX",
+            description = "Private data for the request: up to 56 bytes (iWARP: 251).")
     private PrivateData data = PrivateData.EMPTY;
 
     @Option(names = "--hold", paramLabel = "DURATION", description = "Stay connected this long, such as 250ms or 5s.")

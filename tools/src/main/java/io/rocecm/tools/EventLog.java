@@ -4,9 +4,11 @@ import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
+import io.rocecm.api.Protocol;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.ernic.RegisterWrite;
+import io.rocecm.iwarp.IwarpConnection;
 import java.time.InstantSource;
 import java.util.Locale;
 import java.util.Map;
@@ -49,19 +51,22 @@ final class EventLog {
         QueuePair agreed = connection.queuePair();
         print(
                 () -> {
-                    JsonLine line = event("established", connection.number())
-                            .with("local", connection.local())
-                            .with("peer", connection.peer())
-                            .with("localQpn", agreed.localQpn())
-                            .with("remoteQpn", agreed.remoteQpn())
-                            .with("sendPsn", agreed.sendPsn())
-                            .with("receivePsn", agreed.receivePsn())
-                            .with("mtu", agreed.mtu())
-                            .with("maxReadsOut", agreed.maxReadsOut())
-                            .with("maxReadsIn", agreed.maxReadsIn());
+                    JsonLine line = event("established", connection.number()).with("peer", connection.peer());
+                    if (connection.protocol() == Protocol.ROCE) {
+                        line.with("local", connection.local())
+                                .with("localQpn", agreed.localQpn())
+                                .with("remoteQpn", agreed.remoteQpn())
+                                .with("sendPsn", agreed.sendPsn())
+                                .with("receivePsn", agreed.receivePsn())
+                                .with("mtu", agreed.mtu());
+                    }
+                    line.with("maxReadsOut", agreed.maxReadsOut()).with("maxReadsIn", agreed.maxReadsIn());
                     return withData ? line.with("privateData", connection.privateData()) : line;
                 },
-                () -> label(connection.number()) + "established with " + connection.peer() + ": " + describe(agreed)
+                () -> label(connection.number()) + "established with " + connection.peer() + ": "
+                        + (connection instanceof IwarpConnection iwarp
+                                ? IwarpOptions.describe(iwarp)
+                                : describe(agreed))
                         + (withData ? describe(connection.privateData()) : ""));
     }
 
@@ -145,6 +150,18 @@ final class EventLog {
     private static String eventOf(Ending ending) {
         return switch (ending.reason()) {
             case REJECTED, NO_LISTENER, REFUSED, ABANDONED -> "rejected";
+            // In iWARP the peer was reached, and one end would not go on.
+            case PEER_RESET,
+                    CLOSED_EARLY,
+                    PEER_TERMINATED,
+                    WRONG_KEY,
+                    WRONG_REVISION,
+                    BAD_LENGTH,
+                    BAD_CRC,
+                    BAD_MARKER,
+                    PROTOCOL_VIOLATION,
+                    DEPTH_MISMATCH,
+                    RTR_MISMATCH -> "rejected";
             case DISCONNECTED, PEER_DISCONNECTED, CANCELLED, ENDPOINT_CLOSED -> "disconnected";
             default -> ending.rejectReason().isPresent() ? "rejected" : "unreachable";
         };

@@ -37,7 +37,7 @@ final class ListenCommand implements Callable<Integer>, RequestHandler {
     @Option(
             names = "--data",
             paramLabel = "HEX",
-            description = "Private data for each answer: up to 196 bytes, or 148 with --reject.")
+            description = "Private data for each answer: up to 196 bytes, or 148 with --reject (iWARP: 251).")
     private PrivateData data = PrivateData.EMPTY;
 
     @Option(names = "--reject", description = "Reject every request.")

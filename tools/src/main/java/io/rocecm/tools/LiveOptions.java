@@ -2,6 +2,7 @@ package io.rocecm.tools;
 
 import io.rocecm.api.ConnectionOptions;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -15,7 +16,10 @@ final class LiveOptions {
     @Spec(Spec.Target.MIXEE)
     private @Nullable CommandSpec command;
 
-    @Option(names = "--via", paramLabel = "udp|raw:IFACE|qp1", description = "How CM messages travel (default: udp).")
+    @Option(
+            names = "--via",
+            paramLabel = "udp|raw:IFACE|qp1|iwarp",
+            description = "How CM messages travel (default: udp).")
     Carrier via = Carrier.UDP;
 
     @Option(
@@ -63,6 +67,9 @@ final class LiveOptions {
     @ArgGroup(validate = false, heading = "%nWith --via qp1:%n")
     Qp1Options qp1 = new Qp1Options();
 
+    @ArgGroup(validate = false, heading = "%nWith --via iwarp:%n")
+    IwarpOptions iwarp = new IwarpOptions();
+
     /** The network that this process opens, unless a real device's QP1 is the only one. */
     Carrier wire() {
         return via.kind() == Carrier.Kind.QP1 ? Objects.requireNonNullElse(wire, Carrier.UDP) : via;
@@ -75,6 +82,11 @@ final class LiveOptions {
 
     /** Refuses options that contradict each other, or that would have no effect. */
     void check() {
+        if (via.kind() == Carrier.Kind.IWARP) {
+            IwarpOptions.check(this, given());
+            return;
+        }
+        refuseAny(IwarpOptions.class, " needs --via iwarp");
         boolean viaQp1 = via.kind() == Carrier.Kind.QP1;
         boolean model = device == Places.Builtin.MODEL;
         boolean hardware = device instanceof Places.Mapped;
@@ -83,7 +95,9 @@ final class LiveOptions {
         refuseIf(viaQp1 && hardware && driver.dma == null, "--via qp1 needs memory for QP1's rings; give --dma");
         refuseIf(model && driver.dma != null, "--dma needs --device PATH; the model brings its own memory");
         if (wire != null) {
-            refuseIf(wire.kind() == Carrier.Kind.QP1, "--wire is udp or raw:IFACE, not qp1");
+            refuseIf(
+                    wire.kind() != Carrier.Kind.UDP && wire.kind() != Carrier.Kind.RAW,
+                    "--wire is udp or raw:IFACE, not " + wire);
             refuseIf(!model, "--wire plugs in the model, so it needs --device model");
             refuseIf(
                     !viaQp1 && !wire.equals(via),
@@ -112,9 +126,12 @@ final class LiveOptions {
         }
     }
 
+    private List<OptionSpec> given() {
+        return Objects.requireNonNull(command).commandLine().getParseResult().matchedOptions();
+    }
+
     private void refuseAny(Class<?> group, String why) {
-        for (OptionSpec given :
-                Objects.requireNonNull(command).commandLine().getParseResult().matchedOptions()) {
+        for (OptionSpec given : given()) {
             refuseIf(given.group() != null && given.group().typeInfo().getType() == group, given.longestName() + why);
         }
     }

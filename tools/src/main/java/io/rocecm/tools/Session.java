@@ -45,6 +45,10 @@ final class Session implements AutoCloseable {
     /** Close the session even if this throws. */
     Endpoint open() throws IOException {
         options.check();
+        if (options.via.kind() == Carrier.Kind.IWARP) {
+            endpoint = options.iwarp.toBuilder().callbacks(callbacks).open();
+            return endpoint;
+        }
         if (options.pcap != null) {
             recording = PcapWriter.create(options.pcap);
         }

@@ -54,6 +54,7 @@ final class Values {
         register(parser, Guid.class, Values::guid);
         register(parser, MacAddress.class, text -> MacAddress.parse(trimmed(text)));
         register(parser, Carrier.class, Carrier::parse);
+        register(parser, IwarpOptions.RtrKinds.class, IwarpOptions.RtrKinds::parse);
         register(parser, Places.Device.class, Places::device);
         register(parser, Places.Dma.class, Places::dma);
         register(parser, Places.Offset.class, Places::offset);

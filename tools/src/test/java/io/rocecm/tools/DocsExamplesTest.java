@@ -16,6 +16,7 @@ class DocsExamplesTest {
     @ParameterizedTest(name = "{1} in {0}")
     @CsvSource(delimiter = '|', textBlock = """
             README.md       | Hello | QueuePair[localQpn=2, remoteQpn=2,
+            docs/iwarp.md   | OverTcp | Framing[crc=true, markers=true]
             docs/library.md | Picky | REJECTED 0bad
             docs/library.md | MyNic | QP 2 sends to QP 2 at 00:00:00:00:00:00
             """)
