@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.rocecm.codec.DecodeError.Reason;
 import io.rocecm.codec.cm.Ece;
+import io.rocecm.codec.cm.Gid;
 import io.rocecm.codec.cm.IpCmHeader;
 import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.MadHeader;
@@ -21,6 +22,7 @@ import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Rep;
 import io.rocecm.codec.cm.Req;
+import io.rocecm.codec.cm.Rtu;
 import io.rocecm.codec.cm.ServiceId;
 import io.rocecm.codec.cm.SidrRep;
 import io.rocecm.codec.cm.SidrStatus;
@@ -222,5 +224,64 @@ class CmValuesTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Mac.parse(text))
                 .withMessageStartingWith("a MAC address looks like");
+    }
+
+    @Test
+    void aMacIsItsSixBytes() {
+        Mac mac = Mac.of(hex("f2005e100a01"));
+
+        assertThat(mac.toLong()).isEqualTo(0xF2005E100A01L);
+        assertThat(mac)
+                .hasSameHashCodeAs(Mac.of(0xF2005E100A01L))
+                .isNotEqualTo(Mac.ZERO)
+                .doesNotHaveSameHashCodeAs(Mac.ZERO);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Mac.of(new byte[5]))
+                .withMessageEndingWith("6 bytes, not 5");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Mac.of(1L << 48))
+                .withMessageEndingWith("not 0x1000000000000");
+    }
+
+    @Test
+    void aGidPrintsAsItsAddress() {
+        assertThat(List.of(Gid.of(V4_A), Gid.of(V6_A))).hasToString("[192.0.2.1, 2001:db8::1]");
+    }
+
+    @Test
+    void anIpCmHeaderShowsWhatItWouldIgnore() {
+        IpCmHeader header = IpCmHeader.of(new InetSocketAddress(V6_A, 1), V6_B);
+        IpCmHeader odd =
+                header.toBuilder().majorVersion(1).minorVersion(2).ipVersion(4).build();
+
+        assertThat(header.show(IpCmHeader.SOURCE)).isEqualTo("2001:db8::1");
+        assertThat(odd.show(IpCmHeader.SOURCE)).isEqualTo("20010db8000000000000000000000001");
+        assertThat(odd.toBytes()).startsWith(hex("1240"));
+        assertThat(odd.sourcePort()).isOne();
+    }
+
+    @Test
+    void madsDifferByTheirHeaderOrTheirMessage() {
+        Mad mad = Mad.of(1, Rtu.builder().build());
+
+        assertThat(mad).isEqualTo(Mad.decode(mad.toBytes()).orElseThrow()).hasSameHashCodeAs(Mad.of(1, mad.message()));
+        assertThat(MadHeader.decode(mad.toBytes(), 0).orElseThrow()).isEqualTo(mad.header());
+        assertThat(mad.toString()).isEqualTo(mad.header() + " " + mad.message());
+        assertThat(mad.ece()).isEqualTo(Ece.NONE);
+        assertThat(mad.diff(Samples.RTU))
+                .map(difference -> difference.field().name())
+                .containsExactly("localCommId", "remoteCommId");
+        for (Mad other : List.of(Mad.of(2, mad.message()), Samples.RTU)) {
+            assertThat(mad).isNotEqualTo(other).doesNotHaveSameHashCodeAs(other);
+        }
+    }
+
+    @Test
+    void theSapBitIsNoPartOfTheAlternatePath() {
+        PathInfo path = PathInfo.builder().localLid(1).build();
+        Req req = Req.builder().sapSupported(true).alternatePath(path).build();
+
+        assertThat(req.alternatePath()).isEqualTo(path);
+        assertThat(List.of(req.hasAlternatePath(), req.sapSupported())).containsOnly(true);
     }
 }

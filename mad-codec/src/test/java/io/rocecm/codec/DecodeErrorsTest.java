@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Random;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -107,6 +108,7 @@ class DecodeErrorsTest {
     }
 
     @Test
+    @Tag("sweep")
     void damagedFramesNeverThrow() {
         Random random = new Random(4791);
         List<byte[]> seeds = List.of(
@@ -145,6 +147,7 @@ class DecodeErrorsTest {
     }
 
     @Test
+    @Tag("sweep")
     void randomBytesAreRefusedWithoutThrowing() {
         Random random = new Random(7471);
         for (int round = 0; round < 20_000; round++) {
@@ -161,6 +164,7 @@ class DecodeErrorsTest {
     }
 
     @Test
+    @Tag("sweep")
     void randomMessagesPrintAndKeepEveryBit() {
         Random random = new Random(256);
         for (MessageType type : MessageType.values()) {

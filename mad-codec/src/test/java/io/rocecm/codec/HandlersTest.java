@@ -102,6 +102,14 @@ class HandlersTest {
                 .hasMessageContaining("no Ethernet header");
     }
 
+    @Test
+    void anEnvelopeOfOtherContentPassesThrough() {
+        Object text = new DefaultAddressedEnvelope<>("text", RECIPIENT);
+        datagrams.writeOutbound(text);
+
+        assertThat(datagrams.<Object>readOutbound()).isSameAs(text);
+    }
+
     private static byte[] take(ByteBuf buffer) {
         byte[] bytes = ByteBufUtil.getBytes(buffer);
         buffer.release();

@@ -18,6 +18,7 @@ import io.rocecm.codec.frame.Opcode;
 import java.net.InetSocketAddress;
 import java.util.Random;
 import java.util.zip.CRC32;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,6 +57,7 @@ class IcrcTest {
     }
 
     @Test
+    @Tag("sweep")
     void solvesForEveryIdentification() {
         byte[] held = rtuOverIpv4().identification(0x5AA5).build().toBytesWithoutIcrc();
         byte[] sent = held.clone();
@@ -100,6 +102,7 @@ class IcrcTest {
     }
 
     @Test
+    @Tag("sweep")
     void solvingCatchesEverySingleBitErrorInACmDatagram() {
         byte[] payload = rtuOverIpv4().identification(77).build().udpPayload();
         for (int bit = 20 * 8; bit < payload.length * 8; bit++) {
@@ -108,6 +111,17 @@ class IcrcTest {
             Decoded<Frame> decoded = Frame.decodeDatagram(new InetSocketAddress(V4_A, 49152), V4_B, damaged);
             assertThat(errorOf(decoded).reason()).isEqualTo(Reason.BAD_ICRC);
         }
+    }
+
+    @Test
+    void solvesAtAnOffsetAndOnlyForIpv4() {
+        Frame sent = rtuOverIpv4().identification(0xBE01).build();
+        byte[] held =
+                rtuOverIpv4().ethernet(Samples.MAC_A, Samples.MAC_B).build().toBytes();
+
+        assertThat(Icrc.solveIdentification(held, 14, 304, sent.icrc())).hasValue(0xBE01);
+        assertThatThrownBy(() -> Icrc.solveIdentification(rtuOverIpv6().build().toBytes(), 0, 324, 0))
+                .hasMessage("only IPv4 has an identification, not version 6");
     }
 
     @Test

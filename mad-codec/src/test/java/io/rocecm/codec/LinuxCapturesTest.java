@@ -18,6 +18,7 @@ import io.rocecm.codec.frame.Reth;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -28,6 +29,7 @@ class LinuxCapturesTest {
 
     @ParameterizedTest
     @MethodSource("captures")
+    @Tag("sweep")
     void everyRoceFrameIsRebuiltFromItsFields(String name) {
         int frames = 0;
         for (byte[] packet : Captures.packets(name)) {

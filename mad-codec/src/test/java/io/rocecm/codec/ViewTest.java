@@ -16,6 +16,7 @@ import io.rocecm.codec.cm.Rtu;
 import io.rocecm.codec.cm.Subject;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ViewTest {
@@ -64,6 +65,7 @@ class ViewTest {
     }
 
     @Test
+    @Tag("sweep")
     void everyBitBelongsToExactlyOneFieldOfTheDiff() {
         for (MessageType type : MessageType.values()) {
             Mad mad = Mad.of(1, type.builder().build());
