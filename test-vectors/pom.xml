@@ -18,6 +18,11 @@
       <artifactId>qp1-transport</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.rocecm</groupId>
+      <artifactId>ernic-model</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Only the generators need it, so the command does not carry it. -->
     <dependency>
       <groupId>net.jqwik</groupId>

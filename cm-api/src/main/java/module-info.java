@@ -12,5 +12,6 @@ module io.rocecm.api {
             io.rocecm.transport,
             io.rocecm.ernic,
             io.rocecm.ernic.model,
-            io.rocecm.iwarp;
+            io.rocecm.iwarp,
+            io.rocecm.testkit;
 }

@@ -8,5 +8,6 @@ module io.rocecm.fsm {
     requires transitive io.rocecm.codec;
 
     exports io.rocecm.fsm to
-            io.rocecm.transport;
+            io.rocecm.transport,
+            io.rocecm.testkit;
 }

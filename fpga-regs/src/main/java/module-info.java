@@ -2,12 +2,13 @@ import org.jspecify.annotations.NullMarked;
 
 /** The driver for AMD's ERNIC. It has not run on silicon. */
 @NullMarked
-@SuppressWarnings("module") // The model is built after this module.
+@SuppressWarnings("module") // The modules named below are built after this one.
 module io.rocecm.ernic {
     requires transitive io.rocecm.transport;
     requires com.sun.jna;
 
     exports io.rocecm.ernic;
     exports io.rocecm.ernic.internal to
-            io.rocecm.ernic.model;
+            io.rocecm.ernic.model,
+            io.rocecm.testkit;
 }

@@ -39,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ReplayCommand.class,
             BenchCommand.class,
             ConformCommand.class,
+            VectorsCommand.class,
         })
 final class Rocecm {
     final Console console;

@@ -4,10 +4,12 @@ import java.lang.System.Logger.Level;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
 
 /** Runs the application's code so that nothing it does can lose a completion or break the endpoint. */
 public final class Callbacks implements Executor {
     private static final Throttle REPORTS = new Throttle();
+    private static final ThreadLocal<BiConsumer<String, Throwable>> DIVERTED = new ThreadLocal<>();
 
     private final Executor executor;
 
@@ -22,8 +24,21 @@ public final class Callbacks implements Executor {
 
     /** Reports a fault in code that we only call: an application's handler, a tap or a device. At most 20 a second. */
     public static void report(String what, Throwable fault) {
-        if (REPORTS.allows(System.nanoTime())) {
+        BiConsumer<String, Throwable> diverted = DIVERTED.get();
+        if (diverted != null) {
+            diverted.accept(what, fault);
+        } else if (REPORTS.allows(System.nanoTime())) {
             System.getLogger("io.rocecm").log(Level.WARNING, what + ": " + Stages.describe(fault), fault);
+        }
+    }
+
+    /** Gives every report that the work makes on this thread to {@code sink}. The log's rate limit would hide some from a simulation. */
+    public static void divertingReports(BiConsumer<String, Throwable> sink, Runnable work) {
+        DIVERTED.set(sink);
+        try {
+            work.run();
+        } finally {
+            DIVERTED.remove();
         }
     }
 

@@ -1,0 +1,145 @@
+package io.rocecm.testkit.sim;
+
+import io.rocecm.api.Endpoint;
+import io.rocecm.ernic.Ernic;
+import io.rocecm.ernic.model.ErnicModel;
+import io.rocecm.transport.MemoryNetwork;
+import io.rocecm.transport.RoceEndpoint;
+import io.rocecm.transport.Transport;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+
+/** One process, from its start to its crash or exit: a driver, an endpoint and an application. */
+final class Program {
+    /** How CM frames reach the endpoint. */
+    enum Attachment {
+        SHARED_WIRE,
+        QP1_WITH_INTERRUPTS,
+        QP1_POLLED
+    }
+
+    final MemoryNetwork wire;
+    final AuditedPort port;
+    final Endpoint endpoint;
+    final Application application;
+
+    private final World world;
+    private final Host host;
+    private final ProcessLoop loop;
+    private final Attachment attachment;
+    private long callbacksBusyUntil;
+    private boolean killed;
+
+    Program(World world, Network network, Host host, ErnicModel model, Attachment attachment) {
+        this.world = world;
+        this.host = host;
+        this.attachment = attachment;
+        loop = new ProcessLoop(world.loop);
+        wire = new MemoryNetwork(loop);
+        wire.intercept(frame -> network.send(host, frame));
+        port = new AuditedPort(world, host, model, world.millis(10, 4000));
+        Transport cable = wire.attach(host.addresses.toArray(InetAddress[]::new));
+        try {
+            boolean shared = attachment == Attachment.SHARED_WIRE;
+            Ernic driver = openDriver(model);
+            endpoint = RoceEndpoint.builder(shared ? model.share(cable) : driver.qp1(model.plugInto(cable), loop))
+                    .device(port.around(world.sabotage.driver(driver)))
+                    .random(world.random.split())
+                    .callbacks(this::callBack)
+                    .maxTimewait(port.maxTimewait)
+                    .maxWait(world.millis(100, 8000))
+                    .maxMraWait(world.millis(500, 70_000))
+                    .maxInFlight(world.oneOf(List.of(1, 2, 64)))
+                    .maxHalfOpenPerAddress(world.oneOf(List.of(1, 4, 128)))
+                    .decisionTimeout(world.millis(100, 60_000))
+                    .open();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        application = new Application(world, endpoint, loop, frame -> network.send(host, frame));
+    }
+
+    private Ernic openDriver(ErnicModel model) throws IOException {
+        Ernic.Builder driver = Ernic.builder(port.window())
+                .generation(host.generation)
+                .dma(model.dma())
+                .qpns(Host.FIRST_QPN, host.lastQpn)
+                .resetLive(true)
+                .mac(MemoryNetwork.macOf(host.addresses.get(0)))
+                .limits(4096, world.oneOf(List.of(0, 4, 16, 255)))
+                .retransmitBuffers(4)
+                .qp1Depth(8)
+                .qp1PollInterval(world.millis(10, 50))
+                .watchInterval(world.millis(20, 500))
+                .drainTimeout(world.millis(500, 8000))
+                .stepExecutor(step -> loop.schedule(world.millis(0.1, 10_000), step))
+                .warnings(text -> world.note(() -> host + " warns: " + text));
+        host.addresses.forEach(driver::address);
+        if (attachment == Attachment.QP1_WITH_INTERRUPTS) {
+            driver.interrupts(model.interrupts());
+        }
+        return driver.open();
+    }
+
+    /** One thread for all callbacks, which a slow one holds up. */
+    private void callBack(Runnable callback) {
+        long now = loop.nanoTime();
+        callbacksBusyUntil = Math.max(callbacksBusyUntil, now);
+        if (world.strikes(Fault.SLOW_CALLBACK)) {
+            callbacksBusyUntil += world.millis(0.1, 500).toNanos();
+        }
+        loop.schedule(Duration.ofNanos(callbacksBusyUntil - now), callback);
+    }
+
+    void audit() {
+        if (!killed) {
+            port.audit();
+        }
+    }
+
+    /** Nothing is sent, and nothing is put in order. */
+    void kill() {
+        killed = true;
+        loop.close();
+        countMessages();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // If it never completes, the host stays down and the run fails.
+    void close(Runnable then) {
+        port.maxTimewait = Duration.ZERO;
+        application.closing();
+        endpoint.closeAsync().thenRun(() -> {
+            countMessages();
+            // The callbacks that are still due come first.
+            callBack(() -> {
+                world.require(!application.isWaiting(), () -> host + " was closed, and " + application);
+                then.run();
+            });
+        });
+    }
+
+    /** Every comm id that is not established has a timer, so none is left either. Polling QP1 takes one for good. */
+    boolean isAtRest() {
+        return !application.isWaiting()
+                && port.held().isEmpty()
+                && loop.waiting() == (attachment == Attachment.QP1_POLLED ? 1 : 0)
+                && endpoint.connections().isEmpty();
+    }
+
+    private void countMessages() {
+        endpoint.counters().forEach((name, count) -> {
+            if (count > 0) {
+                world.count("cm." + name, count);
+            }
+        });
+    }
+
+    @Override
+    public String toString() {
+        return host + " holds " + port.held() + ", " + loop.waiting() + " timers and " + endpoint.connections()
+                + ", and " + application;
+    }
+}

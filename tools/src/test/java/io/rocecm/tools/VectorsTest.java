@@ -1,0 +1,81 @@
+package io.rocecm.tools;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import io.rocecm.testkit.vectors.GoldenFrame;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class VectorsTest {
+    @TempDir
+    Path directory;
+
+    private int export(String... options) {
+        String[] line = Stream.concat(Stream.of("vectors", directory.toString()), Stream.of(options))
+                .toArray(String[]::new);
+        return Invocation.run(line).status();
+    }
+
+    private byte[] hex(String name) throws IOException {
+        return HexFormat.of()
+                .parseHex(Files.readString(directory.resolve(name + ".hex")).replaceAll("//.*|\\s", ""));
+    }
+
+    @Test
+    void allThreeFormatsHoldTheSameFrames() throws IOException {
+        assertThat(export()).isZero();
+
+        List<String> inJson = new ArrayList<>();
+        try (JsonParser json =
+                new JsonFactory().createParser(directory.resolve("vectors.json").toFile())) {
+            while (json.nextToken() != null) {
+                if (json.currentToken().isScalarValue() && json.currentName().equals("bytes")) {
+                    inJson.add(json.getText());
+                }
+            }
+        }
+        List<String> wanted = new ArrayList<>();
+        for (GoldenFrame frame : GoldenFrame.all()) {
+            assertThat(hex(frame.name())).isEqualTo(frame.bytes(true, true));
+            wanted.add(HexFormat.of().formatHex(frame.bytes(true, true)));
+        }
+        assertThat(inJson).isEqualTo(wanted);
+        assertThat(HexFormat.of().formatHex(Files.readAllBytes(directory.resolve("vectors.pcap"))))
+                .containsSubsequence(wanted);
+        assertThat(Files.readString(directory.resolve("vectors.json")))
+                .startsWith("{\"format\":\"rocecm-vectors\",\"version\":1,\"ethernet\":true,\"icrc\":true,")
+                .contains("\"localQpn\":66051", "\"serviceId\":\"0000000001061d2f\"", "\"drop\":\"bad-queue-key\"");
+    }
+
+    @Test
+    void theEthernetHeaderAndTheIcrcCanBeLeftOut() throws IOException {
+        assertThat(export("--no-ethernet", "--no-icrc")).isZero();
+
+        assertThat(hex("req-vlan")).hasSize(304).startsWith(0x45).isEqualTo(hex("req-ipv4"));
+        assertThat(Files.readString(directory.resolve("vectors.json"))).doesNotContain("\"Ethernet\"", "bad-icrc");
+    }
+
+    @Test
+    void theSameExportCanBeRepeatedButNothingElseIsReplacedUnasked() throws IOException {
+        assertThat(export()).isZero();
+        assertThat(export()).isZero();
+        Path edited = Files.writeString(directory.resolve("rtu-ipv4.hex"), "mine");
+        Files.delete(directory.resolve("vectors.json"));
+
+        assertThat(export()).isEqualTo(Exit.UNUSABLE);
+        assertThat(edited).hasContent("mine");
+        assertThat(directory.resolve("vectors.json")).doesNotExist();
+
+        assertThat(export("--force")).isZero();
+        assertThat(hex("rtu-ipv4")).hasSize(322);
+    }
+}
