@@ -341,7 +341,7 @@ class RoceEndpointTest {
         loop.join(ours.disconnect());
         assertThat(loop.nanoTime()).isZero();
         loop.join(theirs.ended());
-        assertThat(loop.nanoTime()).isEqualTo(10_000_000_000L);
+        assertThat(loop.nanoTime()).isEqualTo(30_000_000_000L);
         assertThat(serverDevice.calls).containsExactly("prepare 10", "stop 10");
     }
 

@@ -13,8 +13,11 @@ import org.jspecify.annotations.Nullable;
  * asks for them at any moment. Confined to the endpoint's thread.
  */
 public final class QueuePairLease {
-    /** How long the application is kept waiting for a device that does not finish stopping. */
-    public static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
+    /**
+     * How long the application is kept waiting for a device that does not finish stopping. It is above the 24 s that a
+     * healthy ERNIC may take: 8 s each for the step before the enable, the step before the teardown, and draining.
+     */
+    public static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
 
     private enum Phase {
         RESERVED,
