@@ -28,6 +28,7 @@ final class DataQueuePair implements QueuePairPort.Reservation {
     private final Watchdog watchdog;
     private final Scheduler scheduler;
     private final Runnable onFree;
+    private final Teardown teardown;
 
     /** Not null from the first register write to the end of the teardown. */
     private @Nullable QueuePair programmed;
@@ -50,6 +51,7 @@ final class DataQueuePair implements QueuePairPort.Reservation {
         this.watchdog = watchdog;
         this.scheduler = scheduler;
         this.onFree = onFree;
+        teardown = new Teardown(registers, device.settings());
     }
 
     @Override
@@ -90,8 +92,8 @@ final class DataQueuePair implements QueuePairPort.Reservation {
     /** For a port that closes early: disables the queue pair without waiting for anything. */
     void abort() {
         watchdog.forget(qpn());
-        if (enabled && !registers.isDead()) {
-            new Teardown(registers, device.settings()).reset();
+        if (enabled) {
+            teardown.cutShort();
         }
         release();
     }
@@ -204,9 +206,7 @@ final class DataQueuePair implements QueuePairPort.Reservation {
     }
 
     private CompletableFuture<Void> tearDown() {
-        return enabled
-                ? new Teardown(registers, device.settings()).run(scheduler)
-                : CompletableFuture.completedFuture(null);
+        return enabled ? teardown.run(scheduler) : CompletableFuture.completedFuture(null);
     }
 
     private void release() {

@@ -24,6 +24,8 @@ final class Teardown {
 
     private final Registers queuePair;
     private final Settings settings;
+    private final CompletableFuture<Void> done = new CompletableFuture<>();
+    private Scheduler.@Nullable Timer nextPoll;
     private boolean fatal;
 
     Teardown(Registers queuePair, Settings settings) {
@@ -39,19 +41,29 @@ final class Teardown {
 
     /** Runs the whole sequence on the scheduler. It fails only if the device is dead. */
     CompletableFuture<Void> run(Scheduler scheduler) {
-        CompletableFuture<Void> done = new CompletableFuture<>();
-        poll(scheduler, scheduler.nanoTime() + settings.drainTimeout().toNanos(), FIRST_PAUSE_NANOS, done);
+        poll(scheduler, scheduler.nanoTime() + settings.drainTimeout().toNanos(), FIRST_PAUSE_NANOS);
         return done;
     }
 
-    private void poll(Scheduler scheduler, long deadline, long pause, CompletableFuture<Void> done) {
+    /** Resets the queue pair now, and ends a {@link #run}: a later poll could reset it under the device's next driver. */
+    void cutShort() {
+        if (nextPoll != null) {
+            nextPoll.cancel();
+        }
+        if (!queuePair.isDead()) {
+            reset();
+        }
+        done.complete(null);
+    }
+
+    private void poll(Scheduler scheduler, long deadline, long pause) {
         try {
             if (isDrained() || scheduler.nanoTime() - deadline >= 0) {
                 finish();
                 done.complete(null);
             } else {
                 long next = Math.min(2 * pause, LONGEST_PAUSE_NANOS);
-                scheduler.schedule(Duration.ofNanos(pause), () -> poll(scheduler, deadline, next, done));
+                nextPoll = scheduler.schedule(Duration.ofNanos(pause), () -> poll(scheduler, deadline, next));
             }
         } catch (RuntimeException e) {
             done.completeExceptionally(e);

@@ -317,6 +317,21 @@ class ErnicTest {
     }
 
     @Test
+    void closingEndsATeardownThatIsStillDraining() throws IOException {
+        // Plain memory never drains.
+        Bench plain = new Bench(Generation.V3, RegisterWindow.inMemory(Generation.V3.windowSize()));
+        plain.open(plain.withoutDma());
+        var stopped = plain.connect(NONE).stop();
+        plain.advance(Duration.ofMillis(100));
+        assertThat(stopped).isNotDone();
+
+        plain.ernic.close();
+        assertThat(plain.window.read(QPCONF) & 1).isZero();
+        assertThat(stopped).isCompleted();
+        assertThat(plain.isIdle()).isTrue();
+    }
+
+    @Test
     void whatIsUncertainIsASetting() throws IOException {
         bench.open(bench.withDma()
                 .generation(Generation.V1)
