@@ -1,5 +1,7 @@
 package io.rocecm.codec;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Objects;
@@ -18,6 +20,8 @@ import java.util.Objects;
  * @param format how the value is shown to people
  */
 public record Field(String layer, String name, int position, int width, ByteOrder order, Format format) {
+    private static final VarHandle WINDOW = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
     public Field {
         boolean wholeBytes = position % 8 == 0 && width % 8 == 0;
         boolean fitsLong = position % 8 + width <= Long.SIZE;
@@ -44,7 +48,8 @@ public record Field(String layer, String name, int position, int width, ByteOrde
     /** Reads the field, unsigned, from the header that starts at {@code headerOffset}. */
     public long read(byte[] bytes, int headerOffset) {
         requireNumber();
-        return (load(bytes, headerOffset + offset()) >>> shift()) & mask();
+        long window = load(bytes, headerOffset + offset());
+        return isBigEndian() ? window << (position & 7) >>> (Long.SIZE - width) : Long.reverseBytes(window) & mask();
     }
 
     /** Like {@link #read}, for a field of up to 32 bits. A 32-bit field may come out negative. */
@@ -66,11 +71,9 @@ public record Field(String layer, String name, int position, int width, ByteOrde
     public void write(byte[] bytes, int headerOffset, long value) {
         check(value);
         int start = headerOffset + offset();
-        long word = (load(bytes, start) & ~(mask() << shift())) | ((value & mask()) << shift());
-        for (int i = length() - 1; i >= 0; i--) {
-            bytes[start + index(i)] = (byte) word;
-            word >>>= 8;
-        }
+        // Byte by byte, since a wide load just after narrow stores would stall.
+        long kept = loadBytewise(bytes, start) & ~inWindow(mask());
+        store(bytes, start, kept | inWindow(value & mask()));
     }
 
     /**
@@ -118,21 +121,32 @@ public record Field(String layer, String name, int position, int width, ByteOrde
         }
     }
 
+    /** The eight bytes from the field's first on. One load is much cheaper than a loop, to run and to compile. */
     private long load(byte[] bytes, int start) {
-        long word = 0;
+        return start <= bytes.length - Long.BYTES ? (long) WINDOW.get(bytes, start) : loadBytewise(bytes, start);
+    }
+
+    private long loadBytewise(byte[] bytes, int start) {
+        long window = 0;
         for (int i = 0; i < length(); i++) {
-            word = (word << 8) | (bytes[start + index(i)] & 0xFF);
+            window |= (bytes[start + i] & 0xFFL) << (56 - 8 * i);
         }
-        return word;
+        return window;
     }
 
-    /** Where the byte of the given rank lies; rank 0 is the most significant. */
-    private int index(int rank) {
-        return order.equals(ByteOrder.BIG_ENDIAN) ? rank : length() - 1 - rank;
+    /** Touches only the field's own bytes, since another thread may own their neighbours. */
+    private void store(byte[] bytes, int start, long window) {
+        for (int i = 0; i < length(); i++) {
+            bytes[start + i] = (byte) (window >>> (56 - 8 * i));
+        }
     }
 
-    private int shift() {
-        return -(position + width) & 7;
+    private long inWindow(long value) {
+        return isBigEndian() ? value << (Long.SIZE - width) >>> (position & 7) : Long.reverseBytes(value);
+    }
+
+    private boolean isBigEndian() {
+        return order.equals(ByteOrder.BIG_ENDIAN);
     }
 
     private long mask() {

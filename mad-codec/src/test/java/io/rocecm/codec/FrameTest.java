@@ -14,15 +14,20 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.rocecm.codec.cm.Gid;
+import io.rocecm.codec.cm.Mad;
+import io.rocecm.codec.cm.Rtu;
 import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.ExtensionHeader;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.FrameBuilder;
 import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Reth;
 import io.rocecm.codec.frame.Vlan;
 import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -259,5 +264,25 @@ class FrameTest {
 
         assertThat(aeth.kind()).isEqualTo(kind);
         assertThat(aeth.show(Aeth.SYNDROME)).isEqualTo(text);
+    }
+
+    @Test
+    void aNewEthernetHeaderLeavesThePacketAlone() throws UnknownHostException {
+        for (String host : List.of("192.0.2.1", "2001:db8::1")) {
+            InetAddress address = InetAddress.getByName(host);
+            FrameBuilder packet = Frame.builder()
+                    .addresses(address, address)
+                    .mad(Mad.of(7, Rtu.builder().build()))
+                    .icrc(0xBAD);
+            Frame bare = packet.build();
+            Frame wanted = packet.ethernet(Mac.of(1), Mac.of(2)).build();
+            Frame tagged = packet.ethernet(Mac.of(3), Mac.of(4)).vlan(5, 0).build();
+
+            assertThat(List.of(bare, tagged)).allSatisfy(frame -> {
+                Frame framed = frame.withEthernet(Mac.of(1), Mac.of(2));
+                assertThat(framed).isEqualTo(wanted);
+                assertThat(framed.headers()).isEqualTo(wanted.headers());
+            });
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.rocecm.codec.frame;
 
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.Decoded;
+import io.rocecm.codec.Mac;
 import io.rocecm.codec.View;
 import io.rocecm.codec.cm.Mad;
 import java.net.InetAddress;
@@ -210,6 +211,19 @@ public final class Frame {
     /** The bytes from the BTH through the ICRC: what to give a UDP socket. */
     public byte[] udpPayload() {
         return Arrays.copyOfRange(bytes, bthOffset(), bytes.length);
+    }
+
+    /** The same packet behind a new, untagged Ethernet header. Every byte from IP on stays as it is, right or wrong. */
+    public Frame withEthernet(Mac source, Mac destination) {
+        byte[] framed = new byte[Ethernet.SIZE + bytes.length - ipOffset];
+        Ethernet.builder()
+                .source(source)
+                .destination(destination)
+                .etherType(ip() instanceof Ipv4 ? Ethernet.TYPE_IPV4 : Ethernet.TYPE_IPV6)
+                .build()
+                .copyTo(framed, 0);
+        System.arraycopy(bytes, ipOffset, framed, Ethernet.SIZE, bytes.length - ipOffset);
+        return new Frame(framed, Ethernet.SIZE, Ethernet.SIZE + udpOffset - ipOffset);
     }
 
     /** A builder that starts with every bit of this frame. Building computes lengths, checksums and the ICRC afresh. */
