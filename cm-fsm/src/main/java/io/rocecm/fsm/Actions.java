@@ -76,7 +76,7 @@ final class Actions {
     }
 
     void startTimer(CmId id, long nanos) {
-        timers.start(id, now + nanos);
+        timers.start(id, now, nanos);
     }
 
     void send(CmId id, CmMessage message) {
@@ -116,9 +116,13 @@ final class Actions {
 
     /** The peer asks again, so it has missed our MRA or REJ, if that is what we last sent. */
     void repeatMraOrRej(CmId id) {
-        if (id.lastSent != null && (id.lastSent.message() instanceof Mra || id.lastSent.message() instanceof Rej)) {
+        if (id.lastSent != null && isMraOrRej(id.lastSent)) {
             resend(id, id.lastSent);
         }
+    }
+
+    private static boolean isMraOrRej(Mad mad) {
+        return mad.message() instanceof Mra || mad.message() instanceof Rej;
     }
 
     /** Asks the peer for more time, and limits how much of it we take. */
@@ -175,6 +179,10 @@ final class Actions {
     /** Ends the connection, but holds its ids and its QPN while old packets may still arrive. */
     void timewait(CmId id, Ending ending) {
         stopQueuePair(id);
+        // Nothing else is sent again from here on, and a busy endpoint has many connections in this state.
+        if (id.lastSent != null && !isMraOrRej(id.lastSent)) {
+            id.lastSent = null;
+        }
         if (id.reserved == null && !quotas.chargeRefusal(id)) {
             forget(id);
         } else {

@@ -9,7 +9,6 @@ import io.rocecm.codec.cm.PathInfo;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.ServiceId;
-import io.rocecm.codec.frame.Ip;
 import java.net.InetAddress;
 import java.util.Optional;
 
@@ -17,11 +16,11 @@ import java.util.Optional;
 final class Admission {
     private Admission() {}
 
-    static Optional<Refusal> check(Req req, Ip ip, Mtu ours) {
+    static Optional<Refusal> check(Req req, Received message, Mtu ours) {
         return checkTransport(req)
-                .or(() -> checkPaths(req, ip))
+                .or(() -> checkPaths(req, message))
                 .or(() -> checkMtu(req, ours))
-                .or(() -> checkIpCmHeader(req, ip));
+                .or(() -> checkIpCmHeader(req, message));
     }
 
     private static Optional<Refusal> checkTransport(Req req) {
@@ -33,7 +32,7 @@ final class Admission {
         return Optional.empty();
     }
 
-    private static Optional<Refusal> checkPaths(Req req, Ip ip) {
+    private static Optional<Refusal> checkPaths(Req req, Received message) {
         if (!FrameFilter.isDefaultPartition(req.partitionKey())) {
             return refuse(
                     RejectReason.INVALID_GID,
@@ -41,7 +40,8 @@ final class Admission {
         }
         // Data goes to the GID. If that could differ from the sender, anyone could aim our queue pairs at a third host.
         PathInfo path = req.primaryPath();
-        if (!path.localGid().equals(Gid.of(ip.source())) || !path.remoteGid().equals(Gid.of(ip.destination()))) {
+        if (!path.localGid().equals(Gid.of(message.source()))
+                || !path.remoteGid().equals(Gid.of(message.destination()))) {
             return refuse(
                     RejectReason.INVALID_GID,
                     "its GIDs, " + path.localGid() + " and " + path.remoteGid() + ", are not its packet's addresses");
@@ -63,7 +63,7 @@ final class Admission {
         return Optional.of(Refusal.withInfo(RejectReason.INVALID_PATH_MTU, suggestion, problem + ours.bytes()));
     }
 
-    private static Optional<Refusal> checkIpCmHeader(Req req, Ip ip) {
+    private static Optional<Refusal> checkIpCmHeader(Req req, Received message) {
         if (!ServiceId.isIpCm(req.serviceId())) {
             return Optional.empty();
         }
@@ -72,7 +72,7 @@ final class Admission {
             return refuse(RejectReason.CONSUMER_REJECT, "its IP CM header is bad: " + failure.error());
         }
         InetAddress named = header.orElseThrow().destination();
-        if (!named.equals(ip.destination())) {
+        if (!named.equals(message.destination())) {
             return refuse(
                     RejectReason.CONSUMER_REJECT,
                     "its IP CM header names another destination, " + ServiceAddress.formatHost(named));

@@ -62,8 +62,14 @@ public final class CmId {
     long sentAt;
 
     long deadline;
-    /** Orders equal deadlines; 0 while no timer runs. */
-    long timerSerial;
+    /** Null while no timer runs. */
+    Timers.@Nullable Queue timerQueue;
+
+    @Nullable
+    CmId earlierTimer;
+
+    @Nullable
+    CmId laterTimer;
 
     CmId(Role role, ServiceAddress local, ServiceAddress peer, long now) {
         this.role = role;

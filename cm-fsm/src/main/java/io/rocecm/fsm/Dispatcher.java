@@ -38,7 +38,7 @@ final class Dispatcher {
         if (fault != null) {
             act.drop(fault);
         } else if (frame.mad() instanceof Decoded.Ok<Mad> mad) {
-            receive(new Received(frame.ip(), mad.value()));
+            receive(new Received(frame.ip().source(), frame.ip().destination(), mad.value()));
         } else {
             act.drop(DropReason.BAD_MAD_LENGTH);
         }

@@ -4,6 +4,7 @@ import io.rocecm.api.HistoryEntry;
 import io.rocecm.codec.cm.MessageType;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
@@ -31,7 +32,9 @@ final class History {
     private static final int STEP_SHIFT = 8;
     private static final int MICROS_SHIFT = 12;
 
-    private final long[] ring = new long[KEPT];
+    /** Starts with room for a connection that is made without trouble. */
+    private long[] ring = new long[KEPT / 2];
+
     private final long start;
     private long count;
 
@@ -40,6 +43,9 @@ final class History {
     }
 
     synchronized void add(long now, Step step, MessageType type, State state) {
+        if (count == KEPT / 2) {
+            ring = Arrays.copyOf(ring, KEPT);
+        }
         long micros = (now - start) / 1000;
         ring[slot(count++)] = micros << MICROS_SHIFT
                 | (long) step.ordinal() << STEP_SHIFT
@@ -71,7 +77,7 @@ final class History {
                 State.values()[(int) packed & NIBBLE].name());
     }
 
-    private static int slot(long index) {
-        return Math.floorMod(index, KEPT);
+    private int slot(long index) {
+        return Math.floorMod(index, ring.length);
     }
 }

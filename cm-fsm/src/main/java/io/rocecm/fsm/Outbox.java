@@ -34,7 +34,7 @@ final class Outbox {
     }
 
     void reply(Received to, Mad answer) {
-        send(Frame.builder().addresses(to.ip().destination(), to.ip().source()), answer);
+        send(Frame.builder().addresses(to.destination(), to.source()), answer);
     }
 
     private void send(FrameBuilder frame, Mad mad) {

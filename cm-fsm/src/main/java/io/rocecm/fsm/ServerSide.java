@@ -10,7 +10,6 @@ import io.rocecm.codec.cm.PathInfo;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.Subject;
-import io.rocecm.codec.frame.Ip;
 import io.rocecm.fsm.History.Step;
 
 /** The transitions of the side that listens, from the REQ to ESTABLISHED. */
@@ -45,11 +44,12 @@ final class ServerSide {
         CmId old = act.tables.byPeerQpn(message.key(req.localCaGuid(), req.localQpn()));
         if (old != null) {
             // The refusal is remembered: once the old connection has gone, a copy of this REQ would look good.
-            act.refuse(create(message, req), STALE, EndReason.REFUSED);
+            ServiceAddress local = new ServiceAddress(message.destination(), req.serviceId());
+            act.refuse(create(local, message, req), STALE, EndReason.REFUSED);
             teardown.onStale(old);
             return;
         }
-        Service service = act.tables.service(message.ip().destination(), req.serviceId());
+        Service service = act.tables.service(message.destination(), req.serviceId());
         if (service == null) {
             act.replyRej(message, NO_LISTENER, 0, req.localCommId(), Subject.REQ);
         } else {
@@ -72,22 +72,21 @@ final class ServerSide {
     }
 
     private void onNewReq(Service service, Received message, Req req) {
-        Ip ip = message.ip();
-        Refusal refusal =
-                Admission.check(req, ip, act.host.mtu(ip.destination())).orElse(null);
+        Refusal refusal = Admission.check(req, message, act.host.mtu(message.destination()))
+                .orElse(null);
         if (refusal != null) {
-            ServiceAddress client = RequestData.client(ip.source(), req);
+            ServiceAddress client = RequestData.client(message.source(), req);
             act.replyRej(message, refusal, 0, req.localCommId(), Subject.REQ);
             service.acceptor.refused(client, refusal.toEnding(EndReason.REFUSED, client));
             return;
         }
         boolean backlogFull = service.undecided.size() >= service.backlog;
-        if (backlogFull || !act.quotas.hasRoomFor(ip.source())) {
+        if (backlogFull || !act.quotas.hasRoomFor(message.source())) {
             // Silence, not a REJ, so that the client's next try can succeed.
             act.drop(backlogFull ? DropReason.BACKLOG_FULL : DropReason.HALF_OPEN_LIMIT);
             return;
         }
-        CmId id = create(message, req);
+        CmId id = create(service.at(message.destination()), message, req);
         act.quotas.chargeHalfOpen(id);
         Handshake handshake = new Handshake();
         handshake.req = req;
@@ -100,10 +99,8 @@ final class ServerSide {
     }
 
     /** The REQ sets our timers and our retry budget as well as the client's. */
-    private CmId create(Received message, Req req) {
-        ServiceAddress local = new ServiceAddress(message.ip().destination(), req.serviceId());
-        CmId id = new CmId(
-                CmId.Role.SERVER, local, RequestData.client(message.ip().source(), req), act.now);
+    private CmId create(ServiceAddress local, Received message, Req req) {
+        CmId id = new CmId(CmId.Role.SERVER, local, RequestData.client(message.source(), req), act.now);
         PathInfo path = req.primaryPath();
         id.transactionId = message.transactionId();
         id.trafficClass = path.trafficClass();

@@ -4,7 +4,9 @@ import io.rocecm.api.ServiceAddress;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 
 /** A listener, as the state machine keeps it. */
@@ -13,6 +15,7 @@ public final class Service {
     final int backlog;
     final Acceptor acceptor;
     final Set<CmId> undecided = new LinkedHashSet<>();
+    private final Map<InetAddress, ServiceAddress> onHosts = new HashMap<>();
 
     public Service(ServiceAddress address, int backlog, Acceptor acceptor) {
         this.address = address;
@@ -24,5 +27,10 @@ public final class Service {
     boolean covers(InetAddress host) {
         InetAddress own = address.host();
         return own.isAnyLocalAddress() ? own instanceof Inet6Address || host instanceof Inet4Address : own.equals(host);
+    }
+
+    /** The service on one of our addresses. Its connections share the value, which keeps each of them small. */
+    ServiceAddress at(InetAddress local) {
+        return onHosts.computeIfAbsent(local, host -> new ServiceAddress(host, address.serviceId()));
     }
 }

@@ -1,48 +1,105 @@
 package io.rocecm.fsm;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Each connection's one timer. Equal deadlines fire in the order they were set, so a run can be repeated exactly. */
+/**
+ * Each connection's one timer. Timers of one length run out in the order they were started, so each length has a queue,
+ * and a million timers cost no more to start and stop than one.
+ *
+ * <p>Equal deadlines fire in the order they were set, so a run can be repeated exactly.
+ */
 final class Timers {
-    private final NavigableSet<CmId> running = new TreeSet<>(Timers::earlierFirst);
-    private long lastSerial;
+    /** The running timers of one length, linked through their connections. */
+    static final class Queue {
+        private final long nanos;
+        private @Nullable CmId first;
+        private @Nullable CmId last;
 
-    void start(CmId id, long deadline) {
+        private Queue(long nanos) {
+            this.nanos = nanos;
+        }
+
+        private CmId first() {
+            return Objects.requireNonNull(first);
+        }
+    }
+
+    private final Map<Long, Queue> byLength = new HashMap<>();
+    private final NavigableSet<Queue> byDeadline = new TreeSet<>(Timers::earlierFirst);
+
+    void start(CmId id, long now, long nanos) {
         stop(id);
-        id.deadline = deadline;
-        id.timerSerial = ++lastSerial;
-        running.add(id);
+        Queue queue = byLength.computeIfAbsent(nanos, Queue::new);
+        id.deadline = now + nanos;
+        id.timerQueue = queue;
+        id.earlierTimer = queue.last;
+        if (queue.last == null) {
+            queue.first = id;
+            byDeadline.add(queue);
+        } else {
+            queue.last.laterTimer = id;
+        }
+        queue.last = id;
     }
 
     void stop(CmId id) {
-        if (id.timerSerial != 0) {
-            running.remove(id);
-            id.timerSerial = 0;
+        Queue queue = id.timerQueue;
+        if (queue == null) {
+            return;
+        }
+        if (id.earlierTimer == null) {
+            setFirst(queue, id.laterTimer);
+        } else {
+            id.earlierTimer.laterTimer = id.laterTimer;
+        }
+        if (id.laterTimer == null) {
+            queue.last = id.earlierTimer;
+        } else {
+            id.laterTimer.earlierTimer = id.earlierTimer;
+        }
+        id.timerQueue = null;
+        id.earlierTimer = null;
+        id.laterTimer = null;
+    }
+
+    private void setFirst(Queue queue, @Nullable CmId first) {
+        byDeadline.remove(queue);
+        queue.first = first;
+        if (first == null) {
+            byLength.remove(queue.nanos);
+        } else {
+            byDeadline.add(queue);
         }
     }
 
     OptionalLong nextDeadline() {
-        return running.isEmpty() ? OptionalLong.empty() : OptionalLong.of(running.first().deadline);
+        return byDeadline.isEmpty() ? OptionalLong.empty() : OptionalLong.of(earliest().deadline);
     }
 
     /** Stops and returns a timer that is due. */
     @Nullable
     CmId takeDue(long now) {
-        if (running.isEmpty() || running.first().deadline - now > 0) {
+        if (byDeadline.isEmpty() || earliest().deadline - now > 0) {
             return null;
         }
-        CmId due = running.first();
+        CmId due = earliest();
         stop(due);
         return due;
     }
 
-    // Clock readings may wrap, so only their differences are compared.
-    private static int earlierFirst(CmId a, CmId b) {
-        return a.deadline == b.deadline
-                ? Long.compare(a.timerSerial, b.timerSerial)
-                : Long.signum(a.deadline - b.deadline);
+    private CmId earliest() {
+        return byDeadline.first().first();
+    }
+
+    /** Clock readings may wrap, so only their difference counts. Of equal deadlines, the longer was set first. */
+    private static int earlierFirst(Queue a, Queue b) {
+        long later = a.first().deadline - b.first().deadline;
+        return later == 0 ? Long.compare(b.nanos, a.nanos) : Long.signum(later);
     }
 }

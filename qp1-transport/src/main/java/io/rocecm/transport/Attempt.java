@@ -14,7 +14,6 @@ import io.rocecm.api.internal.Stages;
 import io.rocecm.fsm.CmId;
 import io.rocecm.fsm.Owner;
 import io.rocecm.fsm.QueuePairHandle;
-import io.rocecm.fsm.StateMachine;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.Objects;
@@ -115,8 +114,7 @@ final class Attempt extends AbstractAttempt implements Owner {
     @Override
     public Optional<QueuePairHandle> reserveQueuePair() {
         try {
-            return reserve(options, () -> engine.post(StateMachine::queuePairFreed))
-                    .map(Handle::new);
+            return reserve(options, engine::queuePairFreed).map(lease -> new Handle(this, lease));
         } catch (RuntimeException e) {
             Ending fault = deviceFault(Stages.describe(e));
             reserveFault = fault;
@@ -143,10 +141,28 @@ final class Attempt extends AbstractAttempt implements Owner {
         options = ConnectionOptions.defaults();
     }
 
-    private final class Handle implements QueuePairHandle {
-        private final QueuePairLease held;
+    /** A server looks for its route only now, so that a request which is never accepted costs no look-up. */
+    private void prepare(QueuePairLease lease, QueuePair queuePair) {
+        CmId started = Objects.requireNonNull(id);
+        Consumer<Route> program = found -> lease.prepare(
+                queuePair,
+                found,
+                () -> engine.step((machine, now) -> machine.queuePairReady(started, now)),
+                failure -> deviceFailed(Stages.describe(failure)));
+        if (route == null) {
+            findRoute(started.local().host(), started.peer().host(), program);
+        } else {
+            program.accept(route);
+        }
+    }
 
-        Handle(QueuePairLease held) {
+    private static final class Handle implements QueuePairHandle {
+        private final QueuePairLease held;
+        /** Null once stopped, so that TIMEWAIT keeps neither the attempt nor what the application has hung on it. */
+        private @Nullable Attempt attempt;
+
+        Handle(Attempt attempt, QueuePairLease held) {
+            this.attempt = attempt;
             this.held = held;
         }
 
@@ -155,24 +171,14 @@ final class Attempt extends AbstractAttempt implements Owner {
             return held.qpn();
         }
 
-        /** A server looks for its route only now, so that a request which is never accepted costs no look-up. */
         @Override
         public void prepare(QueuePair queuePair) {
-            CmId started = Objects.requireNonNull(id);
-            Consumer<Route> program = found -> held.prepare(
-                    queuePair,
-                    found,
-                    () -> engine.step((machine, now) -> machine.queuePairReady(started, now)),
-                    failure -> deviceFailed(Stages.describe(failure)));
-            if (route == null) {
-                findRoute(started.local().host(), started.peer().host(), program);
-            } else {
-                program.accept(route);
-            }
+            Objects.requireNonNull(attempt).prepare(held, queuePair);
         }
 
         @Override
         public void stop() {
+            attempt = null;
             held.stop();
         }
 

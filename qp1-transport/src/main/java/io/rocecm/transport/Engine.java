@@ -78,6 +78,10 @@ final class Engine extends EndpointCore implements Transport.Receiver, Host {
         loop.execute(() -> step(step));
     }
 
+    void queuePairFreed() {
+        post(StateMachine::queuePairFreed);
+    }
+
     void step(Step step) {
         settleSoon();
         step.apply(machine, loop.nanoTime());
