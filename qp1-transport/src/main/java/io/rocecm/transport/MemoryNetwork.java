@@ -144,10 +144,8 @@ public final class MemoryNetwork {
             }
             Frame whole = frame.ethernet().isPresent()
                     ? frame
-                    : frame.toBuilder()
-                            .ethernet(mac(frame.ip().source()), mac(frame.ip().destination()))
-                            .icrc(frame.icrc())
-                            .build();
+                    : frame.withEthernet(
+                            mac(frame.ip().source()), mac(frame.ip().destination()));
             receiver.sent(whole);
             wire.accept(whole);
         }

@@ -44,6 +44,8 @@ final class UdpSocket {
     private static final int EADDRNOTAVAIL = -99;
     /** Room for a data packet at the largest MTU. */
     private static final int LARGEST_DATAGRAM = 4096 + 128;
+    /** Datagrams read in one turn of the loop. Their answers then leave in one {@code sendmmsg}. */
+    private static final int BATCH = 16;
     /** The default holds only 166 CM messages. The kernel cuts this to net.core.rmem_max. */
     private static final int RECEIVE_BUFFER = 4 << 20;
 
@@ -94,7 +96,8 @@ final class UdpSocket {
         }
         channel.config().setOption(v6 ? UDP_NO_CHECK6_RX : IP_MTU_DISCOVER, v6 ? 1 : IP_PMTUDISC_DO);
         channel.config().setReceiveBufferSize(RECEIVE_BUFFER);
-        channel.config().setRecvByteBufAllocator(new FixedRecvByteBufAllocator(LARGEST_DATAGRAM));
+        channel.config()
+                .setRecvByteBufAllocator(new FixedRecvByteBufAllocator(LARGEST_DATAGRAM).maxMessagesPerRead(BATCH));
         channel.pipeline().addLast(new DatagramFrameDecoder(), new DatagramFrameEncoder(), new Inbound(receiver));
         loop.register(channel);
         ChannelFuture binding = channel.bind(new InetSocketAddress(link.address(), Udp.ROCE_PORT));

@@ -17,6 +17,8 @@ public final class Main {
     public static void main(String[] args) {
         // Netty otherwise looks through the interfaces for one, and complains if there is only loopback.
         System.setProperty("io.netty.machineId", "02:00:00:00:00:00");
+        // Sampling for leaked buffers costs a tenth of the connection rate. JAVA_OPTS can turn it back on.
+        System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         // Digits in results are for scripts too.
         Locale.setDefault(Locale.ROOT);
         boolean debug = List.of(args).contains("--debug");
