@@ -27,8 +27,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
         scope = ScopeType.INHERIT,
         sortOptions = false,
         abbreviateSynopsis = true,
-        usageHelpWidth = 100,
-        subcommands = {
+        usageHelpWidth = 100)
+final class Rocecm {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             ListenCommand.class,
             ConnectCommand.class,
@@ -39,9 +40,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ReplayCommand.class,
             BenchCommand.class,
             ConformCommand.class,
-            VectorsCommand.class,
-        })
-final class Rocecm {
+            VectorsCommand.class);
+
     final Console console;
     final Interrupt interrupt;
 
@@ -65,7 +65,7 @@ final class Rocecm {
 
     static int run(Console console, Interrupt interrupt, String... args) {
         Rocecm rocecm = new Rocecm(console, interrupt);
-        CommandLine parser = new CommandLine(rocecm)
+        CommandLine parser = withCommands(new CommandLine(rocecm), args)
                 .setOut(console.out())
                 .setErr(console.err())
                 .setExpandAtFiles(false)
@@ -78,6 +78,16 @@ final class Rocecm {
             return Exit.UNUSABLE;
         }
         return parser.execute(args);
+    }
+
+    /** Only the command that is named, if one is: reading all their options takes longer than most take to run. */
+    private static CommandLine withCommands(CommandLine parser, String... args) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> args.length > 0
+                        && command.getAnnotation(Command.class).name().equals(args[0]))
+                .toList();
+        (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
+        return parser;
     }
 
     private int badUsage(ParameterException fault, String[] args) {
