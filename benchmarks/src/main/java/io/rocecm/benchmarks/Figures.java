@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 
 /** Named samples. A process prints them as {@code name=value}, and the one that started it reads them back. */
 final class Figures {
-    private static final Pattern SAMPLE = Pattern.compile("\"?(\\w+)\"?[=:]([0-9.]+)");
+    private static final Pattern SAMPLE = Pattern.compile("\"?(\\w+)\"?[=:](-?\\d+(?:\\.\\d+)?)");
 
     private final Map<String, List<Double>> samples = new HashMap<>();
 

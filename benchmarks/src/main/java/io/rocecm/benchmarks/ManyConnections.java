@@ -48,6 +48,7 @@ final class ManyConnections {
     private int nextId = 2;
     private long serverNanos;
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The connections are counted at the end.
     private ManyConnections(int batches) throws IOException {
         clientIds = new int[batches * BATCH];
         serverIds = new int[batches * BATCH];

@@ -1,0 +1,114 @@
+package io.rocecm.benchmarks;
+
+import io.rocecm.benchmarks.Part.Size;
+import io.rocecm.benchmarks.Report.Amount;
+import io.rocecm.benchmarks.Report.Target;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The time and memory of {@code rocecm analyze --summary}, as a whole process. */
+final class CaptureRuns {
+    private static final Target MEMORY = Target.atMost(300);
+    /** For GNU time. */
+    private static final String USAGE = "--format=peakKb=%M user=%U system=%S";
+
+    /** A generated file, which is deleted after use. */
+    private record Capture(Path file, int frames) implements AutoCloseable {
+        static Capture make(String kind, int frames) throws IOException, InterruptedException {
+            Path file = Child.ROOT.resolve("benchmarks/target/" + kind + "-" + frames + ".pcap");
+            file.toFile().deleteOnExit();
+            Child.start(Child.ROOT.resolve("benchmarks/make-capture"), file, frames, kind)
+                    .finish();
+            // Otherwise the kernel would be writing it out during the measure.
+            Child.start("sync", file).finish();
+            return new Capture(file, frames);
+        }
+
+        Figures analyze(int rounds, String javaOptions) throws IOException, InterruptedException {
+            Figures all = new Figures();
+            for (int round = 0; round < rounds; round++) {
+                Figures run = Child.start(
+                                "env",
+                                "JAVA_OPTS=" + javaOptions,
+                                "time",
+                                USAGE,
+                                Child.ROCECM,
+                                "analyze",
+                                "--summary",
+                                "--json",
+                                file)
+                        .finish();
+                if (run.max("frames") != frames) {
+                    throw new IOException("analyze reported " + run.max("frames") + " of " + frames + " frames");
+                }
+                all.add("seconds", run.median("seconds"));
+                all.add("cpu", run.median("user") + run.median("system"));
+                all.add("peakKb", run.median("peakKb"));
+            }
+            return all;
+        }
+
+        String size() {
+            return Report.number(frames) + " frames";
+        }
+
+        @Override
+        public void close() throws IOException {
+            Files.delete(file);
+        }
+    }
+
+    private CaptureRuns() {}
+
+    static void againstTshark(Report report, Size size) throws IOException, InterruptedException {
+        try (Capture capture = Capture.make("closed", size.of(1_000_000, 5000))) {
+            Figures ours = capture.analyze(size.of(5, 1), "");
+            Figures tshark = Child.start(
+                            "time", USAGE, "sh", "-c", "exec tshark -n -r \"$0\" >/dev/null", capture.file())
+                    .finish();
+            report.speedUp(
+                    "`analyze --summary` on " + capture.size(),
+                    new Amount(ours.median("seconds"), "s"),
+                    new Amount(tshark.median("seconds"), "s and " + peak(tshark) + ", tshark"),
+                    Target.atLeast(30));
+            report.check("Its peak memory", peak(ours), MEMORY);
+        }
+    }
+
+    static void tenTimesTheFrames(Report report, Size size) throws IOException, InterruptedException {
+        try (Capture small = Capture.make("closed", size.of(1_000_000, 5000));
+                Capture large = Capture.make("closed", 10 * small.frames())) {
+            Figures baseline = small.analyze(size.of(3, 1), "");
+            Figures ours = large.analyze(size.of(3, 1), "");
+            report.ratio(
+                    "`analyze --summary` on " + large.size(),
+                    new Amount(ours.median("seconds"), "s"),
+                    new Amount(baseline.median("seconds"), "s on a tenth"),
+                    Target.atMost(11));
+            report.check("Its peak memory", peak(ours), MEMORY);
+        }
+    }
+
+    /** Processor time, because this is a check and should hold on a busy machine too. */
+    static void lopsided(Report report, Size size) throws IOException, InterruptedException {
+        for (String kind : List.of("unanswered", "open", "data")) {
+            try (Capture small = Capture.make(kind, size.of(1_200_000, 3000));
+                    Capture large = Capture.make(kind, 4 * small.frames())) {
+                Figures baseline = small.analyze(1, "-Xmx256m");
+                Figures ours = large.analyze(1, "-Xmx256m");
+                report.ratio(
+                        "Capture `" + kind + "`, " + large.size() + ": processor time",
+                        new Amount(ours.median("cpu"), "s"),
+                        new Amount(baseline.median("cpu"), "s on a quarter"),
+                        Target.atMost(5));
+                report.check("Its peak memory", peak(ours), MEMORY);
+            }
+        }
+    }
+
+    private static Amount peak(Figures usage) {
+        return new Amount(usage.max("peakKb") * 1024 / 1e6, "MB");
+    }
+}
