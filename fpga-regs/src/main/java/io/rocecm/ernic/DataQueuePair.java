@@ -26,6 +26,7 @@ final class DataQueuePair implements QueuePairPort.Reservation {
     private final ErnicOptions chosen;
     private final QueuePairPort.Events events;
     private final Watchdog watchdog;
+    private final Poller poller;
     private final Scheduler scheduler;
     private final Runnable onFree;
     private final Teardown teardown;
@@ -35,6 +36,8 @@ final class DataQueuePair implements QueuePairPort.Reservation {
 
     private @Nullable Rings rings;
     private boolean enabled;
+    private volatile @Nullable DataPath dataPath;
+    private @Nullable String fault;
 
     DataQueuePair(
             Device device,
@@ -42,6 +45,7 @@ final class DataQueuePair implements QueuePairPort.Reservation {
             ErnicOptions chosen,
             QueuePairPort.Events events,
             Watchdog watchdog,
+            Poller poller,
             Scheduler scheduler,
             Runnable onFree) {
         this.device = device;
@@ -49,6 +53,7 @@ final class DataQueuePair implements QueuePairPort.Reservation {
         this.chosen = chosen;
         this.events = events;
         this.watchdog = watchdog;
+        this.poller = poller;
         this.scheduler = scheduler;
         this.onFree = onFree;
         teardown = new Teardown(registers, device.settings());
@@ -57,6 +62,12 @@ final class DataQueuePair implements QueuePairPort.Reservation {
     @Override
     public int qpn() {
         return registers.index();
+    }
+
+    /** From any thread. Null if the rings are not ours to work. */
+    @Nullable
+    DataPath dataPath() {
+        return dataPath;
     }
 
     @Override
@@ -72,6 +83,9 @@ final class DataQueuePair implements QueuePairPort.Reservation {
     @Override
     public CompletionStage<Void> stop() {
         watchdog.forget(qpn());
+        if (dataPath != null) {
+            dataPath.stop();
+        }
         if (programmed == null) {
             return CompletableFuture.completedFuture(null);
         }
@@ -116,11 +130,24 @@ final class DataQueuePair implements QueuePairPort.Reservation {
             rings.program(registers);
         }
         programPeer(agreed, route);
+        int domain = requireNonNullElse(chosen.protectionDomain, 1);
         if (rings != null || chosen.protectionDomain != null) {
-            registers
-                    .with(Field.DOMAIN, requireNonNullElse(chosen.protectionDomain, 1))
-                    .write();
+            registers.with(Field.DOMAIN, domain).write();
         }
+        if (rings != null && !chosen.keepsRings()) {
+            dataPath = new DataPath(device, rings, agreed, domain, poller, this::diagnose);
+        }
+    }
+
+    /** An operation has failed, so the connection should end with the cause before the application hears of it. */
+    private String diagnose() {
+        watchdog.check(qpn());
+        return requireNonNullElse(fault, "queue pair " + qpn() + " completed it with an error");
+    }
+
+    private void failed(String why) {
+        fault = why;
+        events.failed(why);
     }
 
     private void programChosenRings() {
@@ -202,7 +229,7 @@ final class DataQueuePair implements QueuePairPort.Reservation {
             throw new IllegalStateException("queue pair " + qpn() + " does not keep what is written to it: the device"
                     + " was built with fewer queue pairs, or is not a " + registers.generation());
         }
-        watchdog.watch(registers, lastPsn(agreed), events);
+        watchdog.watch(registers, lastPsn(agreed), events::firstData, this::failed);
     }
 
     private CompletableFuture<Void> tearDown() {
@@ -212,6 +239,11 @@ final class DataQueuePair implements QueuePairPort.Reservation {
     private void release() {
         enabled = false;
         programmed = null;
+        DataPath path = dataPath;
+        if (path != null) {
+            path.close();
+            poller.forget(path);
+        }
         if (rings != null) {
             rings.free();
             rings = null;

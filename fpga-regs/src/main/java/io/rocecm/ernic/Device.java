@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * An opened device: what all its queue pairs share.
  *
  * @param allocator null if the rings belong to someone else
+ * @param regions null whenever the allocator is
  * @param qp1 null unless we have brought the device up
  */
 record Device(
@@ -20,6 +21,7 @@ record Device(
         Settings settings,
         OwnAddresses addresses,
         @Nullable DmaAllocator allocator,
+        @Nullable Regions regions,
         @Nullable Qp1Rings qp1) {
 
     static final String DEAD = "the registers read as all ones: the FPGA is not programmed, is held in reset,"
@@ -52,9 +54,13 @@ record Device(
         boolean ours = memory != null && !isUsedByOthers(registers, settings);
         OwnAddresses addresses = new OwnAddresses(registers, settings, ours);
         DmaAllocator allocator = memory == null ? null : new DmaAllocator(memory);
+        Regions regions = allocator == null ? null : new Regions(registers, allocator);
+        if (regions != null) {
+            regions.revokeLeftOvers();
+        }
         if (ours && allocator != null) {
             Qp1Rings qp1 = BringUp.run(registers, allocator, settings, addresses);
-            return new Device(registers, settings, addresses, allocator, qp1);
+            return new Device(registers, settings, addresses, allocator, regions, qp1);
         }
         int highest = registers.get(registers.highestQpField());
         if (registers.isSet(Field.DEVICE_ENABLE) && highest > 0 && highest < settings.lastQpn()) {
@@ -62,11 +68,14 @@ record Device(
                     + settings.lastQpn() + " cannot be used");
         }
         addresses.checkGiven();
-        return new Device(registers, settings, addresses, allocator, null);
+        return new Device(registers, settings, addresses, allocator, regions, null);
     }
 
     /** Stops a device that we have brought up, so that it no longer writes to our memory. */
     void shutDown() {
+        if (regions != null) {
+            regions.close();
+        }
         if (qp1 != null && !registers.isDead()) {
             new Teardown(registers.at(1), settings).reset();
             if (enabledElsewhere(registers, settings).isEmpty()) {

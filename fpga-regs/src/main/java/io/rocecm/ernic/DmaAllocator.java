@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Hands out pieces of DMA memory, first fit. It touches none of them. Not thread-safe. */
+/** Hands out pieces of DMA memory, first fit. It touches none of them. Thread-safe. */
 final class DmaAllocator {
     /** A receive queue's alignment, which is the strictest; all pieces get it. */
     static final int ALIGNMENT = 256;
@@ -30,7 +30,7 @@ final class DmaAllocator {
     }
 
     /** Returns the bus address, or throws {@link IllegalStateException} if there is no room. */
-    long allocate(long bytes, String purpose) {
+    synchronized long allocate(long bytes, String purpose) {
         long length = rounded(bytes);
         Map.Entry<Long, Long> gap = gaps.entrySet().stream()
                 .filter(candidate -> candidate.getValue() >= length)
@@ -48,7 +48,7 @@ final class DmaAllocator {
         return memory.busAddress() + offset;
     }
 
-    void free(long address) {
+    synchronized void free(long address) {
         long offset = address - memory.busAddress();
         Long length = pieces.remove(offset);
         if (length == null) {

@@ -92,6 +92,20 @@ public final class Ernic implements QueuePairPort {
         return rings;
     }
 
+    /**
+     * Sets DMA memory aside for RDMA, from any thread. The peers of all connections in this protection domain can reach
+     * it, given its key. The caller closes it.
+     *
+     * @throws IllegalStateException if there is no DMA memory, no room in it, or no free entry in the device's table
+     */
+    public MemoryRegion register(int bytes, MemoryRegion.Access access, int protectionDomain) {
+        Regions regions = device.regions();
+        if (regions == null) {
+            throw new IllegalStateException("a memory region needs DMA memory");
+        }
+        return regions.register(bytes, access, ErnicOptions.domain(protectionDomain));
+    }
+
     @Override
     public void attach(Scheduler loop) {
         queuePairs = new QueuePairs(device, loop);
@@ -155,6 +169,7 @@ public final class Ernic implements QueuePairPort {
         private Duration watchInterval = Duration.ofMillis(100);
         private int qp1Depth = 256;
         private Duration qp1PollInterval = Duration.ofMillis(4);
+        private Duration dataPollInterval = Duration.ofMillis(10);
         private @Nullable InterruptLine interrupts;
         private @Nullable SlotFormat slotFormat;
         private @Nullable Boolean qp1Completions;
@@ -259,6 +274,12 @@ public final class Ernic implements QueuePairPort {
         /** The longest pause between two polls of QP1; after traffic they are far shorter. Default 4 ms. */
         public Builder qp1PollInterval(Duration interval) {
             qp1PollInterval = Checks.positive("qp1PollInterval", interval);
+            return this;
+        }
+
+        /** The longest pause between two polls for what is awaited on a {@link DataPath}. Default 10 ms. */
+        public Builder dataPollInterval(Duration interval) {
+            dataPollInterval = Checks.positive("dataPollInterval", interval);
             return this;
         }
 
@@ -382,6 +403,7 @@ public final class Ernic implements QueuePairPort {
                     requireNonNullElse(slotFormat, Slots.usualFormat(generation)),
                     requireNonNullElse(qp1Completions, profile.qp1Completes()),
                     qp1PollInterval,
+                    dataPollInterval,
                     drainTimeout,
                     watchInterval,
                     stepExecutor,

@@ -6,6 +6,7 @@ import io.rocecm.api.internal.Checks;
 import io.rocecm.ernic.internal.Field;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,17 @@ public final class ErnicOptions implements DeviceOptions {
 
     public static Builder builder() {
         return new Builder();
+    }
+
+    /** Whether the application, or its gateware, works the rings itself. */
+    boolean keepsRings() {
+        return Boolean.TRUE.equals(hardwareHandshake)
+                || Stream.of(receiveQueue, sendQueue, completionQueue, receiveDoorbell)
+                        .anyMatch(Objects::nonNull);
+    }
+
+    static int domain(int number) {
+        return Checks.inRange("the protection domain", number, 0, 0xFF_FFFF);
     }
 
     static int depth(String name, int depth) {
@@ -152,7 +164,7 @@ public final class ErnicOptions implements DeviceOptions {
 
         /** The peer reaches only the memory regions with this number. Default 1. */
         public Builder protectionDomain(int number) {
-            protectionDomain = Checks.inRange("the protection domain", number, 0, 0xFF_FFFF);
+            protectionDomain = domain(number);
             return this;
         }
 

@@ -79,8 +79,7 @@ final class Qp1Rings {
         long buffer = frames + (long) slot * FRAME_BYTES;
         byte[] bytes = frame.toBytesWithoutIcrc();
         memory.write(buffer, bytes);
-        new WorkRequest(slot, buffer, bytes.length, WorkRequest.SEND, 0, 0)
-                .write(memory, rings.sendQueue + (long) slot * WorkRequest.BYTES);
+        new WorkRequest(slot, buffer, bytes.length, WorkRequest.SEND, 0, 0).write(memory, rings.workRequest(slot));
         posted = RingIndex.next(posted, depth);
         queuePair.with(Field.SQ_PRODUCER, posted).write();
     }
@@ -100,7 +99,7 @@ final class Qp1Rings {
         boolean withEntries = settings.profile().qp1Flags().contains(Field.WRITE_CQES);
         int failed = 0;
         for (int left = Math.min(done, outstanding()); left > 0; left--) {
-            long entry = rings.completionQueue + (long) RingIndex.slot(completed, depth) * Integer.BYTES;
+            long entry = rings.completion(RingIndex.slot(completed, depth));
             if (withEntries && WorkRequest.hasFailed(memory.readWord(entry))) {
                 failed++;
             }
@@ -120,18 +119,14 @@ final class Qp1Rings {
             return null;
         }
         int slot = RingIndex.slot(taken, depth);
-        byte[] bytes = memory.read(address(slot), rings.slotBytes);
+        byte[] bytes = memory.read(rings.receiveSlot(slot), rings.slotBytes);
         memory.writeWord(marker(slot), 0);
         taken = RingIndex.next(taken, depth);
         queuePair.with(Field.RQ_CONSUMER, taken).write();
         return Slots.decode(settings.slotFormat(), bytes);
     }
 
-    private long address(int slot) {
-        return rings.receiveQueue + (long) slot * rings.slotBytes;
-    }
-
     private long marker(int slot) {
-        return address(slot) + Slots.marker(settings.slotFormat());
+        return rings.receiveSlot(slot) + Slots.marker(settings.slotFormat());
     }
 }

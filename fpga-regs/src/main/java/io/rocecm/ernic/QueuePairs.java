@@ -14,6 +14,7 @@ final class QueuePairs {
     private final Device device;
     private final Scheduler scheduler;
     private final Watchdog watchdog;
+    private final Poller poller;
     private final int first;
     private final int last;
     private final Map<Integer, DataQueuePair> reserved = new HashMap<>();
@@ -23,6 +24,7 @@ final class QueuePairs {
         this.device = device;
         this.scheduler = scheduler;
         watchdog = new Watchdog(device, scheduler);
+        poller = new Poller(scheduler, device.settings());
         first = device.settings().firstQpn();
         last = device.settings().lastQpn();
         next = first;
@@ -35,8 +37,8 @@ final class QueuePairs {
                 : Optional.of(Checks.inRange("the QPN", chosen.qpn, first, last))
                         .filter(this::isFree);
         return free.map(qpn -> {
-            DataQueuePair queuePair =
-                    new DataQueuePair(device, qpn, chosen, events, watchdog, scheduler, () -> reserved.remove(qpn));
+            DataQueuePair queuePair = new DataQueuePair(
+                    device, qpn, chosen, events, watchdog, poller, scheduler, () -> reserved.remove(qpn));
             reserved.put(qpn, queuePair);
             return queuePair;
         });

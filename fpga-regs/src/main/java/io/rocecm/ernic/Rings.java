@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One queue pair's rings and doorbell words in DMA memory: where the application put them, or else allocated. */
 final class Rings {
+    final int qpn;
     final int sendDepth;
     final int receiveDepth;
     final int slotBytes;
@@ -26,6 +27,7 @@ final class Rings {
 
     Rings(DmaAllocator allocator, int qpn, ErnicOptions chosen) {
         this.allocator = allocator;
+        this.qpn = qpn;
         sendDepth = requireNonNullElse(chosen.sendDepth, 128);
         receiveDepth = requireNonNullElse(chosen.receiveDepth, 64);
         slotBytes = requireNonNullElse(chosen.slotBytes, 512);
@@ -41,6 +43,18 @@ final class Rings {
             free();
             throw e;
         }
+    }
+
+    long workRequest(int slot) {
+        return sendQueue + (long) slot * WorkRequest.BYTES;
+    }
+
+    long completion(int slot) {
+        return completionQueue + (long) slot * Integer.BYTES;
+    }
+
+    long receiveSlot(int slot) {
+        return receiveQueue + (long) slot * slotBytes;
     }
 
     void program(Registers queuePair) {

@@ -24,6 +24,7 @@ record Settings(
         SlotFormat slotFormat,
         boolean qp1Completions,
         Duration qp1PollInterval,
+        Duration dataPollInterval,
         Duration drainTimeout,
         Duration watchInterval,
         Executor stepExecutor,

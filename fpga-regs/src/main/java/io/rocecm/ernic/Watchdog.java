@@ -1,6 +1,5 @@
 package io.rocecm.ernic;
 
-import io.rocecm.api.QueuePairPort.Events;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.ernic.internal.FatalQueue;
@@ -11,6 +10,7 @@ import io.rocecm.ernic.internal.RingIndex;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Polls the enabled queue pairs for first data and for failure. With none enabled it has no timer. */
@@ -18,16 +18,18 @@ final class Watchdog {
     private static final class Watched {
         final Registers queuePair;
         final int initialPsn;
-        final Events events;
+        final Runnable onFirstData;
+        final Consumer<String> onFailure;
         boolean dataSeen;
 
         @Nullable
         String fatalCode;
 
-        Watched(Registers queuePair, int initialPsn, Events events) {
+        Watched(Registers queuePair, int initialPsn, Runnable onFirstData, Consumer<String> onFailure) {
             this.queuePair = queuePair;
             this.initialPsn = initialPsn;
-            this.events = events;
+            this.onFirstData = onFirstData;
+            this.onFailure = onFailure;
         }
     }
 
@@ -43,10 +45,10 @@ final class Watchdog {
     }
 
     /** Data has come once LSTRQREQ has left {@code initialPsn}. */
-    void watch(Registers queuePair, int initialPsn, Events events) {
+    void watch(Registers queuePair, int initialPsn, Runnable onFirstData, Consumer<String> onFailure) {
         // What the queue holds by now is not about this use of the queue pair.
         readFatalQueue();
-        watched.put(queuePair.index(), new Watched(queuePair, initialPsn, events));
+        watched.put(queuePair.index(), new Watched(queuePair, initialPsn, onFirstData, onFailure));
         arm();
     }
 
@@ -66,13 +68,18 @@ final class Watchdog {
 
     private void poll() {
         timer = null;
-        for (Watched one : List.copyOf(watched.values())) {
-            String failure = failure(one);
-            if (failure != null && watched.remove(one.queuePair.index(), one)) {
-                one.events.failed(failure);
-            }
-        }
+        List.copyOf(watched.keySet()).forEach(this::check);
         arm();
+    }
+
+    /** Polls one queue pair now, if it is watched. */
+    void check(int qpn) {
+        Watched one = watched.get(qpn);
+        String failure = one == null ? null : failure(one);
+        if (one != null && failure != null) {
+            forget(qpn);
+            one.onFailure.accept(failure);
+        }
     }
 
     private @Nullable String failure(Watched one) {
@@ -91,7 +98,7 @@ final class Watchdog {
             }
             if (!one.dataSeen && queuePair.get(Field.LAST_PSN) != one.initialPsn && !queuePair.isDead()) {
                 one.dataSeen = true;
-                one.events.firstData();
+                one.onFirstData.run();
             }
             return null;
         } catch (RuntimeException e) {

@@ -8,6 +8,7 @@ import io.rocecm.api.Ending;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.ServiceAddress;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,11 @@ public abstract class AbstractAttempt {
     /** From any thread. */
     final void endSoon(Ending ending) {
         core.scheduler.execute(() -> end(ending));
+    }
+
+    /** Only once a queue pair has been reserved. */
+    final QueuePairPort.Reservation reservation() {
+        return Objects.requireNonNull(lease).reservation();
     }
 
     protected final boolean isOver() {

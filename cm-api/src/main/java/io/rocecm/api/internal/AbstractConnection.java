@@ -5,6 +5,7 @@ import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.QueuePair;
+import io.rocecm.api.QueuePairPort;
 import java.util.concurrent.CompletableFuture;
 
 /** The application's view of an attempt that was established. */
@@ -29,6 +30,16 @@ public abstract class AbstractConnection implements Connection {
     protected final void leave(Runnable action) {
         leaving = true;
         attempt.core.scheduler.execute(action);
+    }
+
+    /** What the device reserved for this connection and no other, by which a driver finds its own state. */
+    public final QueuePairPort.Reservation reservation() {
+        return attempt.reservation();
+    }
+
+    /** On the loop: runs the application's code in line with the endpoint's own callbacks. */
+    public final void callBack(Runnable callback) {
+        attempt.core.callBack(callback);
     }
 
     @Override

@@ -43,6 +43,10 @@ public final class QueuePairLease {
         this.onFreed = onFreed;
     }
 
+    Reservation reservation() {
+        return reservation;
+    }
+
     public int qpn() {
         return reservation.qpn();
     }

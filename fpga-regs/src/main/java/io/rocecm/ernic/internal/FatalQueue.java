@@ -4,6 +4,12 @@ package io.rocecm.ernic.internal;
 public final class FatalQueue {
     public static final int ENTRY_BYTES = 8;
 
+    public static final int OPCODE_SEQUENCE = 0x01;
+    public static final int LENGTH = 0x02;
+    public static final int UNSUPPORTED_OPCODE = 0x04;
+    public static final int FATAL_NAK = 0x0A;
+    public static final int ACCESS = 0x15;
+
     private FatalQueue() {}
 
     /** An entry's first word. */
@@ -18,11 +24,11 @@ public final class FatalQueue {
     public static String describe(int entry) {
         int code = entry & 0xFFFF;
         String meaning = switch (code) {
-            case 0x01 -> ": opcodes out of sequence";
-            case 0x02 -> ": a packet's length does not fit the MTU";
-            case 0x04 -> ": unsupported opcode";
-            case 0x0A -> ": the peer sent a fatal NAK";
-            case 0x15 -> ": wrong R_Key or no access";
+            case OPCODE_SEQUENCE -> ": opcodes out of sequence";
+            case LENGTH -> ": a packet's length does not fit the MTU";
+            case UNSUPPORTED_OPCODE -> ": unsupported opcode";
+            case FATAL_NAK -> ": the peer sent a fatal NAK";
+            case ACCESS -> ": wrong R_Key or no access";
             default -> "";
         };
         return "code 0x%02x%s".formatted(code, meaning);

@@ -51,6 +51,11 @@ public final class Registers {
         return map.generation();
     }
 
+    /** The entries of the memory-region table. */
+    public int regions() {
+        return map.regions();
+    }
+
     public int lastQpnInWindow() {
         return Math.min(generation().maxQpn(), (window.size() - map.sizeFor(0)) / RegisterMap.STRIDE);
     }
