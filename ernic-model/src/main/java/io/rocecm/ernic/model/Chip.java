@@ -11,6 +11,7 @@ import io.rocecm.ernic.internal.RingIndex;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.OptionalInt;
 
 /** The state that the model's parts share, seen from inside, where every register is writable. It is their one lock. */
 final class Chip {
@@ -19,6 +20,7 @@ final class Chip {
     final RegisterMap map;
     final int lastQpn;
     final DmaMemory memory;
+    final Habits habits;
     final RegisterWindow storage;
     final Registers registers;
     final BitSet stalled = new BitSet();
@@ -26,8 +28,10 @@ final class Chip {
     boolean dead;
 
     private final List<String> mistakes = new ArrayList<>();
+    private final List<String> fatalErrors = new ArrayList<>();
 
-    Chip(RegisterMap map, int lastQpn, DmaMemory memory) {
+    Chip(RegisterMap map, int lastQpn, DmaMemory memory, Habits habits) {
+        this.habits = habits;
         this.map = map;
         this.lastQpn = lastQpn;
         this.memory = memory;
@@ -46,14 +50,21 @@ final class Chip {
         return List.copyOf(mistakes);
     }
 
-    void fail(int qpn, int code) {
+    List<String> fatalErrors() {
+        return List.copyOf(fatalErrors);
+    }
+
+    void fail(int qpn, OptionalInt code, String why) {
+        if (fatalErrors.size() < MOST_MISTAKES) {
+            fatalErrors.add("QP " + qpn + " is fatal: " + why);
+        }
         registers.at(qpn).change(Field.FATAL, 1).write();
         int entries = registers.get(Field.FATAL_QUEUE_ENTRIES);
-        if (entries > 0) {
+        if (entries > 0 && code.isPresent()) {
             int index = registers.get(Field.FATAL_QUEUE_INDEX);
             long slot = RingIndex.slot(index, entries);
             long address = registers.readAddress(Register.IPKTERRQBA) + slot * FatalQueue.ENTRY_BYTES;
-            store(address, FatalQueue.entry(qpn, code), "the fatal-error queue");
+            store(address, FatalQueue.entry(qpn, code.getAsInt()), "the fatal-error queue");
             registers
                     .with(Field.FATAL_QUEUE_INDEX, RingIndex.next(index, entries))
                     .write();

@@ -4,25 +4,47 @@ import io.rocecm.codec.frame.Frame;
 import io.rocecm.ernic.internal.Field;
 import io.rocecm.ernic.internal.Registers;
 import io.rocecm.ernic.internal.RingIndex;
+import java.util.HashMap;
+import java.util.Map;
 
-/** The data queue pairs. They move no data: a request in sequence advances LSTRQREQ, and nothing is sent. */
+/** The data queue pairs. Each that is enabled is a reliable connection, with a requester and a responder. */
 final class DataEngine implements Engine {
-    private static final int PSN_MASK = 0xFF_FFFF;
+    private final Chip chip;
+    private final EthernetPort port;
+    private final Map<Integer, ReliableConnection> connections = new HashMap<>();
+
+    DataEngine(Chip chip, EthernetPort port) {
+        this.chip = chip;
+        this.port = port;
+    }
+
+    @Override
+    public void switched(Registers queuePair) {
+        ReliableConnection old = connections.remove(queuePair.index());
+        if (old != null) {
+            old.close();
+        }
+    }
+
+    @Override
+    public void doorbell(Registers queuePair) {
+        if (queuePair.isSet(Field.ENABLE)) {
+            connection(queuePair).doorbell();
+        }
+    }
 
     @Override
     public void received(Registers queuePair, Frame frame) {
-        int psn = frame.bth().psn();
-        if (!frame.opcode().isResponse() && psn == ((queuePair.get(Field.LAST_PSN) + 1) & PSN_MASK)) {
-            queuePair
-                    .with(Field.LAST_PSN, psn)
-                    .and(Field.LAST_OPCODE, frame.opcode().code())
-                    .write();
-        }
+        connection(queuePair).received(frame);
     }
 
     @Override
     public boolean isDrained(Registers queuePair) {
         int depth = queuePair.get(Field.SQ_DEPTH);
         return RingIndex.pending(queuePair.get(Field.SQ_PRODUCER), queuePair.get(Field.CQ_HEAD), depth) == 0;
+    }
+
+    private ReliableConnection connection(Registers queuePair) {
+        return connections.computeIfAbsent(queuePair.index(), qpn -> new ReliableConnection(chip, port, queuePair));
     }
 }

@@ -5,11 +5,11 @@ import io.rocecm.ernic.internal.Registers;
 
 /** Moves the packets of one kind of queue pair, given only its registers. Called with the chip's lock held. */
 interface Engine {
-    /** Software has set the enable bit. */
-    default void enabled(Registers queuePair) {}
+    /** Software has set or cleared the enable bit, so the queue pair starts afresh. */
+    void switched(Registers queuePair);
 
-    /** Software has written SQPI or RQCI, or a stall has ended. */
-    default void doorbell(Registers queuePair) {}
+    /** Software has written SQPI or RQCI, a stall has ended, or the queue pair was made fatal. */
+    void doorbell(Registers queuePair);
 
     /** A frame for this queue pair has passed the drop rules. */
     void received(Registers queuePair, Frame frame);

@@ -13,6 +13,7 @@ import io.rocecm.ernic.internal.Slots;
 import io.rocecm.transport.Router;
 import io.rocecm.transport.Transport;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,9 @@ public final class ErnicModel {
     private final RegisterFile registers;
     private final EthernetPort port;
 
-    private ErnicModel(Chip chip, Qp1Engine.Habits habits) {
+    private ErnicModel(Chip chip) {
         this.chip = chip;
-        port = new EthernetPort(chip, habits);
+        port = new EthernetPort(chip);
         registers = new RegisterFile(chip, port);
     }
 
@@ -68,8 +69,8 @@ public final class ErnicModel {
     }
 
     /**
-     * Plugs the port into a wire that it shares with the host, as on a RecoNIC card: packets of reliable connections go
-     * to the model, and all others, the CM's among them, to the host.
+     * Plugs the port into a wire that it shares with the host, as on a RecoNIC card: QP1's packets, which are the CM's, go
+     * to the host, and all others to the model.
      *
      * @return the host's side, for the endpoint; closing it closes the wire
      */
@@ -105,11 +106,19 @@ public final class ErnicModel {
         }
     }
 
+    /** Why queue pairs became fatal, the first 100 times, each in one line. Hardware keeps at most a code. */
+    public List<String> fatalErrors() {
+        synchronized (chip) {
+            return chip.fatalErrors();
+        }
+    }
+
     /** Makes a queue pair fatal, with this code in the fatal-error queue. */
     public void failQueuePair(int qpn, int code) {
         Checks.inRange("the code", code, 0, 0xFFFF);
         synchronized (chip) {
-            chip.fail(checked(qpn), code);
+            chip.fail(checked(qpn), OptionalInt.of(code), "it was told to fail");
+            port.engine(qpn).doorbell(chip.registers.at(qpn));
         }
     }
 
@@ -153,6 +162,7 @@ public final class ErnicModel {
         private boolean qp1Completions;
         private boolean fillsEverySlot;
         private boolean wrapsToZero;
+        private boolean anyLength;
 
         private Builder(Generation generation) {
             this.generation = generation;
@@ -160,6 +170,7 @@ public final class ErnicModel {
             lastQpn = generation.maxQpn();
             slotFormat = Slots.usualFormat(generation);
             qp1Completions = generation != Generation.V1;
+            anyLength = generation == Generation.V1;
         }
 
         /** How many queue pairs there are, QP1 included. The registers of any others read as zero. */
@@ -192,23 +203,31 @@ public final class ErnicModel {
             return this;
         }
 
-        /** Whether QP1 fills its last free receive slot too. What hardware does is not known; default false. */
+        /** Whether a receive ring fills its last free slot too. What hardware does is not known; default false. */
         public Builder fillsEverySlot(boolean fills) {
             fillsEverySlot = fills;
             return this;
         }
 
-        /** Whether QP1's indices read 0 after the last slot, and not the depth, which is inferred. Default false. */
+        /** Whether the device's indices read 0 after the last slot, and not the depth, which is inferred. Default false. */
         public Builder wrapsToZero(boolean zero) {
             wrapsToZero = zero;
             return this;
         }
 
+        /**
+         * Whether RDMA may have any length and address. By default V3 and V4 keep their guides' limits, mostly to
+         * multiples of 64, and a breach makes the queue pair fatal. V1's limits are not known, so it has none.
+         */
+        public Builder anyLength(boolean any) {
+            anyLength = any;
+            return this;
+        }
+
         public ErnicModel build() {
             DmaMemory dma = memory == null ? DmaMemory.inMemory(MEMORY_BYTES, MEMORY_ADDRESS) : memory;
-            return new ErnicModel(
-                    new Chip(map, lastQpn, dma),
-                    new Qp1Engine.Habits(slotFormat, qp1Completions, fillsEverySlot, wrapsToZero));
+            Habits habits = new Habits(slotFormat, qp1Completions, fillsEverySlot, wrapsToZero, anyLength);
+            return new ErnicModel(new Chip(map, lastQpn, dma, habits));
         }
     }
 }

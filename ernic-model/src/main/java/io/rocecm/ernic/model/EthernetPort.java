@@ -12,6 +12,7 @@ import io.rocecm.ernic.internal.Registers;
 import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -27,14 +28,15 @@ final class EthernetPort implements Transport.Receiver {
     final Qp1Engine qp1;
 
     private final Chip chip;
-    private final Engine data = new DataEngine();
+    private final Engine data;
     private final SortedMap<String, Long> drops = new TreeMap<>();
     private @Nullable Transport wire;
     private boolean alone;
 
-    EthernetPort(Chip chip, Qp1Engine.Habits habits) {
+    EthernetPort(Chip chip) {
         this.chip = chip;
-        qp1 = new Qp1Engine(chip, this, habits);
+        qp1 = new Qp1Engine(chip, this);
+        data = new DataEngine(chip, this);
     }
 
     Engine engine(int qpn) {
@@ -82,6 +84,26 @@ final class EthernetPort implements Transport.Receiver {
                 chip.mistake("the wire does not take " + AddressText.format(address) + ": " + e.getMessage());
             }
         }
+    }
+
+    /** Runs a task on the wire's loop, where timers may be set. Without a wire nothing moves. */
+    void onWire(Runnable task) {
+        if (wire != null) {
+            wire.loop().runOrExecute(locked(task));
+        }
+    }
+
+    /** On the wire's loop, as is the cancelling that it returns. */
+    Runnable schedule(Duration delay, Runnable task) {
+        return wire == null ? () -> {} : wire.loop().schedule(delay, locked(task))::cancel;
+    }
+
+    private Runnable locked(Runnable task) {
+        return () -> {
+            synchronized (chip) {
+                task.run();
+            }
+        };
     }
 
     void send(Frame frame) {

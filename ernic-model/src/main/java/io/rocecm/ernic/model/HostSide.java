@@ -4,7 +4,6 @@ import io.rocecm.api.Route;
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.codec.frame.Opcode;
 import io.rocecm.transport.Link;
 import io.rocecm.transport.Loop;
 import io.rocecm.transport.Transport;
@@ -14,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** The host's share of a wire whose reliable-connection packets are steered to the model. */
+/** The host's share of a wire on which all packets but QP1's are steered to the model. */
 record HostSide(Transport wire, EthernetPort port, Runnable unplug) implements Transport {
     @Override
     public void start(Receiver host) {
@@ -54,14 +53,16 @@ record HostSide(Transport wire, EthernetPort port, Runnable unplug) implements T
     private record Steering(Receiver host, Receiver model) implements Receiver {
         @Override
         public void received(Frame frame) {
-            boolean data = frame.opcode().transport() == Opcode.Transport.RC
-                    && frame.bth().destinationQp() != Bth.CM_QP;
-            (data ? model : host).received(frame);
+            side(frame).received(frame);
         }
 
         @Override
         public void sent(Frame frame) {
-            host.sent(frame);
+            side(frame).sent(frame);
+        }
+
+        private Receiver side(Frame frame) {
+            return frame.bth().destinationQp() == Bth.CM_QP ? host : model;
         }
 
         @Override

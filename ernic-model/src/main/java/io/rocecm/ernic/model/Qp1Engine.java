@@ -2,38 +2,25 @@ package io.rocecm.ernic.model;
 
 import io.rocecm.codec.Decoded;
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.ernic.SlotFormat;
 import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Register;
 import io.rocecm.ernic.internal.Registers;
-import io.rocecm.ernic.internal.RingIndex;
 import io.rocecm.ernic.internal.Slots;
 import io.rocecm.ernic.internal.WorkRequest;
 
 /** QP1: sends the frames that software has built, with an ICRC, and copies incoming ones to the receive ring. */
 final class Qp1Engine implements Engine {
-    /** The answers that this model gives where those of the hardware are not known. */
-    record Habits(SlotFormat slotFormat, boolean completions, boolean fillsEverySlot, boolean wrapsToZero) {}
-
     private static final int FRAME_ALIGNMENT = 32;
     private static final int LONGEST_FRAME = 4096;
 
     private final Chip chip;
     private final EthernetPort port;
-    private final Habits habits;
-
-    // No register shows these for QP1.
-    private int fetched;
-    private int produced;
-    private int consumed;
-    private int filled;
-
+    private DeviceRings rings;
     private int sendsToFail;
 
-    Qp1Engine(Chip chip, EthernetPort port, Habits habits) {
+    Qp1Engine(Chip chip, EthernetPort port) {
         this.chip = chip;
         this.port = port;
-        this.habits = habits;
+        rings = new DeviceRings(chip, chip.registers.at(1));
     }
 
     void failNext(int count) {
@@ -41,36 +28,23 @@ final class Qp1Engine implements Engine {
     }
 
     @Override
-    public void enabled(Registers queuePair) {
-        fetched = 0;
-        produced = 0;
-        consumed = 0;
-        filled = 0;
+    public void switched(Registers queuePair) {
+        rings = new DeviceRings(chip, queuePair);
     }
 
     @Override
     public boolean isDrained(Registers queuePair) {
-        return !queuePair.isSet(Field.ENABLE)
-                || RingIndex.pending(queuePair.get(Field.SQ_PRODUCER), fetched, queuePair.get(Field.SQ_DEPTH)) == 0;
+        return !queuePair.isSet(Field.ENABLE) || !rings.hasWork();
     }
 
     @Override
     public void doorbell(Registers queuePair) {
-        int freed = RingIndex.pending(queuePair.get(Field.RQ_CONSUMER), consumed, queuePair.get(Field.RQ_DEPTH));
-        if (freed > filled) {
-            chip.mistake("RQCI of QP 1 has passed the producer");
-        }
-        filled = Math.max(0, filled - freed);
-        consumed = queuePair.get(Field.RQ_CONSUMER);
-
-        int depth = queuePair.get(Field.SQ_DEPTH);
-        while (depth > 0 && chip.isRunning(1) && !chip.stalled.get(1) && !isDrained(queuePair)) {
-            int slot = RingIndex.slot(fetched, depth);
-            fetched = RingIndex.next(fetched, depth);
-            long address = queuePair.readAddress(Register.SQBA) + (long) slot * WorkRequest.BYTES;
-            if (chip.reaches(address, WorkRequest.BYTES, "QP1's send ring")) {
-                WorkRequest request = WorkRequest.read(chip.memory, address);
-                complete(queuePair, slot, request.completion(!send(request)), shown(fetched, depth));
+        rings.followConsumer();
+        while (chip.isRunning(1) && rings.canFetch()) {
+            WorkRequest request = rings.request(rings.fetch());
+            boolean sent = send(request);
+            if (chip.habits.qp1Completions()) {
+                rings.complete(request, !sent);
             }
         }
     }
@@ -109,48 +83,18 @@ final class Qp1Engine implements Engine {
         return false;
     }
 
-    private void complete(Registers queuePair, int slot, int completion, int head) {
-        if (!habits.completions) {
-            return;
-        }
-        if (queuePair.isSet(Field.WRITE_CQES)) {
-            long entry = queuePair.readAddress(Register.CQBA) + (long) slot * Integer.BYTES;
-            chip.store(entry, completion, "QP1's completion ring");
-        }
-        queuePair.with(Field.CQ_HEAD, head).write();
-        chip.store(queuePair.readAddress(Register.CQDBADD), head, "QP1's completion doorbell");
-        if (queuePair.isSet(Field.CQ_INTERRUPT)) {
-            chip.registers.write(Register.CQINTSTS, chip.registers.read(Register.CQINTSTS) | 1 << 1);
-            chip.raise(Field.SEND_INTERRUPT);
-        }
-    }
-
     @Override
     public void received(Registers queuePair, Frame frame) {
-        int depth = queuePair.get(Field.RQ_DEPTH);
-        int slotBytes = queuePair.get(Field.SLOT_UNITS) * Field.UNIT_BYTES;
-        byte[] contents = Slots.encode(habits.slotFormat, frame);
-        if (contents.length > slotBytes) {
+        byte[] contents = Slots.encode(chip.habits.slotFormat(), frame);
+        if (contents.length > rings.slotBytes()) {
             port.drop("too-long");
-            return;
-        }
-        if (filled >= (habits.fillsEverySlot ? depth : depth - 1)) {
+        } else if (!rings.hasFreeSlot()) {
             queuePair.change(Field.RQ_OVERFLOW, 1).write();
             port.drop("ring-full");
-            return;
-        }
-        long address = queuePair.readAddress(Register.RQBA) + (long) RingIndex.slot(produced, depth) * slotBytes;
-        if (chip.reaches(address, contents.length, "QP1's receive ring")) {
-            chip.memory.write(address, contents);
-            produced = RingIndex.next(produced, depth);
-            filled++;
-            chip.store(queuePair.readAddress(Register.RQWPTRDBADD), shown(produced, depth), "QP1's receive doorbell");
+        } else if (rings.fill(0, contents)) {
+            rings.publish();
             chip.count(Field.MADS_IN);
             chip.raise(Field.MAD_INTERRUPT);
         }
-    }
-
-    private int shown(int index, int depth) {
-        return habits.wrapsToZero ? index % depth : index;
     }
 }

@@ -100,16 +100,26 @@ final class RegisterFile implements RegisterWindow {
 
     private void written(Registers queuePair, Location location, int old) {
         Register register = location.register();
+        boolean switched = register == Register.QPCONF
+                && Field.ENABLE.extract(queuePair.generation(), old) != queuePair.get(Field.ENABLE);
+        if (switched) {
+            port.engine(queuePair.index()).switched(queuePair);
+        }
+        if (switched && queuePair.isSet(Field.ENABLE)) {
+            // When hardware forgets a fatal error is not known; recovery ends by enabling, so it is by now.
+            queuePair
+                    .change(Field.FATAL, 0)
+                    .and(Field.RETRIED, 0)
+                    .and(Field.NAK_SYNDROME, 0)
+                    .write();
+        }
         if (!queuePair.isSet(Field.ENABLE) || isOverridden()) {
             return;
         }
         if (!WRITTEN_WHILE_ENABLED.contains(register)) {
             chip.mistake(location + " was written while the queue pair was enabled");
-        } else if (register == Register.QPCONF && Field.ENABLE.extract(queuePair.generation(), old) == 0) {
-            // When hardware forgets a fatal error is not known; recovery ends by enabling, so it is by now.
-            queuePair.change(Field.FATAL, 0).write();
+        } else if (switched) {
             checkEnable(queuePair);
-            port.engine(queuePair.index()).enabled(queuePair);
         } else if (register == Register.SQPI) {
             checkDoorbell(location, queuePair.get(Field.SQ_PRODUCER), queuePair.get(Field.SQ_DEPTH));
             port.engine(queuePair.index()).doorbell(queuePair);

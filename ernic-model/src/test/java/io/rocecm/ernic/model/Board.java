@@ -18,6 +18,7 @@ import java.util.function.UnaryOperator;
 /** A model with 8 queue pairs, its driver with rings of depth 8, and an endpoint on its QP1. */
 final class Board implements AutoCloseable {
     final ErnicModel model;
+    final Ernic driver;
     final Endpoint endpoint;
     final List<String> warnings = new CopyOnWriteArrayList<>();
     final List<CompletableFuture<Connection>> accepted = new CopyOnWriteArrayList<>();
@@ -26,15 +27,15 @@ final class Board implements AutoCloseable {
             throws IOException {
         this.model = model;
         Router router = model.plugInto(wire);
-        Ernic ernic = settings.apply(Ernic.builder(model.registers())
+        driver = settings.apply(Ernic.builder(model.registers())
                         .generation(generation)
                         .dma(model.dma())
                         .qpns(2, 8)
                         .qp1Depth(8)
                         .warnings(warnings::add))
                 .open();
-        endpoint = RoceEndpoint.builder(ernic.qp1(router, wire.loop()))
-                .device(ernic)
+        endpoint = RoceEndpoint.builder(driver.qp1(router, wire.loop()))
+                .device(driver)
                 .open();
     }
 

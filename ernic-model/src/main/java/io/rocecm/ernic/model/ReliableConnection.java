@@ -1,0 +1,111 @@
+package io.rocecm.ernic.model;
+
+import io.rocecm.codec.Mac;
+import io.rocecm.codec.frame.Bth;
+import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.FrameBuilder;
+import io.rocecm.codec.frame.Opcode;
+import io.rocecm.ernic.internal.Field;
+import io.rocecm.ernic.internal.Registers;
+import java.time.Duration;
+import java.util.OptionalInt;
+
+/** One use of a data queue pair: what its two halves share. All that it knows of the peer is in its registers. */
+final class ReliableConnection {
+    /** V3 and V4 move RDMA data only in whole words of their data path. */
+    static final int WORD_BYTES = 64;
+
+    private static final int ECN_BITS = 2;
+
+    final Chip chip;
+    final Registers queuePair;
+    final DeviceRings rings;
+
+    private final EthernetPort port;
+    private final Requester requester;
+    private final Responder responder;
+    private boolean closed;
+
+    ReliableConnection(Chip chip, EthernetPort port, Registers queuePair) {
+        this.chip = chip;
+        this.port = port;
+        this.queuePair = queuePair;
+        rings = new DeviceRings(chip, queuePair);
+        requester = new Requester(this);
+        responder = new Responder(this);
+    }
+
+    void doorbell() {
+        rings.followConsumer();
+        if (queuePair.isSet(Field.FATAL)) {
+            requester.flush();
+        } else {
+            port.onWire(() -> ifRunning(requester::proceed));
+        }
+    }
+
+    void received(Frame frame) {
+        if (frame.opcode().isResponse()) {
+            requester.received(frame);
+        } else {
+            responder.received(frame);
+        }
+    }
+
+    void close() {
+        closed = true;
+        port.onWire(requester::stopTimer);
+    }
+
+    /** On the wire's loop. Returns what cancels it. */
+    Runnable after(long nanos, Runnable task) {
+        return port.schedule(Duration.ofNanos(nanos), () -> ifRunning(task));
+    }
+
+    private void ifRunning(Runnable task) {
+        if (!closed && chip.isRunning(queuePair.index())) {
+            task.run();
+        }
+    }
+
+    int mtu() {
+        return Field.UNIT_BYTES << Math.min(queuePair.get(Field.MTU), 4);
+    }
+
+    int packetsFor(int bytes) {
+        return Math.max(1, (bytes + mtu() - 1) / mtu());
+    }
+
+    FrameBuilder packet(Opcode opcode, long psn, boolean ackRequest) {
+        return Frame.builder()
+                .ethernet(
+                        Mac.of(queuePair.ownMac().bits()),
+                        Mac.of(queuePair.peerMac().bits()))
+                .addresses(queuePair.ownAddress(queuePair.isSet(Field.IPV6)), queuePair.peerAddress())
+                .trafficClass(queuePair.get(Field.TRAFFIC_CLASS) << ECN_BITS)
+                .hopLimit(queuePair.get(Field.TTL))
+                .sourcePort(queuePair.get(Field.UDP_SOURCE_PORT))
+                .bth(Bth.builder()
+                        .opcode(opcode)
+                        .partitionKey(queuePair.get(Field.PKEY))
+                        .destinationQp(queuePair.get(Field.PEER_QPN))
+                        .ackRequest(ackRequest)
+                        .psn(Psn.wrap(psn))
+                        .build());
+    }
+
+    void send(FrameBuilder packet) {
+        port.send(packet.build());
+    }
+
+    void drop(String reason) {
+        port.drop(reason);
+    }
+
+    /** @param code for the fatal-error queue, which gets no entry where the hardware's code is not known */
+    void fail(OptionalInt code, String why) {
+        chip.fail(queuePair.index(), code, why);
+        requester.stopTimer();
+        requester.flush();
+    }
+}

@@ -1,0 +1,277 @@
+package io.rocecm.ernic.model;
+
+import io.rocecm.codec.frame.Aeth;
+import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.FrameBuilder;
+import io.rocecm.codec.frame.Opcode;
+import io.rocecm.codec.frame.Reth;
+import io.rocecm.ernic.MemoryRegion.Access;
+import io.rocecm.ernic.internal.FatalQueue;
+import io.rocecm.ernic.internal.Field;
+import io.rocecm.ernic.internal.RegionTable;
+import io.rocecm.ernic.internal.Register;
+import io.rocecm.ernic.internal.Registers;
+import io.rocecm.ernic.internal.WorkRequest;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out the peer's requests, each once and in order. LSTRQREQ says which is due. */
+final class Responder {
+    private static final int SHORTEST_READ = 5;
+
+    /** A request that makes the queue pair fatal. */
+    @SuppressWarnings("serial")
+    private static final class Refusal extends Exception {
+        final int syndrome;
+        final OptionalInt code;
+        final String why;
+
+        Refusal(int syndrome, OptionalInt code, String why) {
+            super(why, null, false, false);
+            this.syndrome = syndrome;
+            this.code = code;
+            this.why = why;
+        }
+    }
+
+    private final ReliableConnection connection;
+    private final Chip chip;
+    private final Registers queuePair;
+    /** After one NAK the packets that follow are dropped in silence, until the one that is due comes. */
+    private boolean nakSent;
+
+    private @Nullable Reth writeTarget;
+    private int bytesSoFar;
+
+    Responder(ReliableConnection connection) {
+        this.connection = connection;
+        chip = connection.chip;
+        queuePair = connection.queuePair;
+    }
+
+    void received(Frame frame) {
+        int last = queuePair.get(Field.LAST_PSN);
+        int ahead = Psn.ahead(frame.bth().psn(), last + 1L);
+        try {
+            if (ahead == 0) {
+                nakSent = false;
+                execute(frame);
+            } else if (ahead < 0) {
+                repeat(frame, last);
+            } else {
+                connection.drop("psn-ahead");
+                if (!nakSent) {
+                    nak(last + 1, Aeth.NAK_SEQUENCE_ERROR);
+                }
+            }
+        } catch (Refusal refusal) {
+            nak(frame.bth().psn(), refusal.syndrome);
+            connection.fail(refusal.code, refusal.why);
+        }
+    }
+
+    private void repeat(Frame frame, int last) throws Refusal {
+        chip.count(Field.DUPLICATES_IN);
+        if (frame.opcode().equals(Opcode.RC_READ_REQUEST)) {
+            answerRead(frame, locateRead(frame));
+        } else if (wantsAck(frame)) {
+            acknowledge(last, Aeth.ACK);
+        }
+    }
+
+    private void execute(Frame frame) throws Refusal {
+        Opcode opcode = frame.opcode();
+        Operation operation = Operation.of(opcode);
+        check(frame, operation);
+        int psn = frame.bth().psn();
+        if (operation == null) {
+            long address = locateRead(frame);
+            executed(
+                    opcode,
+                    psn + connection.packetsFor(frame.reth().orElseThrow().length()) - 1);
+            answerRead(frame, address);
+            return;
+        }
+        if (opcode.startsMessage()) {
+            if (operation == Operation.SEND && !connection.rings.hasFreeSlot()) {
+                chip.raise(Field.RNR_INTERRUPT);
+                nak(psn, Aeth.RNR_NAK + queuePair.get(Field.RNR_TIMER));
+                return;
+            }
+            bytesSoFar = 0;
+            writeTarget = frame.reth().orElse(null);
+        }
+        if (writeTarget == null) {
+            receive(frame);
+        } else {
+            write(frame, writeTarget);
+        }
+        bytesSoFar += frame.payloadLength();
+        executed(opcode, psn);
+        if (wantsAck(frame)) {
+            acknowledge(psn, Aeth.ACK);
+        }
+    }
+
+    private void check(Frame frame, @Nullable Operation operation) throws Refusal {
+        Opcode opcode = frame.opcode();
+        if (operation == null && !opcode.equals(Opcode.RC_READ_REQUEST)) {
+            throw invalid(FatalQueue.UNSUPPORTED_OPCODE, "the model does not take " + opcode);
+        }
+        Opcode previous = Opcode.of(queuePair.get(Field.LAST_OPCODE));
+        boolean follows = opcode.startsMessage()
+                ? previous.endsMessage()
+                : !previous.endsMessage() && Operation.of(previous) == operation;
+        if (!follows) {
+            throw invalid(FatalQueue.OPCODE_SEQUENCE, opcode + " came after " + previous);
+        }
+        int length = frame.payloadLength();
+        if (opcode.endsMessage() ? length > connection.mtu() : length != connection.mtu()) {
+            throw invalid(FatalQueue.LENGTH, opcode + " has " + length + " bytes, but the MTU is " + connection.mtu());
+        }
+    }
+
+    private void receive(Frame frame) throws Refusal {
+        if (frame.payloadLength() == 0) {
+            throw unsupported("a SEND has no payload");
+        }
+        if (bytesSoFar + frame.payloadLength() > connection.rings.slotBytes()) {
+            throw unsupported("a SEND does not fit a receive slot of " + connection.rings.slotBytes() + " bytes");
+        }
+        if (!connection.rings.fill(bytesSoFar, frame.payload())) {
+            throw noMemory("the receive ring");
+        }
+        if (frame.opcode().endsMessage()) {
+            chip.count(Field.SENDS_IN);
+            connection.rings.publish();
+        }
+    }
+
+    /** The key is checked for each packet, so that revoking it stops a WRITE that has begun. */
+    private void write(Frame frame, Reth target) throws Refusal {
+        long address = locate(target, Access.REMOTE_WRITE);
+        int reached = bytesSoFar + frame.payloadLength();
+        if (frame.opcode().endsMessage() ? reached != target.length() : reached >= target.length()) {
+            throw invalid(FatalQueue.LENGTH, "a WRITE's packets do not add up to its " + target.length() + " bytes");
+        }
+        requireWholeWords(
+                target.length() % ReliableConnection.WORD_BYTES == 0, "a WRITE has " + target.length() + " bytes");
+        chip.memory.write(address + bytesSoFar, frame.payload());
+    }
+
+    private long locateRead(Frame frame) throws Refusal {
+        Reth source = frame.reth().orElseThrow();
+        long address = locate(source, Access.REMOTE_READ);
+        if (!chip.habits.anyLength() && source.length() < SHORTEST_READ) {
+            throw unsupported("a READ asks for " + source.length() + " bytes, but a " + queuePair.generation()
+                    + " serves no fewer than " + SHORTEST_READ);
+        }
+        return address;
+    }
+
+    private void answerRead(Frame request, long address) {
+        int length = request.reth().orElseThrow().length();
+        int packets = connection.packetsFor(length);
+        for (int index = 0; index < packets; index++) {
+            int offset = index * connection.mtu();
+            Opcode opcode = Operation.READ_RESPONSE.opcode(index, packets);
+            FrameBuilder packet = connection
+                    .packet(opcode, (long) request.bth().psn() + index, false)
+                    .payload(chip.memory.read(address + offset, Math.min(connection.mtu(), length - offset)));
+            connection.send(opcode.equals(Opcode.RC_READ_RESPONSE_MIDDLE) ? packet : packet.aeth(aeth(Aeth.ACK)));
+        }
+    }
+
+    /** The bus address of the bytes that a request names. One without bytes needs no key. */
+    private long locate(Reth request, Access wanted) throws Refusal {
+        int length = request.length();
+        if (length < 0 || length > WorkRequest.LONGEST) {
+            throw unsupported("a request has " + Integer.toUnsignedString(length) + " bytes, which is over 8 MiB");
+        }
+        if (length == 0) {
+            return 0;
+        }
+        Registers entry = entry(request.remoteKey(), wanted);
+        long offset = request.virtualAddress() - entry.readAddress(Register.MR_VIRTUAL);
+        if (offset < 0 || offset > RegionTable.length(entry) - length) {
+            throw denied(
+                    request.remoteKey(), "does not cover %s bytes at 0x%x".formatted(length, request.virtualAddress()));
+        }
+        requireWholeWords(
+                request.virtualAddress() % ReliableConnection.WORD_BYTES == 0,
+                "a request starts at 0x" + Long.toHexString(request.virtualAddress()));
+        long address = entry.readAddress(Register.MR_BUS) + offset;
+        if (!chip.reaches(address, length, "memory region " + entry.index())) {
+            throw noMemory("a memory region");
+        }
+        return address;
+    }
+
+    private Registers entry(int key, Access wanted) throws Refusal {
+        Registers entry = chip.registers.at(RegionTable.index(key));
+        if (entry.index() >= entry.regions() || RegionTable.remoteKey(entry) != key) {
+            throw denied(key, "is not in the table");
+        }
+        if (entry.get(Field.REGION_DOMAIN) != queuePair.get(Field.DOMAIN)) {
+            throw denied(key, "is of another protection domain");
+        }
+        int access = entry.get(Field.REGION_ACCESS);
+        if (access != RegionTable.code(wanted) && access != RegionTable.code(Access.REMOTE_READ_WRITE)) {
+            throw denied(key, "does not allow " + wanted);
+        }
+        return entry;
+    }
+
+    private void requireWholeWords(boolean whole, String otherwise) throws Refusal {
+        if (!whole && !chip.habits.anyLength()) {
+            throw unsupported(otherwise + ", but a " + queuePair.generation() + " takes only multiples of 64");
+        }
+    }
+
+    private void executed(Opcode opcode, int lastPsn) {
+        queuePair
+                .with(Field.LAST_PSN, Psn.wrap(lastPsn))
+                .and(Field.LAST_OPCODE, opcode.code())
+                .write();
+        if (opcode.endsMessage()) {
+            queuePair.with(Field.MSN, Psn.wrap(queuePair.get(Field.MSN) + 1L)).write();
+        }
+    }
+
+    /** Hardware also acknowledges after a while without being asked. The model does so at the end of each message. */
+    private static boolean wantsAck(Frame frame) {
+        return frame.bth().ackRequest() || frame.opcode().endsMessage();
+    }
+
+    private void nak(int psn, int syndrome) {
+        nakSent = true;
+        acknowledge(psn, syndrome);
+    }
+
+    private void acknowledge(int psn, int syndrome) {
+        chip.count(Field.ACKS_OUT);
+        connection.send(connection.packet(Opcode.RC_ACKNOWLEDGE, psn, false).aeth(aeth(syndrome)));
+    }
+
+    private Aeth aeth(int syndrome) {
+        return Aeth.builder().syndrome(syndrome).msn(queuePair.get(Field.MSN)).build();
+    }
+
+    private static Refusal invalid(int code, String why) {
+        return new Refusal(Aeth.NAK_INVALID_REQUEST, OptionalInt.of(code), why);
+    }
+
+    /** What hardware does with a request that it does not support is not known. */
+    private static Refusal unsupported(String why) {
+        return new Refusal(Aeth.NAK_INVALID_REQUEST, OptionalInt.empty(), why);
+    }
+
+    private static Refusal denied(int key, String why) {
+        return new Refusal(
+                Aeth.NAK_ACCESS_ERROR, OptionalInt.of(FatalQueue.ACCESS), "the R_Key 0x%x %s".formatted(key, why));
+    }
+
+    private static Refusal noMemory(String what) {
+        return new Refusal(Aeth.NAK_OPERATIONAL_ERROR, OptionalInt.empty(), what + " has no memory behind it");
+    }
+}
