@@ -17,7 +17,7 @@ class DemoIT {
         Path capture = folder.resolve("demo.pcap");
         lab.local(Lab.ROCECM, "demo", "--pcap", capture.toString()).awaitSuccess();
 
-        assertThat(lab.tshark(capture, "frame", "_ws.col.Info"))
+        assertThat(lab.tshark(capture, "infiniband.mad", "_ws.col.Info"))
                 .containsExactly(
                         "CM: ConnectRequest",
                         "CM: ConnectReply",

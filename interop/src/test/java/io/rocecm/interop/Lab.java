@@ -96,16 +96,25 @@ final class Lab implements AfterEachCallback {
 
     /** Starts a class of these tests in the lab's namespace. */
     Program java(Class<?> main, String... arguments) {
+        return java(main.getSimpleName(), main.getName(), arguments);
+    }
+
+    /** Compiles a source file against the library, and starts it there. */
+    Program java(Path source, String... arguments) {
+        return java(source.getFileName().toString(), source.toString(), arguments);
+    }
+
+    private Program java(String title, String main, String[] arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 JAVA_OPTIONS,
                 "-XX:+UseSerialGC",
                 "--enable-native-access=ALL-UNNAMED",
-                main.getName()));
+                main));
         command.addAll(List.of(arguments));
         ProcessBuilder builder = Guest.shared().inNamespace(command);
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-        return start(main.getSimpleName() + " " + String.join(" ", arguments), builder);
+        return start(title + " " + String.join(" ", arguments), builder);
     }
 
     /** Starts any command in the lab's namespace. */

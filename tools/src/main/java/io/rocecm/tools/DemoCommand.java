@@ -29,12 +29,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
 /** {@code rocecm demo}. It runs on a simulated network, so it opens no socket. */
-@Command(name = "demo", description = "Connect two ERNIC models in one process, and draw what happens.")
+@Command(name = "demo", description = "Connect two ERNIC models in one process, ping, and draw what happens.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class DemoCommand implements Callable<Integer> {
     private static final InetAddress CLIENT = ServiceAddress.parseHost("192.0.2.1");
     private static final ServiceAddress SERVER = ServiceAddress.parse("192.0.2.2:7471");
     private static final Duration LATENCY = Duration.ofNanos(50_000);
+    private static final int PING_BYTES = 64;
 
     @ParentCommand
     private Rocecm rocecm;
@@ -87,9 +88,19 @@ final class DemoCommand implements Callable<Integer> {
             Connection serverEnd = loop.join(accepting);
             view.established(DemoView.Side.SERVER, serverEnd);
 
+            view.pinged(ping(clientEnd, serverEnd));
+
             clientEnd.close();
             view.disconnected(DemoView.Side.SERVER, serverEnd, loop.join(serverEnd.ended()));
             view.disconnected(DemoView.Side.CLIENT, clientEnd, loop.join(clientEnd.ended()));
+        }
+    }
+
+    private byte[] ping(Connection clientEnd, Connection serverEnd) {
+        try (Rping.Client client = new Rping.Client(clientEnd, PING_BYTES);
+                Rping.Server server = new Rping.Server(serverEnd, PING_BYTES)) {
+            return loop.join(
+                    client.ping(Rping.pattern(0, PING_BYTES)).thenCombine(server.answer(), (back, read) -> back));
         }
     }
 
@@ -101,7 +112,9 @@ final class DemoCommand implements Callable<Integer> {
                 .qpns(firstQpn, 15)
                 .trace(write -> view.register(side, write))
                 .open();
-        return RoceEndpoint.builder(network.attach(address)).device(device).open();
+        return RoceEndpoint.builder(model.share(network.attach(address)))
+                .device(device)
+                .open();
     }
 
     private static ConnectionOptions saying(String text) {

@@ -2,6 +2,7 @@ package io.rocecm.tools;
 
 import io.rocecm.api.Connection;
 import io.rocecm.api.Ending;
+import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.ernic.RegisterWrite;
 import java.time.InstantSource;
@@ -19,9 +20,22 @@ final class DemoEvents implements DemoView {
 
     @Override
     public void frame(Side sender, Frame frame) {
-        console.line(log(sender)
-                .event("sent")
-                .with("message", frame.mad().orElseThrow().message().type()));
+        if (frame.bth().destinationQp() == Bth.CM_QP) {
+            console.line(log(sender)
+                    .event("sent")
+                    .with("message", frame.mad().orElseThrow().message().type()));
+        } else {
+            console.line(log(sender)
+                    .event("packet")
+                    .with("opcode", frame.opcode())
+                    .with("psn", frame.bth().psn())
+                    .with("bytes", frame.payloadLength()));
+        }
+    }
+
+    @Override
+    public void pinged(byte[] bytes) {
+        console.line(log(Side.CLIENT).event("ping").with("sequence", 0).with("bytes", bytes.length));
     }
 
     @Override

@@ -21,6 +21,9 @@ interface DemoView {
 
     void established(Side side, Connection connection);
 
+    /** The client has these bytes back. */
+    void pinged(byte[] bytes);
+
     void disconnected(Side side, Connection connection, Ending ending);
 
     default void end() {}

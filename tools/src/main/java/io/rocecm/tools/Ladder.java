@@ -7,7 +7,9 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.cm.CmMessage;
 import io.rocecm.codec.cm.Rep;
 import io.rocecm.codec.cm.Req;
+import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.Reth;
 import io.rocecm.ernic.RegisterWrite;
 import java.net.InetAddress;
 import java.util.HashSet;
@@ -52,9 +54,30 @@ final class Ladder implements DemoView {
 
     @Override
     public void frame(Side sender, Frame frame) {
-        String label = " " + describe(frame.mad().orElseThrow().message()) + " ";
-        String shaft = "-".repeat(Math.max(WIDTH - label.length() - 5, 0));
-        row(sender == Side.CLIENT ? "----" + label + shaft + ">" : "<" + shaft + label + "----");
+        if (frame.bth().destinationQp() == Bth.CM_QP) {
+            arrow(sender, "-", describe(frame.mad().orElseThrow().message()));
+        } else if (!frame.opcode().isResponse()) {
+            String operation = frame.opcode().operation().name().replaceAll("_.*", "");
+            int bytes = frame.reth().map(Reth::length).orElse(frame.payloadLength());
+            arrow(
+                    sender,
+                    ".",
+                    String.format(
+                            "%s  %d bytes, PSN 0x%06x",
+                            operation, bytes, frame.bth().psn()));
+        }
+    }
+
+    @Override
+    public void pinged(byte[] bytes) {
+        note(Side.CLIENT, "back: " + Rping.text(bytes));
+    }
+
+    private void arrow(Side sender, String stroke, String text) {
+        String label = " " + text + " ";
+        String tail = stroke.repeat(4);
+        String shaft = stroke.repeat(Math.max(WIDTH - label.length() - 5, 0));
+        row(sender == Side.CLIENT ? tail + label + shaft + ">" : "<" + shaft + label + tail);
     }
 
     @Override
@@ -98,7 +121,9 @@ final class Ladder implements DemoView {
     public void end() {
         if (hidden > 0) {
             console.line("");
-            console.line("--trace-regs shows " + hidden + " more writes: bring-up, rings and teardown.");
+            console.line("The dotted arrows are one rping, without its ACKs and the READ's response.");
+            console.line(
+                    "--trace-regs shows " + hidden + " more writes: bring-up, rings, memory regions and teardown.");
         }
     }
 

@@ -70,6 +70,9 @@ final class LiveOptions {
     @ArgGroup(validate = false, heading = "%nWith --via iwarp:%n")
     IwarpOptions iwarp = new IwarpOptions();
 
+    /** Lifts the model's limits on RDMA. Only a command that moves data has an option for it. */
+    boolean anyLength;
+
     /** The network that this process opens, unless a real device's QP1 is the only one. */
     Carrier wire() {
         return via.kind() == Carrier.Kind.QP1 ? Objects.requireNonNullElse(wire, Carrier.UDP) : via;

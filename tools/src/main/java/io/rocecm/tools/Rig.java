@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The transport and the device that {@link LiveOptions} describe, joined together. */
@@ -80,6 +81,9 @@ final class Rig {
         ErnicModel.Builder chip = ErnicModel.builder(options.driver.generation);
         Optional.ofNullable(options.driver.globalBase).map(Places.Offset::bytes).ifPresent(chip::globalBase);
         options.qp1.applyTo(chip);
+        if (options.anyLength) {
+            chip.anyLength(true);
+        }
         return chip.build();
     }
 
@@ -130,7 +134,8 @@ final class Rig {
     void finish() {
         if (model != null) {
             model.unplug();
-            model.mistakes().forEach(mistake -> warnings.accept("the model: " + mistake));
+            Stream.concat(model.mistakes().stream(), model.fatalErrors().stream())
+                    .forEach(line -> warnings.accept("the model: " + line));
         }
     }
 }

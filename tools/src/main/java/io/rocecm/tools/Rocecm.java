@@ -37,6 +37,7 @@ final class Rocecm {
             AnalyzeCommand.class,
             DiffCommand.class,
             RegsCommand.class,
+            RpingCommand.class,
             ReplayCommand.class,
             BenchCommand.class,
             ConformCommand.class,

@@ -25,11 +25,15 @@ class DemoTest {
                         "enable",
                         "RTU",
                         "established",
+                        "READ  64 bytes",
+                        "WRITE  64 bytes",
+                        "back: rdma-ping-0: ABC",
                         "DREQ",
                         "DREP");
         assertThat(run("decode", pcap, "--cm").out())
                 .extracting(line -> line.replaceAll(".*#1  (\\w+).*", "$1"))
                 .containsExactly("REQ", "REP", "RTU", "DREQ", "DREP");
+        assertThat(run("analyze", pcap, "--check").out()).last().asString().endsWith("0 errors, 0 warnings.");
     }
 
     @Test

@@ -1,9 +1,7 @@
 package io.rocecm.tools;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -23,8 +21,6 @@ class RegsTest {
 
     @TempDir
     private Path scratch;
-
-    private final ByteArrayOutputStream err = new ByteArrayOutputStream();
 
     @Test
     void printsFieldsAndThenFindings() throws IOException {
@@ -63,9 +59,9 @@ class RegsTest {
 
     @Test
     void whatCannotBeReadIsOneLine() throws IOException {
-        regs(Exit.UNUSABLE, scratch.resolve("uio7").toString());
-        regs(Exit.UNUSABLE, save(STALL), "--generation", "v4");
-        assertThat(err.toString(UTF_8).lines())
+        String missing = run(Exit.UNUSABLE, scratch.resolve("uio7").toString()).err();
+        String misplaced = run(Exit.UNUSABLE, save(STALL), "--generation", "v4").err();
+        assertThat((missing + misplaced).lines())
                 .satisfiesExactly(
                         line -> assertThat(line).endsWith("uio7 does not exist"),
                         line -> assertThat(line).contains("no global or queue-pair register of a V4"));
@@ -75,12 +71,14 @@ class RegsTest {
         return Files.writeString(scratch.resolve("dump.txt"), text).toString();
     }
 
-    private String regs(int status, String... args) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        String[] line = Stream.concat(Stream.of("regs"), Stream.of(args)).toArray(String[]::new);
-        assertThat(Rocecm.run(new Console(out, err), new Interrupt(), line))
-                .as(err::toString)
-                .isEqualTo(status);
-        return out.toString(UTF_8);
+    private static String regs(int status, String... args) {
+        return String.join("\n", run(status, args).out());
+    }
+
+    private static Invocation.Result run(int status, String... args) {
+        Invocation.Result result =
+                Invocation.run(Stream.concat(Stream.of("regs"), Stream.of(args)).toArray(String[]::new));
+        assertThat(result.status()).as(result.err()).isEqualTo(status);
+        return result;
     }
 }

@@ -76,11 +76,16 @@ class ErnicModelTest {
         var wire = network.attach(here, spare);
         new Board(model, Generation.V3, wire, settings -> settings).listen("10.0.0.2:7471");
         wire.bind(spare);
-        var connection = loop.join(RoceEndpoint.open(network.attach(there)).connect(ServiceAddress.parse("10.0.0.2:7471")));
+        var connection =
+                loop.join(RoceEndpoint.open(network.attach(there)).connect(ServiceAddress.parse("10.0.0.2:7471")));
 
         Mac ours = Mac.parse("02:00:0a:00:00:02");
         Mac theirs = Mac.parse("02:00:0a:00:00:01");
-        Bth toTwo = Bth.builder().opcode(Opcode.RC_SEND_ONLY).destinationQp(2).psn(connection.queuePair().sendPsn()).build();
+        Bth toTwo = Bth.builder()
+                .opcode(Opcode.RC_SEND_ONLY)
+                .destinationQp(2)
+                .psn(connection.queuePair().sendPsn())
+                .build();
         Frame good = Frame.builder()
                 .ethernet(theirs, ours)
                 .addresses(there, here)

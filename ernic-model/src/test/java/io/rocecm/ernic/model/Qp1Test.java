@@ -247,7 +247,8 @@ class Qp1Test {
                 .open();
         server.listen(ServiceAddress.parse(SERVER), request -> request.accept());
         network.intercept(frame -> {
-            if (frame.bth().destinationQp() != Bth.CM_QP || !(frame.mad().orElseThrow().message() instanceof Rtu)) {
+            if (frame.bth().destinationQp() != Bth.CM_QP
+                    || !(frame.mad().orElseThrow().message() instanceof Rtu)) {
                 network.deliver(frame);
             }
         });
