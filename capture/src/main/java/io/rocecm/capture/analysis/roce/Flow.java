@@ -412,13 +412,25 @@ final class Flow {
                             : () -> findings.missed(doubt.frame));
         }
         boolean wasAnswered = resentFrom < answered;
-        if (rounds >= (wasAnswered ? IGNORED_ROUNDS : STALLED_ROUNDS)) {
+        Flow opposite = requester.other().flow;
+        if (wasAnswered && rounds >= IGNORED_ROUNDS && dropsOnlyFullResponses(opposite)) {
+            breakOff(() -> findings.fullResponsesDropped(resentFrame, rounds));
+        } else if (rounds >= (wasAnswered ? IGNORED_ROUNDS : STALLED_ROUNDS)) {
             breakOff(() -> findings.stalled(resentFrame, psnAt(resentFrom), rounds, resentLength, wasAnswered));
         }
-        Flow opposite = requester.other().flow;
         if (beganWithSend && next == 1 && answered == 1 && !executed && (opposite == null || !opposite.started)) {
             breakOff(() -> findings.notExecuted(firstAckFrame, startPsn));
         }
+    }
+
+    /** Whether it is stuck on its very first request, a READ of whole MTUs, although it hears its peer's requests. */
+    private boolean dropsOnlyFullResponses(@Nullable Flow opposite) {
+        return resentFrom == 0
+                && resentLength == connection.mtu
+                && reads != null
+                && reads.covering(resentFrom) != null
+                && opposite != null
+                && opposite.answered > 0;
     }
 
     private void concludeGap(Doubt doubt) {

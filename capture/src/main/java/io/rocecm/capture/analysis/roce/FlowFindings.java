@@ -112,6 +112,16 @@ final class FlowFindings {
                 now());
     }
 
+    void fullResponsesDropped(long frame, int rounds) {
+        int mtu = requester.connection.mtu;
+        requester.connection.raise(
+                FindingCode.MTU_MISMATCH,
+                Keys.of(requester.peer.key, mtu),
+                () -> "The " + requester + " hears its peer, but drops READ responses of the agreed MTU, " + mtu
+                        + " bytes, and asked again " + rounds + " times. Its queue pair or its link has another MTU.",
+                frame);
+    }
+
     void tooManyReads(long frame, boolean refused) {
         requester.connection.raiseOrWarn(
                 refused,
