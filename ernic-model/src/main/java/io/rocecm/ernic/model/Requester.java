@@ -55,6 +55,9 @@ final class Requester {
     /** One loss draws many signs of it, and only the first counts. */
     private boolean wentBack;
 
+    /** For the message of a failure: why the oldest PSN's answer was not taken. */
+    private String misfit = "";
+
     private boolean peerNotReady;
     private @Nullable Runnable cancelTimer;
 
@@ -215,9 +218,9 @@ final class Requester {
         if (!work.isRead()) {
             connection.fail(OptionalInt.of(FatalQueue.OPCODE_SEQUENCE), "a READ response came for another request");
         } else if (frame.payloadLength() != due) {
-            connection.fail(
-                    OptionalInt.of(FatalQueue.LENGTH),
-                    "a READ response has " + frame.payloadLength() + " bytes, where " + due + " are due");
+            // Inferred: no NAK can answer a response, and ends that disagree on the MTU are said to drop packets.
+            connection.drop("response-length");
+            misfit = "; a READ response had " + frame.payloadLength() + " bytes, where " + due + " were due";
         } else {
             chip.memory.write(work.data + offset, frame.payload());
             advanceTo(psn + 1);
@@ -241,6 +244,7 @@ final class Requester {
         next = Math.max(next, psn);
         retries = 0;
         rnrRetries = 0;
+        misfit = "";
         wentBack = false;
         peerNotReady = false;
         stopTimer();
@@ -260,7 +264,7 @@ final class Requester {
         if (retries == queuePair.get(Field.RETRIES)) {
             connection.fail(
                     OptionalInt.empty(),
-                    "%s: PSN %s was sent %s times".formatted(cause, Psn.wrap(oldest), retries + 1));
+                    "%s: PSN %s was sent %s times%s".formatted(cause, Psn.wrap(oldest), retries + 1, misfit));
             return;
         }
         retries++;
