@@ -60,7 +60,8 @@ class RpingIT {
 
     private void ping(Role role, int family, int size, int count, String ourOptions) {
         Recording recording = lab.recordRoce(folder.resolve("rping.pcap"));
-        String server = role == Role.SERVER ? (family == 4 ? Lab.US : Lab.US_V6) : (family == 4 ? Lab.LINUX : Lab.LINUX_V6);
+        String server =
+                role == Role.SERVER ? (family == 4 ? Lab.US : Lab.US_V6) : (family == 4 ? Lab.LINUX : Lab.LINUX_V6);
         int port = Lab.freshPort();
         String both = " -v -V -a %s -p %s -S %s -C %s ".formatted(server, port, size, count);
         String ourLine = both + "--guid " + Lab.freshGuid() + " " + ourOptions;

@@ -120,6 +120,7 @@ final class RpingCommand implements Callable<Integer>, RequestHandler {
         require(
                 size == null || (size >= Rping.SMALLEST && size <= Rping.LARGEST),
                 "-S is " + size + ", but must be " + Rping.SMALLEST + " to " + Rping.LARGEST);
+        require(live.via.kind() != Carrier.Kind.IWARP, "rping needs an ERNIC, so it cannot go with --via iwarp");
         require(live.device != Places.Builtin.NONE, "rping moves data, so it cannot go with --device none");
         require(
                 live.device == Places.Builtin.MODEL || live.driver.dma != null,

@@ -76,10 +76,11 @@ class CorruptedRegistersTest {
     @MethodSource("faults")
     void thePingFailsAndTheFaultIsNamed(Fault ofClient, Fault ofServer) throws IOException {
         assertThat(ping(ofClient, ofServer, 3072, Integer.MAX_VALUE)).isFalse();
-        List<String> errors = errors();
-        assertThat(errors)
+        // A first SEND that is taken for a duplicate leaves only an ACK that counts no message, which is no proof.
+        List<String> findings = findings(ofServer == Fault.RECEIVE_PSN_AHEAD ? "warning" : "error");
+        assertThat(findings)
                 .map(line -> line.split("\"")[7])
-                .as(errors.toString())
+                .as(findings.toString())
                 .contains(ofClient.finding + ofServer.finding)
                 .isSubsetOf(ofClient.finding + ofServer.finding, "fatal-nak", "stalled-transfer");
     }
@@ -88,19 +89,19 @@ class CorruptedRegistersTest {
     @ValueSource(ints = {64, 3072, 20_480})
     void aSoundRunHasNoError(int size) throws IOException {
         assertThat(ping(Fault.NONE, Fault.NONE, size, Integer.MAX_VALUE)).isTrue();
-        assertThat(errors()).isEmpty();
+        assertThat(findings("error")).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20})
     void norHasOneThatLosesAFrame(int lost) throws IOException {
         assertThat(ping(Fault.NONE, Fault.NONE, 3072, lost)).isTrue();
-        assertThat(errors()).isEmpty();
+        assertThat(findings("error")).isEmpty();
     }
 
-    private List<String> errors() {
+    private List<String> findings(String severity) {
         return Invocation.run("analyze", "--json", scratch.resolve("run.pcap").toString()).out().stream()
-                .filter(line -> line.contains("\"severity\":\"error\""))
+                .filter(line -> line.contains("\"severity\":\"" + severity))
                 .toList();
     }
 
