@@ -1,6 +1,7 @@
 package io.rocecm.tools;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -79,6 +80,12 @@ final class Rocecm {
             return Exit.UNUSABLE;
         }
         return parser.execute(args);
+    }
+
+    /** Every command and option, for the manuals. */
+    static CommandLine model() {
+        Console silent = new Console(OutputStream.nullOutputStream(), OutputStream.nullOutputStream());
+        return withCommands(new CommandLine(new Rocecm(silent, new Interrupt())));
     }
 
     /** Only the command that is named, if one is: reading all their options takes longer than most take to run. */
