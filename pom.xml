@@ -153,7 +153,8 @@
         <artifactId>maven-javadoc-plugin</artifactId>
         <version>3.12.0</version>
         <configuration>
-          <doclint>all,-missing</doclint>
+          <!-- The lint profile checks it, at less cost. -->
+          <doclint>none</doclint>
           <quiet>true</quiet>
           <detectOfflineLinks>false</detectOfflineLinks>
         </configuration>
@@ -258,6 +259,7 @@
                 <configuration>
                   <compilerArgs>
                     <arg>-Xlint:all</arg>
+                    <arg>-Xdoclint:all/protected,-missing</arg>
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>

@@ -54,6 +54,7 @@
           </includes>
           <failIfNoSpecifiedTests>true</failIfNoSpecifiedTests>
           <systemPropertyVariables>
+            <rocecm.version>${project.version}</rocecm.version>
             <!-- The first test may have to build the guest. -->
             <junit.jupiter.execution.timeout.default>15m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>

@@ -129,7 +129,7 @@
                 <goals>
                   <goal>exec</goal>
                 </goals>
-                <configuration>
+                <configuration combine.self="override">
                   <executable>${java.home}/bin/java</executable>
                   <arguments>
                     <argument>-classpath</argument>

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>It is for one thread, which it blocks and which must not be the transport's own. On a {@link SimulatedLoop} it drives
+ * <p>It is for one thread, which it blocks and which must not be the transport's own. On a {@code SimulatedLoop} it drives
  * the loop, and no real time passes.
  */
 public final class Conformance implements AutoCloseable {
