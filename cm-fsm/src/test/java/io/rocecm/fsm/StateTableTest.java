@@ -7,6 +7,7 @@ import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Subject;
 import io.rocecm.fsm.Rig.App;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,17 +26,23 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every input in every state and role, against the table in docs/protocol.md. */
 class StateTableTest {
-    private record Situation(State state, CmId.Role role, Function<Rig, App> reach) {
+    private record Situation(State state, CmId.Role role, boolean queued, Function<Rig, App> reach) {
+        /** What the table may call it. */
+        List<String> names() {
+            return queued
+                    ? List.of(state + " (queued)")
+                    : List.of(state.name(), state + " (" + role.name().toLowerCase(Locale.ROOT) + ")");
+        }
+
         @Override
         public String toString() {
-            return state + " (" + role.name().toLowerCase(Locale.ROOT) + ")";
+            return names().get(0) + " of a " + role;
         }
     }
 
     private record Row(List<String> states, List<String> inputs, List<String> sends, List<String> next) {
         boolean covers(Situation situation, String input) {
-            return inputs.contains(input)
-                    && (states.contains(situation.state().name()) || states.contains(situation.toString()));
+            return inputs.contains(input) && situation.names().stream().anyMatch(states::contains);
         }
     }
 
@@ -47,12 +54,27 @@ class StateTableTest {
         INPUTS.put(
                 "stale REQ", (rig, app) -> rig.receive(Rig.req().localCommId(7).build()));
         INPUTS.put("REP", (rig, app) -> app.receive(App::rep));
+        INPUTS.put(
+                "stale REP",
+                (rig, app) -> rig.quietly(rig.connect())
+                        .receive(other -> other.rep().toBuilder().localCommId(7).build()));
         INPUTS.put("RTU", (rig, app) -> app.receive(App::rtu));
         INPUTS.put("MRA of REQ", (rig, app) -> rig.receive(app.mra(Subject.REQ)));
         INPUTS.put("MRA of REP", (rig, app) -> rig.receive(app.mra(Subject.REP)));
         INPUTS.put("REJ", (rig, app) -> rig.receive(app.rej(RejectReason.CONSUMER_REJECT)));
         INPUTS.put("REJ 10", (rig, app) -> rig.receive(app.rej(RejectReason.STALE_CONNECTION)));
+        INPUTS.put(
+                "withdrawal",
+                (rig, app) -> rig.receive(app.rej(RejectReason.TIMEOUT).toBuilder()
+                        .remoteCommId(0)
+                        .additionalInfo(ByteBuffer.allocate(Long.BYTES)
+                                .putLong(Rig.PEER_GUID)
+                                .array())
+                        .build()));
         INPUTS.put("DREQ", (rig, app) -> app.receive(App::dreq));
+        INPUTS.put(
+                "wrong DREQ",
+                (rig, app) -> rig.receive(app.dreq().toBuilder().remoteQpn(999).build()));
         INPUTS.put("DREP", (rig, app) -> app.receive(App::drep));
         INPUTS.put("timer", (rig, app) -> rig.machine.nextDeadline().ifPresent(rig.machine::expire));
         INPUTS.put("last timer", (rig, app) -> {
@@ -75,6 +97,10 @@ class StateTableTest {
             rig.freeQpns.clear();
             return rig.connect();
         });
+        SITUATIONS.add(new Situation(State.IDLE, CmId.Role.CLIENT, true, rig -> {
+            fillTheWindow(rig);
+            return rig.connect();
+        }));
         client(State.REQ_SENT, Rig::connect);
         client(State.MRA_REQ_RCVD, rig -> rig.connect().receive(app -> app.mra(Subject.REQ)));
         client(State.REP_RCVD, rig -> rig.connect().receive(App::rep));
@@ -87,20 +113,31 @@ class StateTableTest {
         fromEstablished(CmId.Role.SERVER, Rig::establishedServer);
     }
 
+    private static void fillTheWindow(Rig rig) {
+        for (int i = 0; i < Rig.SETTINGS.maxInFlight(); i++) {
+            rig.connect();
+        }
+    }
+
     private static void client(State state, Function<Rig, App> reach) {
-        SITUATIONS.add(new Situation(state, CmId.Role.CLIENT, reach));
+        SITUATIONS.add(new Situation(state, CmId.Role.CLIENT, false, reach));
     }
 
     private static void server(State state, Function<Rig, App> reach) {
-        SITUATIONS.add(new Situation(state, CmId.Role.SERVER, reach));
+        SITUATIONS.add(new Situation(state, CmId.Role.SERVER, false, reach));
     }
 
     private static void fromEstablished(CmId.Role role, Function<Rig, App> established) {
         Function<Rig, App> timewait = established.andThen(app -> app.end().receive(App::drep));
-        SITUATIONS.add(new Situation(State.ESTABLISHED, role, established));
-        SITUATIONS.add(new Situation(State.DREQ_SENT, role, established.andThen(App::end)));
-        SITUATIONS.add(new Situation(State.TIMEWAIT, role, timewait));
-        SITUATIONS.add(new Situation(State.CLOSED, role, rig -> {
+        SITUATIONS.add(new Situation(State.ESTABLISHED, role, false, established));
+        SITUATIONS.add(new Situation(State.DREQ_SENT, role, false, established.andThen(App::end)));
+        SITUATIONS.add(new Situation(State.DREQ_SENT, role, true, rig -> {
+            App app = established.apply(rig);
+            fillTheWindow(rig);
+            return app.end();
+        }));
+        SITUATIONS.add(new Situation(State.TIMEWAIT, role, false, timewait));
+        SITUATIONS.add(new Situation(State.CLOSED, role, false, rig -> {
             App app = timewait.apply(rig);
             rig.fireTimer();
             return app;
@@ -149,9 +186,8 @@ class StateTableTest {
 
     @Test
     void theTableNamesOnlyWhatIsTestedAndEveryStateIsTested() throws IOException {
-        List<String> tested = SITUATIONS.stream()
-                .flatMap(each -> Stream.of(each.state().name(), each.toString()))
-                .toList();
+        List<String> tested =
+                SITUATIONS.stream().flatMap(each -> each.names().stream()).toList();
         assertThat(table()).isNotEmpty().allSatisfy(row -> {
             assertThat(row.states()).isSubsetOf(tested);
             assertThat(row.inputs()).isSubsetOf(INPUTS.keySet());

@@ -30,8 +30,9 @@ final class Explorer {
      * What an exploration covered.
      *
      * @param paths the interleavings from the first REQ to the point where nothing is left to happen
+     * @param states those in which each side was seen between two steps
      */
-    record Coverage(BigInteger paths, int situations, Set<State> states, Set<EndReason> endings) {}
+    record Coverage(BigInteger paths, int situations, Map<Side.Role, Set<State>> states, Set<EndReason> endings) {}
 
     /** One side, and the frames on their way to it, oldest first. */
     private record Half(Position position, List<Input.Message> incoming) {

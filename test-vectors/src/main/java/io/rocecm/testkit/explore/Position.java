@@ -6,6 +6,7 @@ import io.rocecm.codec.cm.Mad;
 import io.rocecm.fsm.State;
 import io.rocecm.testkit.internal.Agreement;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 final class Position {
     /** What all positions of an exploration share. */
     static final class Context {
-        final Set<State> states = EnumSet.noneOf(State.class);
+        final Map<Side.Role, Set<State>> states = new EnumMap<>(Side.Role.class);
         final Set<EndReason> endings = EnumSet.noneOf(EndReason.class);
 
         private final int cmRetries;
@@ -73,7 +74,9 @@ final class Position {
                 .toList();
         programmed = side.attempts.stream().map(Side.Attempt::programmed).toList();
         for (Side.Attempt attempt : side.attempts) {
-            context.states.add(attempt.id().state());
+            context.states
+                    .computeIfAbsent(role, none -> EnumSet.noneOf(State.class))
+                    .add(attempt.id().state());
             if (attempt.ending != null) {
                 context.endings.add(attempt.ending.reason());
             }

@@ -7,8 +7,6 @@ import io.rocecm.api.EndReason;
 import io.rocecm.codec.cm.Dreq;
 import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.Rep;
-import io.rocecm.fsm.State;
-import java.util.EnumSet;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -17,8 +15,13 @@ class ExplorerTest {
     void noInterleavingWithOneFaultBreaksAnInvariant() {
         Explorer.Coverage coverage = Explorer.explore(1, 1, UnaryOperator.identity());
 
-        // A client waits in IDLE only for a queue pair, and DREQ_RCVD is left within the step that enters it.
-        assertThat(coverage.states()).isEqualTo(EnumSet.complementOf(EnumSet.of(State.IDLE, State.DREQ_RCVD)));
+        // The state table's test gives each role these states only. A client is IDLE only behind other connections.
+        assertThat(coverage.states().get(Side.Role.CLIENT))
+                .hasToString(
+                        "[REQ_SENT, MRA_REQ_RCVD, REP_RCVD, MRA_REP_SENT, ESTABLISHED, DREQ_SENT, TIMEWAIT, CLOSED]");
+        assertThat(coverage.states().get(Side.Role.SERVER))
+                .hasToString(
+                        "[REQ_RCVD, MRA_REQ_SENT, REP_SENT, MRA_REP_RCVD, ESTABLISHED, DREQ_SENT, TIMEWAIT, CLOSED]");
         assertThat(coverage.endings())
                 .contains(EndReason.UNREACHABLE, EndReason.ABANDONED, EndReason.QUEUE_PAIR_FAILED);
     }
