@@ -4,6 +4,7 @@ import io.rocecm.capture.file.PcapWriter;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.View;
 import io.rocecm.codec.frame.Ethernet;
+import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Vlan;
 import io.rocecm.testkit.vectors.GoldenFrame;
 import java.io.ByteArrayOutputStream;
@@ -30,6 +31,7 @@ import picocli.CommandLine.ParentCommand;
 @Command(name = "vectors", description = "Export golden frames, valid and broken, as pcap, JSON and hex for $readmemh.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class VectorsCommand implements Callable<Integer> {
+    private static final String FORMAT = "rocecm-vectors";
     private static final int FORMAT_VERSION = 1;
 
     @ParentCommand
@@ -112,17 +114,25 @@ final class VectorsCommand implements Callable<Integer> {
                     .with("frame", entries.size() + 1)
                     .with("valid", frame.drop().isEmpty());
             frame.drop().ifPresent(reason -> entry.with("drop", reason));
+            expectedIcrc(frame).ifPresent(icrc -> entry.with("expectedIcrc", icrc));
             entries.add(entry.with("length", bytes.length)
                     .with("bytes", HexFormat.of().formatHex(bytes))
                     .with("fields", fields(frame)));
         }
         JsonLine index = new JsonLine()
-                .with("format", "rocecm-vectors")
+                .with("format", FORMAT)
                 .with("version", FORMAT_VERSION)
                 .with("ethernet", !noEthernet)
                 .with("icrc", !noIcrc)
                 .with("vectors", entries);
         return (index + "\n").getBytes(StandardCharsets.US_ASCII);
+    }
+
+    /** In wire order. A testbench for an ICRC generator needs it even when the frames come without one. */
+    private static Optional<String> expectedIcrc(GoldenFrame golden) {
+        return Frame.decodeEthernet(golden.bytes(true, true))
+                .toOptional()
+                .map(frame -> HexFormat.of().toHexDigits(Integer.reverseBytes(frame.expectedIcrc())));
     }
 
     /** Fields of more than 32 bits are hex, since many JSON readers round large numbers. */
@@ -155,14 +165,17 @@ final class VectorsCommand implements Callable<Integer> {
         return bytes.toByteArray();
     }
 
+    /** The first line is for {@code $fscanf}: {@code $readmemh} does not tell how many words it has read. */
     private byte[] hex(GoldenFrame frame) {
         byte[] bytes = frame.bytes(!noEthernet, !noIcrc);
-        StringBuilder text = new StringBuilder("// " + frame.name() + ": " + frame.description() + "\n");
-        text.append("// " + bytes.length + " bytes from the " + (noEthernet ? "IP" : "Ethernet") + " header, ")
-                .append(noIcrc ? "without" : "with")
-                .append(" the ICRC; ")
-                .append(frame.drop().map(reason -> "drop: " + reason).orElse("valid"))
-                .append('\n');
+        StringBuilder text = new StringBuilder();
+        text.append("// " + FORMAT + " " + FORMAT_VERSION + " " + bytes.length + " "
+                + frame.drop().orElse("valid") + "\n");
+        text.append("// " + frame.name() + ": " + frame.description() + "\n");
+        text.append("// From the " + (noEthernet ? "IP" : "Ethernet") + " header, " + (noIcrc ? "without" : "with")
+                + " the ICRC\n");
+        // With an address, simulators do not warn that the file is shorter than the memory.
+        text.append("@0\n");
         for (int start = 0; start < bytes.length; start += 16) {
             text.append(HexFormat.ofDelimiter(" ").formatHex(bytes, start, Math.min(start + 16, bytes.length)))
                     .append('\n');

@@ -27,7 +27,7 @@ class VectorsTest {
 
     private byte[] hex(String name) throws IOException {
         return HexFormat.of()
-                .parseHex(Files.readString(directory.resolve(name + ".hex")).replaceAll("//.*|\\s", ""));
+                .parseHex(Files.readString(directory.resolve(name + ".hex")).replaceAll("//.*|@0|\\s", ""));
     }
 
     @Test
@@ -62,6 +62,31 @@ class VectorsTest {
 
         assertThat(hex("req-vlan")).hasSize(304).startsWith(0x45).isEqualTo(hex("req-ipv4"));
         assertThat(Files.readString(directory.resolve("vectors.json"))).doesNotContain("\"Ethernet\"", "bad-icrc");
+    }
+
+    /** Users' testbenches read these files. A change here needs a new format version. */
+    @Test
+    void version1KeepsItsForm() throws IOException {
+        assertThat(export("--no-icrc")).isZero();
+
+        assertThat(Files.readString(directory.resolve("bad-class.hex"))).startsWith("""
+                // rocecm-vectors 1 318 bad-class
+                // bad-class: The management class is 8
+                // From the Ethernet header, without the ICRC
+                @0
+                02 00 00 00 00 02 02 00 00 00 00 01 08 00 45 00
+                """);
+        assertThat(Files.readString(directory.resolve("vectors.json")))
+                .contains(
+                        "\"frame\":1,\"valid\":true,\"expectedIcrc\":\"9d235421\",\"length\":318,\"bytes\":\"0200",
+                        "\"fields\":{\"Ethernet\":{\"destination\":\"020000000002\",");
+    }
+
+    @Test
+    void theCommandDoesWithoutJqwik() {
+        assertThat(ClassLoader.getSystemResource("net/jqwik/api/Arbitrary.class"))
+                .isNull();
+        assertThat(export()).isZero();
     }
 
     @Test

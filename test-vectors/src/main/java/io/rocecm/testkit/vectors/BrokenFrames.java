@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Frames that a receiver must drop unanswered. Each has one defect; its checksums are right unless they are that defect. */
+/** Frames that our endpoints drop unanswered. Each has one defect; its checksums are right unless they are that defect. */
 final class BrokenFrames {
     private final List<GoldenFrame> frames = new ArrayList<>();
 
@@ -43,7 +43,7 @@ final class BrokenFrames {
         add(
                 "bad-icrc-ipv6",
                 "bad-icrc",
-                "The same over IPv6",
+                "One bit of the ICRC is wrong, over IPv6",
                 ipv6.icrc(ipv6.build().icrc() ^ 1));
         add(
                 "bad-icrc-order",

@@ -59,7 +59,7 @@ public final class GoldenFrame {
         return layers;
     }
 
-    /** Why a receiver drops the frame unanswered, as an endpoint's {@code dropped.} counters name it. */
+    /** Why our endpoints drop the frame unanswered, as their {@code dropped.} counters name it. Empty if it is valid. */
     public Optional<String> drop() {
         return Optional.ofNullable(drop);
     }
