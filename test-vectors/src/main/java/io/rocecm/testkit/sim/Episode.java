@@ -64,6 +64,9 @@ final class Episode {
         network.heal();
         hosts.forEach(Host::heal);
         settle();
+        // A late REQ may still lie in a QP1 ring that is polled, and would take a queue pair from the probe.
+        pause(Duration.ofMillis(2 * Program.LONGEST_POLL_MILLIS));
+        settle();
 
         List<Set<Long>> ringsAfter = probe();
         world.require(
@@ -75,10 +78,7 @@ final class Episode {
     }
 
     private void nextAttempt() {
-        CompletableFuture<Boolean> due = new CompletableFuture<>();
-        world.loop.schedule(world.millis(0.1, longestGapMillis), () -> due.complete(true));
-        runUntil(due::isDone, () -> "the clock has stopped");
-
+        pause(world.millis(0.1, longestGapMillis));
         Host client = world.oneOf(hosts);
         Host server = world.oneOf(hosts);
         if (client.isUp()) {
@@ -115,6 +115,12 @@ final class Episode {
             settle();
         }
         return rings;
+    }
+
+    private void pause(Duration length) {
+        CompletableFuture<Boolean> due = new CompletableFuture<>();
+        world.loop.schedule(length, () -> due.complete(true));
+        runUntil(due::isDone, () -> "the clock has stopped");
     }
 
     private void settle() {

@@ -21,6 +21,8 @@ final class Program {
         QP1_POLLED
     }
 
+    static final long LONGEST_POLL_MILLIS = 50;
+
     final MemoryNetwork wire;
     final AuditedPort port;
     final Endpoint endpoint;
@@ -72,7 +74,7 @@ final class Program {
                 .limits(4096, world.oneOf(List.of(0, 4, 16, 255)))
                 .retransmitBuffers(4)
                 .qp1Depth(8)
-                .qp1PollInterval(world.millis(10, 50))
+                .qp1PollInterval(world.millis(10, LONGEST_POLL_MILLIS))
                 .watchInterval(world.millis(20, 500))
                 .drainTimeout(world.millis(500, 8000))
                 .stepExecutor(step -> loop.schedule(world.millis(0.1, 10_000), step))

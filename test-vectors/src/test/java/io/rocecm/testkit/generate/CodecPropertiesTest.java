@@ -8,8 +8,12 @@ import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.frame.Ethernet;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.Grh;
 import io.rocecm.codec.frame.Icrc;
 import io.rocecm.codec.frame.Ipv6;
+import io.rocecm.codec.frame.Lrh;
+import io.rocecm.codec.nvme.NvmeAccept;
+import io.rocecm.codec.nvme.NvmeReject;
 import io.rocecm.codec.nvme.NvmeRequest;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -125,7 +129,11 @@ class CodecPropertiesTest {
                 Frame.decodeDatagram(new InetSocketAddress(host, 49152), host, bytes),
                 Mad.decode(bytes),
                 IpCmHeader.decode(bytes),
-                NvmeRequest.decode(bytes));
+                Lrh.decode(bytes, 0),
+                Grh.decode(bytes, 0),
+                NvmeRequest.decode(bytes),
+                NvmeAccept.decode(bytes),
+                NvmeReject.decode(bytes));
         for (Decoded<?> outcome : outcomes) {
             if (outcome instanceof Decoded.Failure<?> failure) {
                 assertThat(failure.error().toString())

@@ -7,6 +7,7 @@ import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.Callbacks;
 import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.frame.Frame;
@@ -81,8 +82,7 @@ class EndpointPropertiesTest {
     @Property(seed = "1", tries = 200)
     void everyAcceptedConnectionMirrorsOneThatAClientMade(@ForAll("honest") List<Move> script) throws IOException {
         Pair pair = new Pair();
-        script.forEach(pair::play);
-        List<Connection> made = pair.settle();
+        List<Connection> made = pair.run(script);
 
         for (Connection ours : made) {
             for (Connection theirs : made) {
@@ -108,8 +108,7 @@ class EndpointPropertiesTest {
     @Property(seed = "1", tries = 300)
     void whateverArrivesAllEndsAndEveryQueuePairComesBack(@ForAll("garbled") List<Move> script) throws IOException {
         Pair pair = new Pair();
-        script.forEach(pair::play);
-        pair.settle();
+        pair.run(script);
 
         for (int i = 0; i < QUEUE_PAIRS; i++) {
             pair.play(new Move(Action.CONNECT, 0, MessageType.REQ));
@@ -141,6 +140,18 @@ class EndpointPropertiesTest {
             }
         }
 
+        /** Returns each connection that was ever made. An endpoint only logs some exceptions, so those are looked for. */
+        List<Connection> run(List<Move> script) {
+            List<Throwable> logged = new ArrayList<>();
+            List<Connection> made = new ArrayList<>();
+            Callbacks.divertingReports((what, fault) -> logged.add(fault), () -> {
+                script.forEach(this::play);
+                made.addAll(settle());
+            });
+            assertThat(logged).isEmpty();
+            return made;
+        }
+
         void play(Move move) {
             int which = move.which();
             switch (move.action()) {
@@ -160,8 +171,8 @@ class EndpointPropertiesTest {
             loop.runFor(Duration.ZERO);
         }
 
-        /** Mends the wire, and ends everything. Returns each connection that was ever made. */
-        List<Connection> settle() {
+        /** Mends the wire, and ends everything. */
+        private List<Connection> settle() {
             network.intercept(network::deliver);
             inFlight.forEach(network::deliver);
             loop.runUntil(loop::isIdle);

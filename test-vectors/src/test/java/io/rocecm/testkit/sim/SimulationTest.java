@@ -8,6 +8,7 @@ import io.rocecm.api.QueuePair;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.Route;
 import io.rocecm.api.Scheduler;
+import io.rocecm.api.internal.Callbacks;
 import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.Rep;
 import io.rocecm.codec.frame.Frame;
@@ -27,6 +28,7 @@ class SimulationTest {
         assertThat(report.connections()).isGreaterThanOrEqualTo(3000);
         assertThat(report.counts())
                 .containsKeys("client.established", "client.unreachable", "ended.stale", "fault.no-free-queue-pair")
+                .containsKey("cm.dropped.half-open-limit")
                 .containsKeys(Stream.of(Fault.values())
                         .map(fault ->
                                 "fault." + fault.name().toLowerCase(Locale.ROOT).replace('_', '-'))
@@ -111,6 +113,19 @@ class SimulationTest {
         assertCaught("the endpoint logged", driver(real -> new Relay(real) {
             @Override
             public void free() {
+                throw new IllegalStateException("planted");
+            }
+        }));
+    }
+
+    @Test
+    void aFloodOfPlannedFailuresHidesNoUnplannedOne() {
+        assertCaught("planted", driver(real -> new Relay(real) {
+            @Override
+            public void free() {
+                for (int i = 0; i < 100; i++) {
+                    Callbacks.report("planned", new InjectedFailure());
+                }
                 throw new IllegalStateException("planted");
             }
         }));
