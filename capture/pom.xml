@@ -18,5 +18,10 @@
       <artifactId>qp1-transport</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.rocecm</groupId>
+      <artifactId>iwarp-cm</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

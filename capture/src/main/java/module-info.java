@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.rocecm.capture {
     requires io.netty.common;
+    requires io.rocecm.iwarp;
     requires transitive io.rocecm.codec;
     requires transitive io.rocecm.transport;
     requires transitive org.jspecify;

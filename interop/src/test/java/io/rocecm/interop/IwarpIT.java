@@ -32,7 +32,10 @@ class IwarpIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"CLIENT, 4, true", "CLIENT, 6, false", "SERVER, 4, false", "SERVER, 6, true"})
+    @CsvSource({
+        "CLIENT, 4, true", "CLIENT, 4, false", "CLIENT, 6, true", "CLIENT, 6, false",
+        "SERVER, 4, true", "SERVER, 4, false", "SERVER, 6, true", "SERVER, 6, false"
+    })
     void privateDataAndDepthsAgreeAndEitherEndDisconnects(Role role, int ipVersion, boolean weDisconnect) {
         String longest = "ab".repeat(251);
         Ends ends = start(

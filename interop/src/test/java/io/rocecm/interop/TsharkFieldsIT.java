@@ -99,7 +99,8 @@ class TsharkFieldsIT {
                 assertThat(reader.next()).isTrue();
                 assertThat(BigDecimal.valueOf(reader.frame().timeNanos(), 9))
                         .isEqualByComparingTo(row.get("frame.time_epoch"));
-                Optional<DecodedFrame> frame = decoder.decode(reader.frame());
+                Optional<DecodedFrame> frame = decoder.decode(reader.frame())
+                        .filter(decoded -> decoded.packet().isRdma());
                 assertThat(frame.isPresent())
                         .as("%s is RoCE", reader.frame())
                         .isEqualTo(!row.get("infiniband.bth.opcode").isEmpty());

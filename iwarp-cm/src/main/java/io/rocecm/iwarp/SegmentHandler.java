@@ -8,6 +8,7 @@ public interface SegmentHandler {
     /**
      * Takes a segment whose framing, versions, opcode and numbering have been checked. One connection's segments come in
      * order and one at a time, and that connection is not read meanwhile. If this throws, the connection is Terminated.
+     * Segments that arrived together with a Terminate or a fault are still delivered, perhaps after the ending is told.
      */
     void onSegment(IwarpConnection connection, Segment segment) throws Exception;
 }

@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 /** {@code rocecm decode}. */
-@Command(name = "decode", description = "Print the RoCE and InfiniBand packets of a capture.")
+@Command(name = "decode", description = "Print the RoCE, InfiniBand and iWARP packets of a capture.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class DecodeCommand implements Callable<Integer> {
     @ParentCommand
@@ -114,8 +114,8 @@ final class DecodeCommand implements Callable<Integer> {
 
     private static String whyNothing(long frames, long decoded) {
         return decoded == 0
-                ? "no RoCE or InfiniBand packets (frames read: " + frames + "); 'rocecm analyze' may say why"
-                : "no packet passes the filters (RoCE or InfiniBand packets read: " + decoded + ")";
+                ? "no RoCE, InfiniBand or iWARP packets (frames read: " + frames + "); 'rocecm analyze' may say why"
+                : "no packet passes the filters (RDMA packets read: " + decoded + ")";
     }
 
     private void print(DecodedFrame frame) {
@@ -135,24 +135,27 @@ final class DecodeCommand implements Callable<Integer> {
         if (packet.frame().hasTime()) {
             line.with("time", BigDecimal.valueOf(packet.frame().timeNanos(), 9));
         }
-        if (packet.encapsulation() != Encapsulation.UNKNOWN) {
-            line.with("encapsulation", JsonLine.word(packet.encapsulation()))
+        boolean iwarp = packet.kind() == Packet.Kind.TCP;
+        if (iwarp || packet.encapsulation() != Encapsulation.UNKNOWN) {
+            line.with("encapsulation", iwarp ? "iwarp" : JsonLine.word(packet.encapsulation()))
                     .with("source", packet.source())
                     .with("destination", packet.destination());
         }
         frame.connection().ifPresent(number -> line.with("connection", number));
         frame.port().ifPresent(port -> line.with("port", port));
-        line.with("name", frame.name())
-                .with("summary", frame.summary())
-                .with("icrc", JsonLine.word(packet.icrcState()));
+        line.with("name", frame.name()).with("summary", frame.summary());
+        if (iwarp) {
+            line.with("notes", frame.notes());
+        } else {
+            line.with("icrc", JsonLine.word(packet.icrcState()));
+        }
         if (packet.icrcState() == IcrcState.BAD) {
             line.with("expectedIcrc", Integer.toUnsignedLong(packet.expectedIcrc()));
         }
         if (packet.isCopy()) {
             line.with("copyOf", packet.copyOf());
         }
-        line.with("missingBytes", packet.missingBytes())
-                .with("defects", packet.defects().stream().map(JsonLine::word).toList());
+        line.with("missingBytes", packet.missingBytes()).with("defects", frame.defects());
         return withLayers(line, frame.layers());
     }
 

@@ -59,7 +59,7 @@ final class PacketChoice {
 
     DecodedFrame one(String which) {
         return which.isEmpty()
-                ? any(frame -> true).orElseThrow(() -> lacks("RoCE or InfiniBand packet"))
+                ? any(frame -> true).orElseThrow(() -> lacks("RDMA packet"))
                 : named(which, frame -> true, "");
     }
 
@@ -85,8 +85,7 @@ final class PacketChoice {
 
     private DecodedFrame named(String which, Predicate<DecodedFrame> allowed, String ordinal) {
         return first(allowed.and(test(which)))
-                .orElseThrow(
-                        () -> lacks(isNumber(which) ? "RoCE or InfiniBand packet in frame " + which : ordinal + which));
+                .orElseThrow(() -> lacks(isNumber(which) ? "RDMA packet in frame " + which : ordinal + which));
     }
 
     private Optional<DecodedFrame> any(Predicate<DecodedFrame> allowed) {

@@ -65,7 +65,10 @@ final class ReplayReport {
             console.warn("left out " + count(summary.unusedFrames(), "CM frame")
                     + ": cut too short, or part of no connection");
         }
-        if (summary.connections() == 0) {
+        if (summary.iwarp()) {
+            console.warn("replay does not replay iWARP, so the capture's MPA traffic was left out; "
+                    + "'rocecm analyze' checks it");
+        } else if (summary.connections() == 0) {
             console.warn(
                     "the capture has no RoCE or InfiniBand connection to replay; 'rocecm analyze' tells what it holds");
         }

@@ -130,6 +130,6 @@ class DecodeAndDiffTest {
                 .anyMatch(line -> line.matches("! REQ serviceId .*port 7510.*port 4420\\)"))
                 .anyMatch(line -> line.matches("  REQ localQpn +17 +127 +harmless: .*"));
         assertThat(run("diff", STALE + ":MRA", NVME).err()).contains("has no MRA");
-        assertThat(run("diff", STALE, "1", "11").err()).contains("has no RoCE or InfiniBand packet in frame 1");
+        assertThat(run("diff", STALE, "1", "11").err()).contains("has no RDMA packet in frame 1");
     }
 }

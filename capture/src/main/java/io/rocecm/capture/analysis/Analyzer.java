@@ -1,5 +1,6 @@
 package io.rocecm.capture.analysis;
 
+import io.rocecm.capture.analysis.iwarp.IwarpTracker;
 import io.rocecm.capture.analysis.roce.RoceTracker;
 import io.rocecm.capture.analysis.track.Ledger;
 import io.rocecm.capture.analysis.track.Tracker;
@@ -27,8 +28,9 @@ import java.util.function.Consumer;
 public final class Analyzer {
     private final Dissector dissector = new Dissector();
     private final Ledger ledger = new Ledger();
+    private final IwarpTracker iwarp = new IwarpTracker(ledger);
     /** Each sees every packet. Another protocol needs only another tracker here. */
-    private final Tracker[] trackers = {new RoceTracker(ledger)};
+    private final Tracker[] trackers = {new RoceTracker(ledger), iwarp};
 
     private long frames;
     private boolean sawRdma;
@@ -113,7 +115,7 @@ public final class Analyzer {
         for (Tracker tracker : trackers) {
             tracker.finish();
         }
-        if (!sawRdma) {
+        if (!sawRdma && ledger.connections() == 0) {
             ledger.raise(
                     FindingCode.NO_RDMA_TRAFFIC,
                     0,
@@ -130,7 +132,7 @@ public final class Analyzer {
     }
 
     private void noteCopy(Packet packet) {
-        if (packet.isRdma()) {
+        if (packet.isRdma() || iwarp.follows(packet)) {
             long number = packet.frame().number();
             ledger.raise(
                     FindingCode.DUPLICATE_FRAMES,

@@ -20,11 +20,11 @@ public enum FindingCode {
             "The local id is always the sender's own, and the remote id is the one that its peer chose."),
     NO_LISTENER(
             Severity.ERROR,
-            "Start the server, or check its port and the RDMA device that it is bound to. RDMA ports "
+            "Start the server, or check its port and the RDMA device that it is bound to. RoCE's ports "
                     + "are separate from TCP's."),
     CONSUMER_REJECT(
             Severity.ERROR,
-            "Look in the log of the application that refused. Linux also sends this reason for a bad "
+            "Look in the log of the application that refused. On RoCE, Linux also sends this reason for a bad "
                     + "IP CM header, and when it cannot set up the queue pair."),
     STALE_CONNECTION(
             Severity.ERROR,
@@ -51,6 +51,32 @@ public enum FindingCode {
             Severity.ERROR,
             "Check that both queue pairs are ready and hold the agreed values, and that the link "
                     + "carries packets of the path MTU."),
+    BAD_MPA_FRAME(
+            Severity.ERROR,
+            "Open the stream with the exact key. The length is at most 512, and counts revision 2's four "
+                    + "bytes. If the reply is not MPA, check the port."),
+    DELIVERED_NOT_ANSWERED(
+            Severity.ERROR,
+            "The network is not at fault. Check that an iWARP listener owns the port, not a plain TCP one, "
+                    + "and that its application accepts or rejects."),
+    PEER_TO_PEER_MISMATCH(
+            Severity.ERROR,
+            "A revision 2 responder must echo the flag. Correct it, or turn the mode off in the initiator."),
+    RTR_MISMATCH(
+            Severity.ERROR,
+            "The responder names a kind that was offered, and the initiator sends that kind before anything else."),
+    MPA_MISMATCH(Severity.ERROR, "Answer in the form and revision of the request, with an ORD no higher than its IRD."),
+    BAD_CRC(
+            Severity.ERROR,
+            "CRCs are on if either end asks. Cover length, padding and markers with CRC32c, and send its low byte first."),
+    BAD_MARKER(
+            Severity.ERROR,
+            "Send markers exactly if the peer asks: one every 512 bytes, starting right behind the request or reply."),
+    BAD_FPDU(
+            Severity.ERROR,
+            "The receiver will end the connection. Correct the field in the sender; each queue counts its MSNs from 1."),
+    TERMINATED(
+            Severity.ERROR, "The connection is over. Check the message that the cause names, in the other direction."),
     TRUNCATED_CAPTURE(
             Severity.WARNING,
             "What was captured is analysed. For the rest, capture with -s 0 and stop the capture before copying its file."),
@@ -83,6 +109,7 @@ public enum FindingCode {
             "Start the capture before connecting. Programs that exchange QPNs by themselves send no handshake."),
     DUPLICATE_FRAMES(
             Severity.NOTE, "Each is counted once. Mirror one port, or capture on one interface, to avoid them."),
+    FAILED_TCP(Severity.NOTE, "If that was an iWARP client, start the server, or check its address and port."),
     NO_CONNECTIONS(Severity.NOTE, "If you expected a handshake, start the capture earlier and check its filter.");
 
     private final Severity severity;

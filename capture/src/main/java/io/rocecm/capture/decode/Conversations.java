@@ -97,6 +97,10 @@ final class Conversations {
         return entry;
     }
 
+    Conversation startOnPort(int port) {
+        return new Conversation(++count, OptionalInt.of(port), false);
+    }
+
     private Entry start(long serviceId, boolean nvme, long request) {
         OptionalInt port =
                 ServiceId.isIpCm(serviceId) ? OptionalInt.of(ServiceId.port(serviceId)) : OptionalInt.empty();

@@ -14,13 +14,16 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A RoCE or InfiniBand packet in words, with its place in the capture. Immutable. All its text is plain ASCII. */
+/** A RoCE, InfiniBand or iWARP packet in words, with its place in the capture. Immutable. All its text is plain ASCII. */
 public final class DecodedFrame {
     private final Packet packet;
     private final @Nullable Conversation conversation;
     private final long startNanos;
+    /** Set for iWARP. */
+    private final @Nullable MpaContent mpa;
 
-    DecodedFrame(Packet packet, @Nullable Conversation conversation, long startNanos) {
+    DecodedFrame(Packet packet, @Nullable Conversation conversation, long startNanos, @Nullable MpaContent mpa) {
+        this.mpa = mpa;
         this.packet = packet;
         this.conversation = conversation;
         this.startNanos = startNanos;
@@ -46,8 +49,14 @@ public final class DecodedFrame {
         return conversation == null ? OptionalInt.empty() : conversation.port();
     }
 
-    /** The message or opcode: {@code REQ}, {@code RC_SEND_ONLY}; {@code MAD} or {@code PACKET} if neither is known. */
+    /**
+     * The message or opcode: {@code REQ}, {@code RC_SEND_ONLY}; {@code MAD} or {@code PACKET} if neither is known. For
+     * iWARP it is the first message that the segment completes, such as {@code MPA_REQUEST}, or else {@code TCP}.
+     */
     public String name() {
+        if (mpa != null) {
+            return mpa.name();
+        }
         return switch (packet.kind()) {
             case CM ->
                 packet.messageType() == MessageType.UNKNOWN
@@ -60,12 +69,24 @@ public final class DecodedFrame {
 
     /** The fields that matter most. */
     public String summary() {
-        return Summary.of(packet, isNvme());
+        return mpa != null ? mpa.summary() : Summary.of(packet, isNvme());
     }
 
     /** Every captured field, outermost layer first, with IP CM and NVMe over Fabrics data unpacked. */
     public List<DecodedLayer> layers() {
-        return Layers.of(packet, isNvme());
+        return mpa != null ? Layers.of(packet, mpa) : Layers.of(packet, isNvme());
+    }
+
+    /** The names of the rules that it breaks, such as {@code queue-key}, or {@code bad-crc} for iWARP. */
+    public List<String> defects() {
+        return mpa != null
+                ? List.copyOf(mpa.defects())
+                : packet.defects().stream().map(MpaContent::word).toList();
+    }
+
+    /** Whether it sets up or ends a connection. */
+    boolean isControl() {
+        return mpa != null ? mpa.isControl() : packet.kind() == Packet.Kind.CM;
     }
 
     private boolean isNvme() {
@@ -74,11 +95,15 @@ public final class DecodedFrame {
 
     /** What is wrong with the packet, and what the capture lacks or repeats. Empty for a whole, sound packet. */
     public List<String> notes() {
-        List<String> notes = new ArrayList<>();
+        List<String> notes = new ArrayList<>(mpa != null ? mpa.notes() : List.of());
         packet.defects().forEach(defect -> notes.add(defect.text()));
         switch (packet.icrcState()) {
             case BAD -> notes.add("bad ICRC 0x%08x, expected 0x%08x".formatted(packet.icrc(), packet.expectedIcrc()));
-            case ABSENT -> notes.add("ICRC absent");
+            case ABSENT -> {
+                if (mpa == null) {
+                    notes.add("ICRC absent");
+                }
+            }
             case UNCHECKED -> notes.add("ICRC not checked: it covers headers that are not here");
             case VALID, NOT_CAPTURED -> {}
         }
@@ -115,7 +140,7 @@ public final class DecodedFrame {
                             .toPlainString(),
                     12));
         }
-        if (packet.encapsulation() != Encapsulation.UNKNOWN) {
+        if (mpa != null || packet.encapsulation() != Encapsulation.UNKNOWN) {
             line.add(packet.source() + " > " + packet.destination());
         }
         line.add(conversation == null ? "- " : "#" + conversation.number());

@@ -7,25 +7,29 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Puts a capture's RoCE and InfiniBand packets into words, and tells which connection each belongs to. Use one decoder
+ * Puts a capture's RDMA packets into words, and tells which connection each belongs to. Use one decoder
  * for each capture and give it every frame in order. It remembers about 100,000 connections. Not thread-safe.
  */
 public final class Decoder {
     private final Dissector dissector = new Dissector();
     private final Conversations conversations = new Conversations();
+    private final MpaDecoder mpa = new MpaDecoder(conversations);
     private OptionalLong startNanos = OptionalLong.empty();
 
     /** Starts at the beginning of a capture. */
     public Decoder() {}
 
-    /** The frame in words, or nothing if it is other traffic. */
+    /** The frame in words, or nothing if it is other traffic, or iWARP's SYN or bare acknowledgement. */
     public Optional<DecodedFrame> decode(CapturedFrame frame) {
         if (startNanos.isEmpty() && frame.hasTime()) {
             startNanos = OptionalLong.of(frame.timeNanos());
         }
         Packet packet = dissector.dissect(frame);
+        if (packet.kind() == Packet.Kind.TCP) {
+            return mpa.decode(packet, startNanos.orElse(0));
+        }
         return packet.isRdma()
-                ? Optional.of(new DecodedFrame(packet.copy(), conversations.follow(packet), startNanos.orElse(0)))
+                ? Optional.of(new DecodedFrame(packet.copy(), conversations.follow(packet), startNanos.orElse(0), null))
                 : Optional.empty();
     }
 }

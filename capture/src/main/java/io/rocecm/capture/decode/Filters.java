@@ -1,7 +1,6 @@
 package io.rocecm.capture.decode;
 
 import io.rocecm.capture.packet.Host;
-import io.rocecm.capture.packet.Packet;
 import java.net.InetAddress;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -41,8 +40,8 @@ public final class Filters {
         return frame -> frame.name().equalsIgnoreCase(name);
     }
 
-    /** CM messages, and no data. */
+    /** CM messages, and no data. Of iWARP: the request, the reply, Terminate, FIN and RST. */
     public static Predicate<DecodedFrame> cm() {
-        return frame -> frame.packet().kind() == Packet.Kind.CM;
+        return DecodedFrame::isControl;
     }
 }

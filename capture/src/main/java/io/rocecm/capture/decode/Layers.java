@@ -2,6 +2,7 @@ package io.rocecm.capture.decode;
 
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.capture.packet.Packet;
+import io.rocecm.capture.packet.TcpFields;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.Format;
 import io.rocecm.codec.Layout;
@@ -54,6 +55,13 @@ final class Layers {
         return List.copyOf(all.layers);
     }
 
+    static List<DecodedLayer> of(Packet packet, MpaContent mpa) {
+        Layers all = new Layers(packet);
+        all.addOuterHeaders();
+        all.layers.addAll(mpa.layers());
+        return List.copyOf(all.layers);
+    }
+
     private void addOuterHeaders() {
         add(Layer.ETHERNET, Ethernet.LAYOUT, packet.endOffset());
         for (int i = 0; i < packet.vlanCount(); i++) {
@@ -66,6 +74,7 @@ final class Layers {
         add(Layer.IPV4, Ipv4.LAYOUT, packet.endOffset());
         add(Layer.IPV6, Ipv6.LAYOUT, packet.endOffset());
         add(Layer.UDP, Udp.LAYOUT, packet.endOffset());
+        add(Layer.TCP, TcpFields.LAYOUT, packet.endOffset());
     }
 
     private void addTransportHeaders() {

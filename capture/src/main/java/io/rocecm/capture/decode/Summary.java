@@ -128,9 +128,13 @@ final class Summary {
         } else if (nvme instanceof NvmeReject reject) {
             parts.add("NVMe status " + reject.show(NvmeReject.STATUS));
         } else if (length > 0) {
-            parts.add("data " + HexFormat.of().formatHex(data, 0, Math.min(length, MOST_DATA_BYTES))
-                    + (length > MOST_DATA_BYTES ? "..." : ""));
+            parts.add(data(data, length));
         }
+    }
+
+    static String data(byte[] data, int length) {
+        return "data " + HexFormat.of().formatHex(data, 0, Math.min(length, MOST_DATA_BYTES))
+                + (length > MOST_DATA_BYTES ? "..." : "");
     }
 
     private void addTransport() {

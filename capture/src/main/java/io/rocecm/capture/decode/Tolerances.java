@@ -98,7 +98,10 @@ final class Tolerances {
             case "BTH destinationQp", "DETH sourceQp" -> when(data, "each connection has its own");
             case "RETH virtualAddress", "RETH remoteKey" -> "names the application's buffer";
             case "AETH msn" -> "counts the messages so far";
-            case "MAD transactionId", "IP CM sourcePort" -> "each connection has its own";
+            case "MAD transactionId", "IP CM sourcePort", "TCP sequence", "TCP acknowledged" ->
+                "each connection has its own";
+            case "TCP sourcePort", "TCP destinationPort" -> "MPA runs on any port";
+            case "TCP window", "TCP headerLength", "TCP psh", "TCP checksum" -> "TCP's own business";
             case "MAD attributeModifier" -> when(carriesEce(left) && carriesEce(right), ECE);
             case "ICRC icrc" ->
                 when(

@@ -8,5 +8,7 @@ package io.rocecm.capture.replay;
  * @param differences remarks of the kind {@link Remark.Kind#DIFFERENCE}
  * @param deliberate remarks of the kind {@link Remark.Kind#DELIBERATE}
  * @param unusedFrames CM frames that name no connection, or are cut too short to tell which
+ * @param iwarp whether the capture holds iWARP, which is never replayed and is not counted here
  */
-public record ReplaySummary(long connections, long skipped, long differences, long deliberate, long unusedFrames) {}
+public record ReplaySummary(
+        long connections, long skipped, long differences, long deliberate, long unusedFrames, boolean iwarp) {}

@@ -1,6 +1,7 @@
 package io.rocecm.capture.replay;
 
 import io.rocecm.capture.file.CapturedFrame;
+import io.rocecm.capture.mpa.Signature;
 import io.rocecm.capture.packet.Dissector;
 import io.rocecm.capture.packet.Host;
 import io.rocecm.capture.packet.Layer;
@@ -86,6 +87,7 @@ final class Scripts {
     private long count;
     private long unusedFrames;
     private int held;
+    private boolean sawIwarp;
 
     Scripts(Consumer<List<Script>> complete) {
         this.complete = complete;
@@ -104,6 +106,10 @@ final class Scripts {
         return unusedFrames;
     }
 
+    boolean sawIwarp() {
+        return sawIwarp;
+    }
+
     void add(CapturedFrame frame) {
         now = frame.hasTime() ? Math.max(now, frame.timeNanos()) : now;
         Packet packet = dissector.dissect(frame);
@@ -117,6 +123,8 @@ final class Scripts {
             handOverSilent();
         } else if (packet.kind() == Packet.Kind.TRANSPORT && !in(Phase.WAITING).isEmpty()) {
             onData(packet);
+        } else if (packet.kind() == Packet.Kind.TCP && !sawIwarp) {
+            sawIwarp = Signature.isMpa(packet);
         }
     }
 

@@ -23,6 +23,7 @@ final class Tally implements Consumer<ReplayedConnection> {
     }
 
     ReplaySummary summary(Scripts read) {
-        return new ReplaySummary(read.count(), read.count() - replayed, differences, deliberate, read.unusedFrames());
+        return new ReplaySummary(
+                read.count(), read.count() - replayed, differences, deliberate, read.unusedFrames(), read.sawIwarp());
     }
 }

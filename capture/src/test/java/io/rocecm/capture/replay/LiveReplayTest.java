@@ -49,7 +49,7 @@ class LiveReplayTest {
         server.listen(ServiceAddress.of(PEER, 7476), ConnectionRequest::accept);
         Take take = Take.of("accept-ipv4").set(1, "vendorId", 0x15b3).set(1, "srq", 1);
 
-        assertThat(loop.join(start(new LiveReplay(PEER), take))).isEqualTo(new ReplaySummary(1, 0, 0, 0, 0));
+        assertThat(loop.join(start(new LiveReplay(PEER), take))).isEqualTo(new ReplaySummary(1, 0, 0, 0, 0, false));
 
         assertThat(wire).hasSize(5).allSatisfy(frame -> {
             assertThat(frame.hasValidIcrc()).isTrue();
@@ -86,7 +86,7 @@ class LiveReplayTest {
         server.listen(SERVICE, ConnectionRequest::accept);
         ReplaySummary summary = loop.join(
                 start(new LiveReplay(SERVICE).limit(70), Take.of("cmtime-100").delay(300, Duration.ofDays(1))));
-        assertThat(summary).isEqualTo(new ReplaySummary(100, 30, 0, 0, 0));
+        assertThat(summary).isEqualTo(new ReplaySummary(100, 30, 0, 0, 0, false));
         assertThat(Duration.ofNanos(loop.nanoTime())).isLessThan(Duration.ofSeconds(20));
     }
 
@@ -106,7 +106,7 @@ class LiveReplayTest {
         CompletableFuture<ReplaySummary> run = start(replay, Take.of("nvme-connect"));
         assertThat(loop.runUntil(() -> server.connections().size() == 2)).isTrue();
         replay.stop();
-        assertThat(loop.join(run)).isEqualTo(new ReplaySummary(2, 0, 0, 0, 0));
+        assertThat(loop.join(run)).isEqualTo(new ReplaySummary(2, 0, 0, 0, 0, false));
         assertThat(server.connections()).isEmpty();
         assertThat(Duration.ofNanos(loop.nanoTime())).isLessThan(Duration.ofSeconds(1));
     }

@@ -356,7 +356,7 @@ class OfflineReplayTest {
                 Take.feed(take.toPcap(), replay::add);
             }
             assertThat(numbers).hasSizeBetween(38, 41);
-            assertThat(replay.finish()).isEqualTo(new ReplaySummary(50, 0, 0, 0, 0));
+            assertThat(replay.finish()).isEqualTo(new ReplaySummary(50, 0, 0, 0, 0, false));
         }
     }
 

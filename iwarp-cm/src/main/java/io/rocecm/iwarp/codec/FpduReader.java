@@ -2,6 +2,7 @@ package io.rocecm.iwarp.codec;
 
 import io.rocecm.iwarp.codec.Parsed.Fault;
 import java.nio.ByteBuffer;
+import java.util.HexFormat;
 import java.util.Locale;
 
 /**
@@ -81,10 +82,13 @@ public final class FpduReader {
                     Fault.BAD_CRC,
                     String.format(
                             Locale.ROOT,
-                            "the FPDU at offset %d ends in CRC bytes %08x, not %08x",
+                            "the FPDU at offset %d ends in CRC bytes %08x, not %08x%s",
                             start,
                             found,
-                            right));
+                            right,
+                            found == 0
+                                    ? ": it was not filled in"
+                                    : found == Integer.reverseBytes(right) ? ": its bytes are swapped" : ""));
         }
         ByteBuffer plain = wire;
         if (framing.markers()) {
@@ -105,6 +109,12 @@ public final class FpduReader {
     }
 
     private Parsed<Segment> badMarker(ByteBuffer wire, long start, int at) {
+        if (wire.getShort(at) != 0) {
+            String found = HexFormat.of().toHexDigits(wire.getInt(at));
+            return new Parsed.Malformed<>(
+                    Fault.BAD_MARKER,
+                    "a marker is due at offset " + (start + at) + ", but the bytes there are " + found);
+        }
         return new Parsed.Malformed<>(
                 Fault.BAD_MARKER,
                 "the marker at offset " + (start + at) + " holds " + pointerAt(wire, at) + ", not "

@@ -25,6 +25,10 @@ final class TcpErrors {
         if (cause instanceof ConnectException && !message.contains("timed out")) {
             return Ending.of(EndReason.NO_LISTENER, "rejected: nothing listens on " + peer);
         }
+        // A listener can accept and reset before we have seen the connection come up.
+        if (message.contains("reset")) {
+            return Ending.of(EndReason.PEER_RESET, peer + " reset the TCP connection as soon as it was up");
+        }
         EndReason reason = EndReason.NO_ROUTE;
         if (cause instanceof ConnectException) {
             reason = EndReason.UNREACHABLE;

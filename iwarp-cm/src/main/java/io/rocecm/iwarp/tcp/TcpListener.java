@@ -75,7 +75,9 @@ final class TcpListener implements Listener {
             if (receiveBuffer.isPresent()) {
                 socket.setOption(StandardSocketOptions.SO_RCVBUF, receiveBuffer.getAsInt());
             }
-            socket.bind(host.isAnyLocalAddress() ? new InetSocketAddress(bindTo.getPort()) : bindTo, MAX_ARRIVALS);
+            // Where the host has no IPv6, "::" stands for the wildcard that it does have.
+            boolean anyFamily = host.isAnyLocalAddress() && !(host instanceof Inet4Address);
+            socket.bind(anyFamily ? new InetSocketAddress(bindTo.getPort()) : bindTo, MAX_ARRIVALS);
         } catch (IOException | UnsupportedAddressTypeException e) {
             socket.close();
             throw new BindException("cannot listen on " + ServiceAddress.of(bindTo) + ": " + Stages.describe(e));

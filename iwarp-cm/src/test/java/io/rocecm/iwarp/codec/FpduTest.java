@@ -116,7 +116,8 @@ class FpduTest {
     void aStreamWithoutItsMarkersFailsAtOnce() {
         FpduReader reader = new FpduReader(MARKED);
         assertThat(reader.read(buffer("00124143 0000")))
-                .isEqualTo(new Parsed.Malformed<>(Fault.BAD_MARKER, "the marker at offset 0 holds 16704, not 0"));
+                .isEqualTo(new Parsed.Malformed<>(
+                        Fault.BAD_MARKER, "a marker is due at offset 0, but the bytes there are 00124143"));
         assertThat(reader.isLost()).isTrue();
     }
 

@@ -3,6 +3,7 @@ package io.rocecm.capture.analysis.roce;
 import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.Outcome;
 import io.rocecm.capture.analysis.track.Keys;
+import io.rocecm.capture.analysis.track.RejectData;
 import io.rocecm.capture.analysis.track.Words;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.codec.Field;
@@ -11,15 +12,9 @@ import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.SidrRep;
 import io.rocecm.codec.cm.SidrStatus;
-import io.rocecm.codec.nvme.NvmeReject;
-import io.rocecm.codec.nvme.NvmeRequest;
-import io.rocecm.codec.nvme.NvmeStatus;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,24 +132,6 @@ record Refusal(
                     ? "no reason given"
                     : "no reason given, but " + connection.client.faults.get(0).rule();
         }
-        byte[] bytes = HexFormat.of().parseHex(data);
-        // NVMe-oF runs on other ports too, so there its shape has to do: format 0, and a status that is defined.
-        boolean nvmeShape = bytes.length == 3
-                && bytes[0] == 0
-                && bytes[1] == 0
-                && bytes[2] > 0
-                && bytes[2] <= NvmeStatus.INVALID_CONTROLLER_ID.code();
-        boolean nvmePort = connection.port().orElse(0) == NvmeRequest.PORT;
-        if (nvmeShape || (nvmePort && bytes.length <= NvmeReject.SIZE)) {
-            NvmeStatus status = NvmeReject.decode(Arrays.copyOf(bytes, NvmeReject.SIZE))
-                    .orElseThrow()
-                    .status();
-            return (nvmePort ? "" : "private data " + data + ", which would be ") + "NVMe over Fabrics status "
-                    + status;
-        }
-        boolean printable =
-                bytes.length > 2 && IntStream.range(0, bytes.length).allMatch(i -> bytes[i] >= ' ' && bytes[i] <= '~');
-        return "private data " + data
-                + (printable ? " (\"" + new String(bytes, StandardCharsets.US_ASCII) + "\")" : "");
+        return RejectData.explain(HexFormat.of().parseHex(data), connection.port());
     }
 }

@@ -48,10 +48,14 @@ public abstract class Track {
 
     /** Starts at the ledger's current frame. */
     protected Track(Ledger ledger) {
+        this(ledger, ledger.frame(), ledger.now());
+    }
+
+    protected Track(Ledger ledger, long firstFrame, long firstNanos) {
         this.ledger = ledger;
         number = ledger.numberConnection();
-        firstFrame = ledger.frame();
-        firstNanos = ledger.now();
+        this.firstFrame = firstFrame;
+        this.firstNanos = firstNanos;
         steps = ledger.keepsSteps() ? new ArrayList<>(5) : null;
     }
 
@@ -62,6 +66,15 @@ public abstract class Track {
     public abstract OptionalInt port();
 
     protected abstract OptionalInt rejectReason();
+
+    /** The frame that is being judged, which need not be the latest. */
+    protected long currentFrame() {
+        return ledger.frame();
+    }
+
+    protected long currentNanos() {
+        return ledger.now();
+    }
 
     /** When it was last put in a queue. */
     public final long lastNanos() {
@@ -99,12 +112,12 @@ public abstract class Track {
 
     /** Gives the current frame an arrow even if it is not among the first data packets. */
     public final void markNotable() {
-        notableFrame = ledger.frame();
+        notableFrame = currentFrame();
     }
 
     /** Counts the current frame as one that sets up or ends the connection. */
     public final void addControl(boolean fromClient, boolean repeat, String name, Supplier<String> detail) {
-        frames.add(ledger.frame());
+        frames.add(currentFrame());
         if (repeat) {
             retransmissions++;
             ledger.countRetransmission();
@@ -117,7 +130,7 @@ public abstract class Track {
     /** Counts the current frame as data, once it has been checked. */
     public final void addData(boolean fromClient, Object name, Supplier<String> detail) {
         dataPackets++;
-        int limit = notableFrame == ledger.frame() ? MAX_DATA_STEPS : FIRST_DATA_STEPS;
+        int limit = notableFrame == currentFrame() ? MAX_DATA_STEPS : FIRST_DATA_STEPS;
         if (steps != null && dataSteps < limit && ledger.dataStepsLeft > 0) {
             dataSteps++;
             ledger.dataStepsLeft--;
@@ -126,7 +139,7 @@ public abstract class Track {
     }
 
     private Step step(boolean fromClient, Step.Kind kind, String name, Supplier<String> detail) {
-        return new Step(ledger.frame(), ledger.now() - firstNanos, fromClient, kind, name, detail.get());
+        return new Step(currentFrame(), currentNanos() - firstNanos, fromClient, kind, name, detail.get());
     }
 
     /** Ends the connection's analysis. Call it once, after its last finding. */
