@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.rocecm.testkit {
     requires transitive io.rocecm.transport;
+    requires io.netty.common;
     requires io.rocecm.ernic.model;
     requires io.rocecm.fsm;
     // Not transitive: javac would then ask every user of the kit for jqwik.

@@ -134,7 +134,7 @@ final class ConformCommand implements Callable<Integer> {
         boolean raw = via.kind() == Carrier.Kind.RAW;
         LiveOptions.refuseIf(
                 arguments.isEmpty(), "give the ADDR:PORT to test, or --list (see 'rocecm conform --help')");
-        LiveOptions.refuseIf(via.kind() == Carrier.Kind.QP1, "conform runs --via udp or raw:IFACE, not qp1");
+        LiveOptions.refuseIf(!raw && via.kind() != Carrier.Kind.UDP, "conform runs --via udp or raw:IFACE, not " + via);
         LiveOptions.refuseIf(listen && from != null, "--from cannot go with --listen, where ADDR is our address");
         LiveOptions.refuseIf(!listen && clientWait != null, "--client-wait needs --listen");
         LiveOptions.refuseIf(

@@ -131,7 +131,7 @@ final class Conversation {
 
     private static void setAddress(Message message, String field, InetAddress address) {
         Slot slot = Slot.of(message.type, field);
-        message.set(slot, slot.address(address));
+        message.set(slot, slot.address(address.getAddress()));
     }
 
     /** Our ids become whatever our REQ or REP says, so that later messages follow a step that overrides them. */

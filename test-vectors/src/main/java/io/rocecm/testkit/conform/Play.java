@@ -136,8 +136,9 @@ final class Play {
     }
 
     private Setback missing(Step.Expect step, String wanted, long limit) {
+        Setback.Kind lack = step.within() == null ? Setback.Kind.SILENT : Setback.Kind.MISTIMED;
         return new Setback(
-                step.assumed() ? Setback.Kind.NOT_APPLICABLE : Setback.Kind.SILENT,
+                step.assumed() ? Setback.Kind.NOT_APPLICABLE : lack,
                 step.line(),
                 (step.assumed() ? "it needs " : "wanted ") + wanted + ", and none came in " + words(limit)
                         + board.clues());
@@ -231,8 +232,8 @@ final class Play {
             case SERVICE -> BigInteger.valueOf(target.service().serviceId()).and(slot.ones());
             case UNUSED_SERVICE -> BigInteger.valueOf(target.unusedService()).and(slot.ones());
             case PORT -> BigInteger.valueOf(ServiceId.port(target.service().serviceId()));
-            case TESTER_ADDRESS -> slot.address(conversation.local);
-            case PEER_ADDRESS -> slot.address(conversation.peer);
+            case TESTER_ADDRESS -> slot.address(conversation.local.getAddress());
+            case PEER_ADDRESS -> slot.address(conversation.peer.getAddress());
             case PEER_DATA ->
                 slot.filled(target.peerData()
                         .orElseThrow(() -> new Setback(

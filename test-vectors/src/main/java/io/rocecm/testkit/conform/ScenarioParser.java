@@ -119,6 +119,10 @@ final class ScenarioParser {
                 do {
                     needs.add(words.oneOf(List.of(Scenario.Need.values()), "ipv4, ipv6, accept or reject"));
                 } while (!words.isEmpty());
+                if (needs.containsAll(Set.of(Scenario.Need.IPV4, Scenario.Need.IPV6))
+                        || needs.containsAll(Set.of(Scenario.Need.ACCEPT, Scenario.Need.REJECT))) {
+                    throw words.error("no run can meet all of these needs; for either of two, name neither");
+                }
             }
         }
         words.end();

@@ -3,14 +3,12 @@ package io.rocecm.testkit.conform;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.Format;
 import io.rocecm.codec.Layout;
-import io.rocecm.codec.cm.Gid;
 import io.rocecm.codec.cm.IpCmHeader;
 import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Deth;
 import java.math.BigInteger;
-import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -35,6 +33,7 @@ record Slot(String name, Field field, int base) {
     static final Slot IP_CHECKSUM = new Slot("ip.checksum", FACTS.bits("checksum", 0, 1, 1, GOOD_OR_BAD), 0);
     static final Slot LENGTH = new Slot("mad.length", FACTS.bits("length", 2, 0, 16, Format.DECIMAL), 0);
 
+    private static final BigInteger IPV4_MAPPED = BigInteger.valueOf(0xFFFF_0000_0000L);
     private static final Map<MessageType, Map<String, Slot>> ALL = new EnumMap<>(MessageType.class);
 
     static {
@@ -102,12 +101,9 @@ record Slot(String name, Field field, int base) {
     }
 
     /** A GID maps an IPv4 address into IPv6, and the IP CM header only puts zeros before it. */
-    BigInteger address(InetAddress address) {
-        return new BigInteger(
-                1,
-                name.startsWith("ipcm.")
-                        ? address.getAddress()
-                        : Gid.of(address).toBytes());
+    BigInteger address(byte[] address) {
+        BigInteger bare = new BigInteger(1, address);
+        return address.length == Integer.BYTES && !name.startsWith("ipcm.") ? bare.or(IPV4_MAPPED) : bare;
     }
 
     BigInteger read(byte[] bytes) {

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class StepParser {
     private static final String FIRST_CONNECTION = "a";
     private static final int MAX_CONNECTIONS = 64;
+    private static final Step.Value ONCE = new Step.Literal(BigInteger.ONE);
+    private static final List<String> OPTIONS = List.of("again", "on", "times", "after", "within");
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9]{0,15}");
     private static final Pattern TIME = Pattern.compile("([0-9]{1,9}(?:\\.[0-9]{1,9})?)(ms|s|t|)");
 
@@ -98,20 +100,9 @@ final class StepParser {
         if (type != MessageType.REQ || peer != Scenario.Peer.CLIENT) {
             requireBegun(words, connection);
         }
-        Step.Value times = new Step.Literal(BigInteger.ONE);
-        Step.Span after = Step.Span.ZERO;
-        Step.Span within = null;
-        while (true) {
-            if (again && words.take("times")) {
-                times = terms.count(words, connection);
-            } else if (words.take("after")) {
-                after = usable(words, time(words), connection);
-            } else if (words.take("within")) {
-                within = usable(words, time(words), connection);
-            } else {
-                break;
-            }
-        }
+        Step.Value times = again && words.take("times") ? terms.count(words, connection) : ONCE;
+        Step.Span after = words.take("after") ? usable(words, time(words), connection) : Step.Span.ZERO;
+        Step.Span within = words.take("within") ? usable(words, time(words), connection) : null;
         List<Step.Term> wanted = terms(words, connection, type, false);
         remember(words, expected, connection, type);
         return new Step.Expect(words.line, connection, type, again, assumed, times, after, within, wanted);
@@ -134,6 +125,13 @@ final class StepParser {
         List<Step.Term> all = new ArrayList<>();
         for (Words words = first; ; words = lines.remove()) {
             while (!words.isEmpty()) {
+                if (OPTIONS.stream().anyMatch(words.peek()::equalsIgnoreCase)) {
+                    throw words.error(Words.quote(words.peek()) + " is out of place; the order is "
+                            + (sending
+                                    ? "send MESSAGE [again] [on NAME] FIELDS"
+                                    : "expect MESSAGE [again] [on NAME] [times N] [after TIME] [within TIME] FIELDS,"
+                                            + " and 'times' needs 'again'"));
+                }
                 all.addAll(terms.term(words, connection, type, sending));
             }
             if (lines.isEmpty() || !lines.element().peek().contains("=")) {

@@ -1,5 +1,6 @@
 package io.rocecm.testkit.conform;
 
+import io.netty.util.NetUtil;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.Format;
 import io.rocecm.codec.Layout;
@@ -19,14 +20,16 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code field=value}, and checks that the value suits the field. */
 final class TermParser {
     private static final List<MessageType> TYPES =
             List.copyOf(EnumSet.complementOf(EnumSet.of(MessageType.CLASS_PORT_INFO, MessageType.UNKNOWN)));
     private static final String OFFSET = "([+-]\\w+)";
-    private static final Pattern TERM = Pattern.compile("([^!<>=]+)([!<>]?=)(.+)");
+    private static final Pattern TERM = Pattern.compile("([^!<>=]+)([!<>]?=)([^=].*)");
     private static final Pattern REFERENCE = Pattern.compile("\\$(\\w+)\\.([\\w.@]+)" + OFFSET + "?");
     private static final Pattern NEAR_SERVICE = Pattern.compile("(?i)\\$service" + OFFSET);
     private static final Pattern NUMBER = Pattern.compile("0x([0-9a-f]{1,512})|([0-9]{1,20})");
@@ -74,7 +77,8 @@ final class TermParser {
         String word = words.next("a field");
         Matcher term = TERM.matcher(word);
         if (!term.matches()) {
-            throw words.error(Words.quote(word) + " does not belong here, where a FIELD=VALUE can stand");
+            throw words.error(Words.quote(word) + " is not FIELD=VALUE"
+                    + (sending ? "" : ", nor a comparison with !=, <= or >="));
         }
         Step.Relation relation = Stream.of(Step.Relation.values())
                 .filter(candidate -> candidate.symbol.equals(term.group(2)))
@@ -195,6 +199,9 @@ final class TermParser {
         }
         Matcher number = NUMBER.matcher(word);
         String hex = number.matches() ? number.group(1) : null;
+        if (slot.holdsAddress()) {
+            return address(words, text, hex, slot);
+        }
         if (slot.holdsBytes()) {
             if (hex == null
                     || hex.length() % 2 != 0
@@ -206,10 +213,35 @@ final class TermParser {
         }
         BigInteger value = hex != null ? new BigInteger(hex, 16) : number.matches() ? new BigInteger(word) : null;
         if (value == null || value.bitLength() > slot.width()) {
-            throw words.error(slot.name() + " must be 0 to " + slot.ones()
-                    + (names.isEmpty() ? "" : " or one of " + names) + ", not " + Words.quote(text));
+            throw words.error(
+                    slot.name() + " must be 0 to " + slot.ones() + (names.isEmpty() ? "" : " or one of " + names)
+                            + ", not " + Words.quote(text) + codeFor(text, slot));
         }
         return value;
+    }
+
+    /** Fewer hex digits are refused: they would fill the field's start, and an IPv4 address lies at its end. */
+    private static BigInteger address(Words words, String text, @Nullable String hex, Slot slot)
+            throws ScenarioFormatException {
+        if (hex != null && hex.length() == 2 * slot.field().length()) {
+            return new BigInteger(hex, 16);
+        }
+        byte[] address = NetUtil.createByteArrayFromIpAddressString(text);
+        if (address == null) {
+            throw words.error(slot.name() + " takes an IP address, or 0x and 32 hex digits, not " + Words.quote(text));
+        }
+        return slot.address(address);
+    }
+
+    /** A hint for someone who wrote what a code means, as in {@code pathMtu=1024}. */
+    private static String codeFor(String meaning, Slot slot) {
+        Pattern explained = Pattern.compile("(?i)\\(" + Pattern.quote(meaning) + "\\b");
+        return IntStream.range(0, 1 << Math.min(slot.width(), Byte.SIZE))
+                .mapToObj(code -> slot.show(BigInteger.valueOf(code)))
+                .filter(shown -> explained.matcher(shown).find())
+                .findFirst()
+                .map(shown -> "; did you mean " + shown + "?")
+                .orElse("");
     }
 
     /** Words for the values from 0 up. */

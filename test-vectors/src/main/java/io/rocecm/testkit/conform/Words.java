@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 final class Words {
     private static final Pattern SPACE = Pattern.compile("\\s+", Pattern.UNICODE_CHARACTER_CLASS);
     private static final Pattern AROUND_RELATION = Pattern.compile(" ?([!<>]?=) ?");
+    private static final Pattern AROUND_SIGN = Pattern.compile("(\\$[\\w.@]++) ?([+-]) ?");
     private static final int LONGEST_QUOTE = 40;
 
     final int line;
@@ -21,13 +22,12 @@ final class Words {
     Words(String source, int line, String raw) {
         this.source = source;
         this.line = line;
-        int comment = raw.indexOf('#');
-        text = SPACE.matcher(comment < 0 ? raw : raw.substring(0, comment))
-                .replaceAll(" ")
-                .strip();
-        if (!text.isEmpty()) {
+        text = SPACE.matcher(raw).replaceAll(" ").strip();
+        String code = text.split("#", 2)[0].strip();
+        if (!code.isEmpty()) {
+            code = AROUND_RELATION.matcher(code).replaceAll("$1");
             Collections.addAll(
-                    left, AROUND_RELATION.matcher(text).replaceAll("$1").split(" ", -1));
+                    left, AROUND_SIGN.matcher(code).replaceAll("$1$2").split(" ", -1));
         }
     }
 
@@ -68,11 +68,14 @@ final class Words {
                 .orElseThrow(() -> error(quote(word) + " is not " + wanted));
     }
 
-    /** All that follows the line's first word. */
+    /** All that follows the line's first word. A # is text here, as in "bug #12". */
     String prose() throws ScenarioFormatException {
-        next("some text");
+        int space = text.indexOf(' ');
+        if (space < 0) {
+            throw error("the line ends where some text should follow");
+        }
         left.clear();
-        return text.substring(text.indexOf(' ') + 1);
+        return text.substring(space + 1);
     }
 
     void end() throws ScenarioFormatException {

@@ -108,6 +108,24 @@ class ConformanceTest {
     }
 
     @Test
+    void anAnswerThatIsAlwaysLateFailsOnTheThirdTry() throws Exception {
+        Result result = new Bench(Application.ACCEPTS)
+                .with(Fault.sending(MessageType.REP, passage -> passage.deliverAfter(Duration.ofMillis(200))))
+                .run("send REQ\nexpect REP within 100ms");
+
+        assertThat(result.verdict()).isEqualTo(Verdict.FAILED);
+        assertThat(result.tries()).isEqualTo(3);
+    }
+
+    @Test
+    void aListenerThatRejectsEverythingEarnsNoPassForRefusingABrokenReq() throws Exception {
+        assertThat(new Bench(Application.REJECTS).runAll(false))
+                .filteredOn(result -> result.scenario().name().startsWith("bad-"))
+                .extracting(Result::verdict)
+                .containsOnly(Verdict.SKIPPED);
+    }
+
+    @Test
     void aFailureGivesTheLineAndEachWrongField() throws Exception {
         Result result = new Bench(Application.ACCEPTS).run("""
                 send REQ serviceId=$unusedService

@@ -84,6 +84,27 @@ interface Fault {
         return rewrite(message -> message.set(Slot.of(message.type, field), BigInteger.valueOf(value)));
     }
 
+    static Message replyTo(Message question, MessageType type) {
+        return Message.blank(type)
+                .set("remoteCommId", question.get("localCommId"))
+                .set("mad.transactionId", question.get("mad.transactionId"));
+    }
+
+    static Fault overlooks(String field) {
+        return rewrite(message -> message.set(field, Message.blank(message.type).get(field)));
+    }
+
+    /** Copies a field of the latest message of one kind into each message of another. */
+    static Fault carry(Predicate<Passage> from, String source, Predicate<Passage> to, String target) {
+        long[] value = {0};
+        return passage -> {
+            if (from.test(passage)) {
+                value[0] = passage.message().get(source);
+            }
+            only(to, set(target, value[0])).apply(passage);
+        };
+    }
+
     /** Applies a fault to each message that has passed before. */
     static Fault repeats(Fault fault) {
         List<Message> seen = new ArrayList<>();

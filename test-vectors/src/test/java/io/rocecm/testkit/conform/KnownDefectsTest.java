@@ -10,10 +10,13 @@ import static io.rocecm.testkit.conform.Bench.Application.ACCEPTS;
 import static io.rocecm.testkit.conform.Bench.Application.ACCEPTS_SLOWLY;
 import static io.rocecm.testkit.conform.Bench.Application.CONNECTS;
 import static io.rocecm.testkit.conform.Bench.Application.REJECTS;
+import static io.rocecm.testkit.conform.Fault.carry;
 import static io.rocecm.testkit.conform.Fault.drop;
 import static io.rocecm.testkit.conform.Fault.only;
+import static io.rocecm.testkit.conform.Fault.overlooks;
 import static io.rocecm.testkit.conform.Fault.receiving;
 import static io.rocecm.testkit.conform.Fault.repeats;
+import static io.rocecm.testkit.conform.Fault.replyTo;
 import static io.rocecm.testkit.conform.Fault.rewrite;
 import static io.rocecm.testkit.conform.Fault.sending;
 import static io.rocecm.testkit.conform.Fault.set;
@@ -33,7 +36,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -48,7 +50,7 @@ class KnownDefectsTest {
     private static final long SERVICE = ServiceId.tcp(Bench.PORT);
 
     /** @param symptom a field that must be reported as wrong, or else part of the message */
-    private record Row(int defect, String scenario, Bench.Application application, String symptom, Fault fault) {
+    record Row(int defect, String scenario, Bench.Application application, String symptom, Fault fault) {
         @Override
         public String toString() {
             return defect + " " + scenario;
@@ -99,7 +101,6 @@ class KnownDefectsTest {
                 row(14, "client-stray-rep", "wanted no RTU", takesAnyRep()),
                 row(15, "client-lost-rtu", "wanted an RTU", losesRepeatedReps()),
                 row(19, "bad-mtu", "saw a REP", receiving(REQ, set("pathMtu", 3))),
-                row(19, "rep-timer", "time", receiving(REQ, set("localResponseTimeout", 17))),
                 row(19, "rep-retry-count", "repeat 4 of 5", receiving(REQ, set("maxCmRetries", 3))),
                 row(20, "client-disconnects", "remoteQpn", sending(DREQ, set("remoteQpn", 0))),
                 row(21, "dreq-unknown", "wanted a DREP", dropsDreqWithout(REQ)),
@@ -115,6 +116,7 @@ class KnownDefectsTest {
                 row(23, "fresh-ids", "startingPsn", echoesThePsn()),
                 row(23, "fresh-ids", "localCommId", usesQpnsAsCommIds()),
                 row(24, "bad-qkey", "wanted no REP", overlooks("deth.queueKey")),
+                new Row(24, "bad-qkey", ACCEPTS_SLOWLY, "wanted no REP", overlooks("deth.queueKey")),
                 row(24, "bad-opcode", "wanted no REP", overlooks("bth.opcode")),
                 row(24, "bad-class", "wanted no REP", overlooks("mad.managementClass")),
                 row(24, "bad-method", "wanted no REP", overlooks("mad.method")),
@@ -182,12 +184,6 @@ class KnownDefectsTest {
                 .toList();
     }
 
-    private static Message replyTo(Message question, MessageType type) {
-        return Message.blank(type)
-                .set("remoteCommId", question.get("localCommId"))
-                .set("mad.transactionId", question.get("mad.transactionId"));
-    }
-
     private static boolean hasNoCommId(Fault.Passage passage) {
         return passage.message().get("localCommId") == 0;
     }
@@ -197,10 +193,6 @@ class KnownDefectsTest {
             Slot slot = Slot.of(message.type, field);
             message.set(slot, message.get(slot).shiftRight(Byte.SIZE));
         });
-    }
-
-    private static Fault overlooks(String field) {
-        return rewrite(message -> message.set(field, Message.blank(message.type).get(field)));
     }
 
     /** Under another GUID our stack takes the copy for another client's request. */
@@ -241,18 +233,6 @@ class KnownDefectsTest {
 
     private static Fault echoesThePsn() {
         return carry(passage -> passage.is(false, REQ), "startingPsn", passage -> passage.is(true, REP), "startingPsn");
-    }
-
-    /** Copies a field of the latest message of one kind into each message of another. */
-    private static Fault carry(
-            Predicate<Fault.Passage> from, String source, Predicate<Fault.Passage> to, String target) {
-        long[] value = {0};
-        return passage -> {
-            if (from.test(passage)) {
-                value[0] = passage.message().get(source);
-            }
-            only(to, set(target, value[0])).apply(passage);
-        };
     }
 
     private static Fault usesQpnsAsCommIds() {

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rocecm.codec.cm.MessageType;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
@@ -21,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ScenarioTest {
     private static final String HEAD = "rocecm-scenario 1\npeer listener\nlevel advised\nchecks it\n";
-    private static final String STEPS = "send REQ pathMtu=3\nexpect REP within 1.5s localQpn>=2\n";
+    private static final String STEPS = "send REQ pathMtu=3\nexpect REP within 1.5s localQpn>=$REQ.localQpn+2\n";
 
     private static List<Step> steps(String text) throws ScenarioFormatException {
         return Scenario.parse("x", text).steps();
@@ -32,12 +34,12 @@ class ScenarioTest {
         Scenario scenario = Scenario.parse("dir/my.test.scenario", """
                 # Mine
                 rocecm-scenario 1
-                checks One,  # a comment
+                checks One,
                 checks x = 2.
-                peer client
+                peer client  # a comment
                 level required
                 slow
-                catches bug 7
+                catches #7, a bug
                 expect REQ
                 """);
 
@@ -46,7 +48,7 @@ class ScenarioTest {
         assertThat(scenario.peer()).isEqualTo(Scenario.Peer.CLIENT);
         assertThat(scenario.isRequired()).isTrue();
         assertThat(scenario.isSlow()).isTrue();
-        assertThat(scenario.catches()).containsExactly("bug 7");
+        assertThat(scenario.catches()).containsExactly("#7, a bug");
     }
 
     @Test
@@ -60,6 +62,7 @@ class ScenarioTest {
                 clean.replace(" ", "\u00A0"),
                 clean.replace(" ", "\t"),
                 clean.replace("=3", " = 0x03").replace("1.5s", "1500 ms"),
+                clean.replace("+", " + "),
                 clean.toUpperCase(Locale.ROOT),
                 clean.strip())) {
             assertThat(steps(variant)).as(variant).isEqualTo(steps(clean));
@@ -75,7 +78,17 @@ class ScenarioTest {
             send REQ local_qpn=3              | 5 | REQ has no field 'local_qpn'; did you mean localQpn?
             send REQ;;  pathMtu=16            | 7 | pathMtu must be 0 to 15, not '16'
             send REQ pathMtu=-1               | 5 | pathMtu must be 0 to 15, not '-1'
-            send REQ pathMtu                  | 5 | 'pathMtu' does not belong here
+            send REQ pathMtu                  | 5 | 'pathMtu' is not FIELD=VALUE
+            send REQ;expect REP localQpn == 2 | 6 | 'localQpn==2' is not FIELD=VALUE, nor a comparison with
+            send REQ pathMtu=1024             | 5 | pathMtu must be 0 to 15, not '1024'; did you mean 3 (1024 bytes)?
+            send REQ ipcm.source=0xc0000201   | 5 | ipcm.source takes an IP address, or 0x and 32 hex digits
+            send REQ ipcm.source=localhost    | 5 | ipcm.source takes an IP address
+            send REQ pathMtu=3 on b           | 5 | 'on' is out of place; the order is send MESSAGE
+            send REQ;expect REP times 2       | 6 | 'times' is out of place
+            send REQ;expect REP within 1s within 2s | 6 | 'within' is out of place
+            needs ipv4 ipv6                   | 5 | no run can meet all of these needs
+            needs reject;needs accept         | 6 | no run can meet all of these needs
+            catches                           | 5 | the line ends where some text should follow
             send REQ pathMtu<=3               | 5 | 'send' sets fields with =, not <=
             send REQ ipcm.data=0xabc          | 5 | ipcm.data takes 0x and up to 56 whole bytes
             send REQ mad.length=9             | 5 | mad.length must be a number from 64 to 1024
@@ -101,6 +114,37 @@ class ScenarioTest {
         assertThatThrownBy(() -> Scenario.parse("my.scenario", HEAD + lines.replace(';', '\n')))
                 .isInstanceOf(ScenarioFormatException.class)
                 .hasMessageStartingWith("my.scenario:" + line + ": " + cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "primaryPath.localGid, 192.0.2.1, 0x00000000_00000000_0000ffff_c0000201",
+        "primaryPath.localGid, ::ffff:192.0.2.1, 0x00000000_00000000_0000ffff_c0000201",
+        "ipcm.source, 192.0.2.1, 0x00000000_00000000_00000000_c0000201",
+        "ipcm.source, 2001:DB8::1, 0x20010db8_00000000_00000000_00000001"
+    })
+    void anAddressLiesInItsFieldAsOnTheWire(String field, String address, String bytes) throws IOException {
+        String step = HEAD + "send REQ " + field + "=";
+
+        assertThat(steps(step + address)).isEqualTo(steps(step + bytes));
+    }
+
+    @Test
+    void theManualListsEveryField() throws IOException {
+        List<String> manual = Files.readAllLines(Path.of(System.getProperty("rocecm.root"), "docs", "scenarios.md"));
+        for (MessageType type : EnumSet.complementOf(EnumSet.of(MessageType.CLASS_PORT_INFO, MessageType.UNKNOWN))) {
+            for (Slot slot : Slot.all(type)) {
+                if (slot.base() > 0 && !slot.name().contains("reserved@")) {
+                    int dot = slot.name().indexOf('.') + 1;
+                    String group = "`" + (dot == 0 ? type : slot.name().substring(0, dot)) + "`";
+
+                    assertThat(manual)
+                            .as("%s %s", type, slot.name())
+                            .anyMatch(row -> row.matches("\\|[^|]*" + Pattern.quote(group) + ".*")
+                                    && row.contains("`" + slot.name().substring(dot) + "`"));
+                }
+            }
+        }
     }
 
     @Test
