@@ -133,10 +133,10 @@ class ConformTest {
     void aSignalClosesTheConnection() throws Exception {
         Path holds = Files.writeString(
                 scratch.resolve("holds.scenario"),
-                HEAD + "level required\nchecks it\nsend REQ on b\nsend REQ\nexpect REP\nsend RTU\nwait 200s\n");
+                HEAD + "level required\nchecks it\nsend REQ on b\nsend REQ localQpn=7\nexpect REP\nsend RTU\nwait 60s");
         Invocation listener = listen("--count", "3");
         Invocation tester = Invocation.start("conform", address, holds.toString(), "--json");
-        listener.awaitOutput("\"connection\":3,\"local\"");
+        listener.awaitOutput("\"remoteQpn\":7,");
 
         Invocation.Result run = tester.interrupt();
 
@@ -174,6 +174,7 @@ class ConformTest {
             ADDR client-mra                 | so it needs --listen
             ADDR client-*                   | none of these scenarios tests a listener
             ADDR --via qp1                  | not qp1
+            ADDR --via iwarp                | not iwarp
             ADDR --timeout 11m              | at most 10 minutes
             ADDR --listen --from 127.0.0.1  | --from cannot go with --listen
             ADDR --junit /nonesuch/x.xml    | no such file or directory
