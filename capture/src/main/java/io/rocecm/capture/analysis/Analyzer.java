@@ -28,9 +28,9 @@ import java.util.function.Consumer;
 public final class Analyzer {
     private final Dissector dissector = new Dissector();
     private final Ledger ledger = new Ledger();
-    private final IwarpTracker iwarp = new IwarpTracker(ledger);
-    /** Each sees every packet. Another protocol needs only another tracker here. */
-    private final Tracker[] trackers = {new RoceTracker(ledger), iwarp};
+    private final RoceTracker roce = new RoceTracker(ledger);
+    private final IwarpTracker iwarp = new IwarpTracker(ledger, () -> this.sawRdma);
+    private final Tracker[] trackers = {roce, iwarp};
 
     private long frames;
     private boolean sawRdma;
@@ -88,9 +88,7 @@ public final class Analyzer {
             noteCopy(packet);
             return;
         }
-        for (Tracker tracker : trackers) {
-            sawRdma |= tracker.accept(packet);
-        }
+        sawRdma |= packet.kind() == Packet.Kind.TCP ? iwarp.accept(packet) : roce.accept(packet);
         if (frame.linkType() == LinkType.UNSUPPORTED) {
             int code = frame.linkTypeCode();
             ledger.raise(

@@ -20,6 +20,7 @@ public final class Session {
     // Its place in Sessions.
     final long key;
     final long clientKey;
+    Sessions.@Nullable Phase phase;
     long lastNanos;
     int countedBytes;
 

@@ -28,7 +28,7 @@ public final class Sessions {
     private static final int MAX_HELD_BYTES = 32 << 20;
 
     /** Sessions in one phase, the longest silent first. */
-    private static final class Phase {
+    static final class Phase {
         final Set<Session> members = new LinkedHashSet<>();
         final int limit;
         final long patienceNanos;
@@ -135,7 +135,8 @@ public final class Sessions {
         }
         leavePhase(session);
         session.lastNanos = now.nanos();
-        (session.hasEnded() ? ended : session.isMpa() ? open : unknown).members.add(session);
+        session.phase = session.hasEnded() ? ended : session.isMpa() ? open : unknown;
+        session.phase.members.add(session);
         countHeld(session, session.heldBytes());
         while (heldBytes > MAX_HELD_BYTES) {
             Session longest = holders.iterator().next();
@@ -196,8 +197,8 @@ public final class Sessions {
     }
 
     private void leavePhase(Session session) {
-        for (Phase phase : phases) {
-            phase.members.remove(session);
+        if (session.phase != null) {
+            session.phase.members.remove(session);
         }
     }
 }

@@ -27,7 +27,6 @@ final class FailedOpenings {
 
     private record Path(Host client, Host server) {}
 
-    boolean sawRdma;
     boolean sawTcpData;
 
     private final Ledger ledger;
@@ -41,7 +40,6 @@ final class FailedOpenings {
     }
 
     void noteMpa(Opening opening) {
-        sawRdma = true;
         if (mpaServices.size() < Ledger.MAX_PEERS) {
             mpaServices.add(new Service(opening.server, opening.port));
         }
@@ -64,9 +62,9 @@ final class FailedOpenings {
         return RDMA_PORTS.contains(opening.port) || mpaServices.contains(new Service(opening.server, opening.port));
     }
 
-    void finish() {
+    void finish(boolean sawRdma) {
         long before = ledger.connections();
-        undecided.forEach(this::decide);
+        undecided.forEach(opening -> decide(opening, sawRdma));
         if (overflowed && ledger.connections() > before) {
             ledger.raise(
                     FindingCode.ANALYSIS_LIMIT,
@@ -76,7 +74,7 @@ final class FailedOpenings {
         }
     }
 
-    private void decide(Opening opening) {
+    private void decide(Opening opening, boolean sawRdma) {
         boolean possible = opening.port >= FIRST_UNPRIVILEGED_PORT;
         if (isForMpa(opening)) {
             report(opening, true, "");

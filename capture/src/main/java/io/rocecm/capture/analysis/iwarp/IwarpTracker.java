@@ -4,14 +4,17 @@ import io.rocecm.capture.analysis.track.Ledger;
 import io.rocecm.capture.analysis.track.Tracker;
 import io.rocecm.capture.mpa.Sessions;
 import io.rocecm.capture.packet.Packet;
+import java.util.function.BooleanSupplier;
 
 /** Follows iWARP connections: MPA on any TCP port, and the SYNs that were probably meant for it. */
 public final class IwarpTracker implements Tracker {
     private final FailedOpenings failures;
     private final Sessions sessions;
+    private final BooleanSupplier sawRdma;
 
-    /** Starts with no connections. */
-    public IwarpTracker(Ledger ledger) {
+    /** Starts with no connections. {@code sawRdma} tells whether the capture has held RDMA of any protocol. */
+    public IwarpTracker(Ledger ledger, BooleanSupplier sawRdma) {
+        this.sawRdma = sawRdma;
         FailedOpenings failed = new FailedOpenings(ledger);
         Fallbacks fallbacks = new Fallbacks();
         failures = failed;
@@ -26,7 +29,6 @@ public final class IwarpTracker implements Tracker {
     @Override
     public boolean accept(Packet packet) {
         if (packet.kind() != Packet.Kind.TCP) {
-            failures.sawRdma |= packet.isRdma();
             return false;
         }
         failures.sawTcpData |= packet.payloadLength() > 0;
@@ -46,6 +48,6 @@ public final class IwarpTracker implements Tracker {
     @Override
     public void finish() {
         sessions.retireAll();
-        failures.finish();
+        failures.finish(sawRdma.getAsBoolean());
     }
 }
