@@ -18,7 +18,6 @@ import io.rocecm.codec.frame.Opcode;
 import io.rocecm.ernic.ErnicOptions;
 import io.rocecm.transport.MemoryNetwork;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
@@ -38,6 +37,7 @@ final class Application {
     static final int PORT = 7471;
 
     private final World world;
+    private final Host host;
     private final Endpoint endpoint;
     private final Scheduler loop;
     private final Consumer<Frame> dataPath;
@@ -46,8 +46,9 @@ final class Application {
     private @Nullable Listener listener;
     private boolean closing;
 
-    Application(World world, Endpoint endpoint, Scheduler loop, Consumer<Frame> dataPath) {
+    Application(World world, Host host, Endpoint endpoint, Scheduler loop, Consumer<Frame> dataPath) {
         this.world = world;
+        this.host = host;
         this.endpoint = endpoint;
         this.loop = loop;
         this.dataPath = dataPath;
@@ -75,7 +76,7 @@ final class Application {
         try {
             listener = closing ? null : endpoint.listen(ServiceAddress.wildcard(PORT), backlog, this::onRequest);
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            world.require(host.deviceIsDead(), () -> host + " cannot listen: " + e);
         }
     }
 

@@ -61,7 +61,7 @@ final class Program {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        application = new Application(world, endpoint, loop, frame -> network.send(host, frame));
+        application = new Application(world, host, endpoint, loop, frame -> network.send(host, frame));
     }
 
     private Ernic openDriver(ErnicModel model) throws IOException {
