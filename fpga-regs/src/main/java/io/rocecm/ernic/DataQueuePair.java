@@ -121,6 +121,7 @@ final class DataQueuePair implements QueuePairPort.Reservation {
         DmaAllocator allocator = device.allocator();
         rings = allocator == null ? null : new Rings(allocator, qpn(), chosen);
         programmed = agreed;
+        device.addresses().hold();
         if (rings == null) {
             programChosenRings();
         } else {
@@ -237,6 +238,9 @@ final class DataQueuePair implements QueuePairPort.Reservation {
     }
 
     private void release() {
+        if (programmed != null) {
+            device.addresses().release();
+        }
         enabled = false;
         programmed = null;
         DataPath path = dataPath;

@@ -36,6 +36,14 @@ record Device(
         }
     }
 
+    /** Where a device that someone else has brought up ends, or else the generation's highest. */
+    static int defaultLastQpn(Registers registers, int firstQpn, boolean broughtUpByUs) {
+        int highest = registers.get(registers.highestQpField());
+        int most = registers.generation().maxQpn();
+        boolean set = !broughtUpByUs && registers.isSet(Field.DEVICE_ENABLE) && highest >= firstQpn;
+        return set ? Math.min(highest, most) : most;
+    }
+
     /** Blocks for at most the drain timeout, and only if live queue pairs are to be reset. */
     static Device open(Registers registers, Settings settings, @Nullable DmaMemory memory) throws IOException {
         if (memory != null && registers.generation() == Generation.V1) {
@@ -94,7 +102,7 @@ record Device(
         return !others.isEmpty();
     }
 
-    private static List<Integer> enabledElsewhere(Registers registers, Settings settings) {
+    static List<Integer> enabledElsewhere(Registers registers, Settings settings) {
         int highest = registers.isSet(Field.DEVICE_ENABLE) ? registers.get(registers.highestQpField()) : 0;
         return enabled(
                 registers,

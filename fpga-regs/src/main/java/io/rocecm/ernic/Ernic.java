@@ -12,7 +12,6 @@ import io.rocecm.api.internal.AddressText;
 import io.rocecm.api.internal.Callbacks;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
-import io.rocecm.ernic.internal.Field;
 import io.rocecm.ernic.internal.RegisterMap;
 import io.rocecm.ernic.internal.Registers;
 import io.rocecm.ernic.internal.Slots;
@@ -64,21 +63,16 @@ public final class Ernic implements QueuePairPort {
      * @throws IOException unless the driver has brought the device up, for which it needs DMA memory
      */
     public Transport qp1(Router router) throws IOException {
-        return qp1(router, null, requireQp1());
+        return openQp1(router, null);
     }
 
     /** As {@link #qp1(Router)}, on a loop that the caller closes. */
     public Transport qp1(Router router, Loop loop) throws IOException {
-        return qp1(router, requireNonNull(loop, "loop"), requireQp1());
+        return openQp1(router, requireNonNull(loop, "loop"));
     }
 
-    private Transport qp1(Router router, @Nullable Loop loop, Qp1Rings rings) {
+    private Transport openQp1(Router router, @Nullable Loop loop) throws IOException {
         requireNonNull(router, "router");
-        qp1 = new Qp1Transport(device, rings, router, loop == null ? Loop.start() : loop, loop == null, interrupts);
-        return qp1;
-    }
-
-    private Qp1Rings requireQp1() throws IOException {
         if (qp1 != null || closed) {
             throw new IllegalStateException(closed ? "the device is closed" : "QP1 is already in use");
         }
@@ -89,7 +83,8 @@ public final class Ernic implements QueuePairPort {
                             ? "QP1 needs DMA memory for its rings"
                             : "QP1 belongs to the other program that is using this device");
         }
-        return rings;
+        qp1 = new Qp1Transport(device, rings, router, loop == null ? Loop.start() : loop, loop == null, interrupts);
+        return qp1;
     }
 
     /**
@@ -347,13 +342,9 @@ public final class Ernic implements QueuePairPort {
             DmaMemory ownedMemory = memory;
             InterruptLine ownedLine = interrupts;
             Runnable unmap = () -> {
-                if (ownedLine != null) {
-                    ownedLine.close();
-                }
+                Optional.ofNullable(ownedLine).ifPresent(InterruptLine::close);
                 window.close();
-                if (ownedMemory != null) {
-                    ownedMemory.close();
-                }
+                Optional.ofNullable(ownedMemory).ifPresent(DmaMemory::close);
             };
             try {
                 RegisterMap map =
@@ -361,7 +352,7 @@ public final class Ernic implements QueuePairPort {
                 Registers registers = new Registers(window, map, trace);
                 checkSize(map, firstQpn);
                 Device.checkAlive(registers);
-                int last = lastQpn == null ? defaultLastQpn(registers) : lastQpn;
+                int last = lastQpn == null ? Device.defaultLastQpn(registers, firstQpn, memory != null) : lastQpn;
                 checkSize(map, Checks.inRange("the last QPN of a " + generation, last, firstQpn, generation.maxQpn()));
                 Limits limits = new Limits(maxMtu, maxReads, last - firstQpn + 1);
                 return new Ernic(Device.open(registers, settings(last), memory), limits, interrupts, unmap);
@@ -369,12 +360,6 @@ public final class Ernic implements QueuePairPort {
                 unmap.run();
                 throw new IOException(Stages.describe(e), e);
             }
-        }
-
-        private int defaultLastQpn(Registers registers) {
-            int highest = registers.get(registers.highestQpField());
-            boolean set = memory == null && registers.isSet(Field.DEVICE_ENABLE) && highest >= firstQpn;
-            return set ? Math.min(highest, generation.maxQpn()) : generation.maxQpn();
         }
 
         private void checkSize(RegisterMap map, int qpn) throws IOException {
@@ -386,7 +371,6 @@ public final class Ernic implements QueuePairPort {
 
         private Settings settings(int last) {
             Profile profile = Profile.of(generation);
-            Consumer<String> listener = warnings;
             return new Settings(
                     profile,
                     firstQpn,
@@ -407,13 +391,7 @@ public final class Ernic implements QueuePairPort {
                     drainTimeout,
                     watchInterval,
                     stepExecutor,
-                    text -> {
-                        try {
-                            listener.accept(text);
-                        } catch (RuntimeException e) {
-                            Callbacks.report(text, e);
-                        }
-                    });
+                    warnings);
         }
     }
 }

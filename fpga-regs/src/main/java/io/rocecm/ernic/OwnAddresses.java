@@ -20,12 +20,17 @@ final class OwnAddresses {
     private final Map<Boolean, InetAddress> written = new HashMap<>();
     private MacAddress writtenMac = MacAddress.ZERO;
     private boolean vlanMentioned;
+    /** Whether they were given, or QP1 receives on them. Otherwise they may change while no queue pair uses them. */
+    private boolean fixed;
+
+    private int users;
 
     /** If the registers are not {@code ours}, they are only read. */
     OwnAddresses(Registers device, Settings settings, boolean ours) {
         this.device = device;
         this.settings = settings;
         this.ours = ours;
+        fixed = !ours || !settings.addresses().isEmpty() || !settings.mac().equals(MacAddress.ZERO);
     }
 
     void writeGiven() {
@@ -54,9 +59,33 @@ final class OwnAddresses {
         return ours ? writtenMac : device.ownMac();
     }
 
-    /** As {@link #require(InetAddress, MacAddress)}, for a data queue pair. */
+    /** As {@link #take}, for QP1 and so for good. */
+    void fix(InetAddress address, MacAddress mac) {
+        take(address, mac);
+        fixed = true;
+    }
+
+    /** A data queue pair has been programmed with the addresses that it required. */
+    void hold() {
+        users++;
+    }
+
+    void release() {
+        users--;
+    }
+
+    /** As {@link #take}, for a data queue pair. An idle device gives up what an earlier connection made it take. */
     void require(Route route) {
-        require(route.local(), route.localMac());
+        boolean others = otherThan(route.local()) != null || isOtherMac(route.localMac());
+        if (others
+                && !fixed
+                && users == 0
+                && Device.enabledElsewhere(device, settings).isEmpty()) {
+            device.change(Field.DEVICE_ENABLE, 0).write();
+            written.clear();
+            writtenMac = MacAddress.ZERO;
+        }
+        take(route.local(), route.localMac());
         if (route.vlan().isPresent() && !vlanMentioned) {
             vlanMentioned = true;
             settings.warnings()
@@ -70,7 +99,7 @@ final class OwnAddresses {
      *
      * @throws IllegalStateException if it holds others
      */
-    void require(InetAddress address, MacAddress mac) {
+    private void take(InetAddress address, MacAddress mac) {
         check(address);
         checkMac(mac);
         if (!ours) {
@@ -88,20 +117,34 @@ final class OwnAddresses {
         }
     }
 
-    private void check(InetAddress address) {
+    private @Nullable InetAddress otherThan(InetAddress address) {
         boolean ipv6 = address instanceof Inet6Address;
         InetAddress held = ours ? written.get(ipv6) : device.ownAddress(ipv6);
-        if (held != null && !held.isAnyLocalAddress() && !held.equals(address)) {
+        return held == null || held.isAnyLocalAddress() || held.equals(address) ? null : held;
+    }
+
+    private boolean isOtherMac(MacAddress mac) {
+        MacAddress held = mac();
+        return !held.equals(MacAddress.ZERO) && !mac.equals(MacAddress.ZERO) && !held.equals(mac);
+    }
+
+    private String remedy() {
+        return fixed ? "" : " until its other connections have ended";
+    }
+
+    private void check(InetAddress address) {
+        InetAddress held = otherThan(address);
+        if (held != null) {
             throw new IllegalStateException("the device holds the address " + AddressText.format(held)
-                    + " and has room for one of each family, so it cannot also be " + AddressText.format(address));
+                    + " and has room for one of each family, so it cannot also be " + AddressText.format(address)
+                    + remedy());
         }
     }
 
     private void checkMac(MacAddress mac) {
-        MacAddress held = mac();
-        if (!held.equals(MacAddress.ZERO) && !mac.equals(MacAddress.ZERO) && !held.equals(mac)) {
-            throw new IllegalStateException(
-                    "the device holds the MAC address " + held + ", so it would drop what the peer sends to " + mac);
+        if (isOtherMac(mac)) {
+            throw new IllegalStateException("the device holds the MAC address " + mac()
+                    + ", so it would drop what the peer sends to " + mac + remedy());
         }
     }
 

@@ -88,7 +88,7 @@ final class Qp1Transport implements Transport {
         }
         try {
             Device.checkAlive(device.registers());
-            links.forEach(link -> device.addresses().require(link.address(), link.mac()));
+            links.forEach(link -> device.addresses().fix(link.address(), link.mac()));
         } catch (IllegalStateException e) {
             throw new BindException(e.getMessage());
         }

@@ -78,7 +78,8 @@ final class SendQueue {
         }
         int head = Field.CQ_HEAD.extract(queuePair.generation(), memory.readWord(rings.completionDoorbell));
         int count = Math.min(RingIndex.pending(head, completed, rings.sendDepth), inRing.size());
-        for (int i = 0; i < count; i++) {
+        // A diagnosis may end the connection, which empties the ring.
+        for (int i = 0; i < count && !inRing.isEmpty(); i++) {
             int completion = memory.readWord(rings.completion(RingIndex.slot(completed, rings.sendDepth)));
             completed = RingIndex.next(completed, rings.sendDepth);
             Operation operation = inRing.remove();

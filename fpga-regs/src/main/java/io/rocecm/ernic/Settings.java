@@ -1,6 +1,7 @@
 package io.rocecm.ernic;
 
 import io.rocecm.api.MacAddress;
+import io.rocecm.api.internal.Callbacks;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
@@ -28,4 +29,17 @@ record Settings(
         Duration drainTimeout,
         Duration watchInterval,
         Executor stepExecutor,
-        Consumer<String> warnings) {}
+        Consumer<String> warnings) {
+
+    /** A listener that throws must not break off a register sequence. */
+    Settings {
+        Consumer<String> listener = warnings;
+        warnings = text -> {
+            try {
+                listener.accept(text);
+            } catch (RuntimeException e) {
+                Callbacks.report(text, e);
+            }
+        };
+    }
+}

@@ -141,7 +141,7 @@ class ErnicTest {
     }
 
     @Test
-    void takesItsAddressesFromTheFirstRouteAndKeepsThem() throws IOException {
+    void takesItsAddressesFromTheFirstRouteAndKeepsThemWhileInUse() throws IOException {
         bench.open(bench.withDma());
         assertThat(window.read(XRNICCONF) & 1).isZero();
         bench.connect(NONE);
@@ -150,8 +150,28 @@ class ErnicTest {
                 .isCompleted();
         Reservation other = bench.reserve(NONE);
         assertThat(failure(other.prepare(Bench.AGREED, Bench.route("192.168.1.11", "192.168.1.20"))))
-                .contains("holds the address 192.168.1.10", "192.168.1.11");
+                .contains("holds the address 192.168.1.10", "192.168.1.11 until its other connections have ended");
         assertThat(other.stop()).isCompleted();
+    }
+
+    @Test
+    void anIdleDeviceMovesToTheAddressThatIsNeeded() throws IOException {
+        window.write(STATQP, DRAINED);
+        bench.open(bench.withDma());
+        assertThat(bench.connect(NONE).stop()).isCompleted();
+        bench.trace.clear();
+        assertThat(bench.reserve(NONE).prepare(Bench.AGREED, Bench.route("192.168.1.11", "192.168.1.20")))
+                .isCompleted();
+        assertThat(bench.writes()).containsSubsequence("20000=8cd1ff20", "20070=c0a8010b", "20000=8cd1ff21");
+        assertThat(failure(bench.reserve(NONE).prepare(Bench.AGREED, Bench.ROUTE)))
+                .contains("holds the address 192.168.1.11");
+    }
+
+    @Test
+    void aGivenAddressNeverMoves() throws IOException {
+        bench.open(bench.withDma().address(Bench.ip("192.168.1.11")));
+        assertThat(failure(bench.reserve(NONE).prepare(Bench.AGREED, Bench.ROUTE)))
+                .endsWith("cannot also be 192.168.1.10");
     }
 
     @Test

@@ -1,21 +1,31 @@
 package io.rocecm.ernic;
 
+import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
+import static java.nio.file.attribute.PosixFilePermissions.fromString;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.sun.jna.Function;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class MappedWindowTest {
+    private static final int NOBODY = 65_534;
+
     @TempDir
     Path directory;
 
@@ -93,6 +103,32 @@ class MappedWindowTest {
                 .isThrownBy(() -> DmaMemory.map(file, 0x1000, 0x8_0000, 0))
                 .withMessageContaining("has only 520192 bytes");
         assertThatIllegalArgumentException().isThrownBy(() -> RegisterWindow.map(file, 2, 4));
+    }
+
+    @Test
+    void noPermissionSaysWhatToGrant() throws IOException {
+        // Loads the classes while they can still be read.
+        RegisterWindow.map(file, 0, 4).close();
+        Path hidden = Files.createDirectory(directory.resolve("hidden"), asFileAttribute(Set.of()));
+        Files.setPosixFilePermissions(directory, fromString("rwxr-xr-x"));
+        Files.setPosixFilePermissions(file, fromString("r--r--r--"));
+        // Root passes every check, so this thread alone uses files as nobody. For any other user the call does nothing.
+        Function setFileUser =
+                NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("setfsuid");
+        for (Path path : List.of(file, hidden.resolve("resource2"))) {
+            Throwable failure = catchThrowable(() -> {
+                int user = setFileUser.invokeInt(new Object[] {NOBODY});
+                try {
+                    RegisterWindow.map(path, 0, 4).close();
+                } finally {
+                    setFileUser.invokeInt(new Object[] {user});
+                }
+            });
+            assertThat(failure)
+                    .isInstanceOf(IOException.class)
+                    .hasMessage("no permission to open " + path + ": run as root, or give this user access to it");
+        }
+        Files.delete(hidden);
     }
 
     @Test
