@@ -65,7 +65,6 @@ class RpingIT {
         int port = Lab.freshPort();
         String both = " -v -V -a %s -p %s -S %s -C %s ".formatted(server, port, size, count);
         String ourLine = both + "--guid " + Lab.freshGuid() + " " + ourOptions;
-        // Its output goes through a file, or its messages would land in the middle of a long line.
         Program ours;
         Program linux;
         if (role == Role.SERVER) {
@@ -73,9 +72,7 @@ class RpingIT {
             ours.awaitLine("listening");
             linux = lab.guest("rping -c" + both + ">/tmp/rping && cat /tmp/rping");
         } else {
-            linux = lab.guest("rping -s" + both + ">/tmp/rping & until rdma resource show cm_id | grep -q 'LISTEN.*:"
-                    + port + "'; do usleep 20000; done; echo LISTENING; wait $! && cat /tmp/rping");
-            linux.awaitLine("LISTENING");
+            linux = stockServer(lab, port, both);
             ours = lab.rocecm("rping -c" + ourLine);
         }
 
@@ -83,6 +80,15 @@ class RpingIT {
         assertThat(pings(linux.awaitSuccess())).isEqualTo(pings(ours));
         assertThat(ours.errors()).noneMatch(line -> line.contains("the model"));
         lab.local(Lab.ROCECM, "analyze", "--check", recording.stop().toString()).awaitSuccess();
+    }
+
+    /** Its output goes through a file, or its messages would land in the middle of a long line. */
+    static Program stockServer(Lab lab, int port, String options) {
+        Program linux =
+                lab.guest("rping -s " + options + " >/tmp/rping & until rdma resource show cm_id | grep -q 'LISTEN.*:"
+                        + port + "'; do usleep 20000; done; echo LISTENING; wait $! && cat /tmp/rping");
+        linux.awaitLine("LISTENING");
+        return linux;
     }
 
     private static List<String> pings(Program program) {
