@@ -17,7 +17,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The guest's stock {@code rping} against ours on the model. Every capture must also pass {@code analyze}. */
 class RpingIT {
     /** One frame in 50, first the twelfth. In turn and not by chance, so that even a short run loses some. */
-    private static final String TWO_PERCENT = "udp dport 4791 numgen inc mod 50 11";
+    private static final String TWO_PERCENT = " numgen inc mod 50 11";
+
+    private static final String ALL = "udp dport 4791";
+    /** The stock client sends its DREQ once and exits, and any server that misses it waits for ever. */
+    private static final String ALL_BUT_QP1 = ALL + " @th,104,24 != 1";
 
     @RegisterExtension
     final Lab lab = new Lab();
@@ -40,7 +44,8 @@ class RpingIT {
     @ParameterizedTest(name = "{0}, IPv{1}, {2} bytes")
     @MethodSource("runs")
     void passesWithTwoPercentDropped(Role role, int family, int size) {
-        List<Loss> losses = List.of(lab.lose(Loss.From.US, TWO_PERCENT), lab.lose(Loss.From.LINUX, TWO_PERCENT));
+        List<Loss> losses = List.of(
+                lab.lose(Loss.From.US, ALL + TWO_PERCENT), lab.lose(Loss.From.LINUX, ALL_BUT_QP1 + TWO_PERCENT));
         ping(role, family, size, size == 64 ? 10 : 5, "");
         assertThat(losses).allMatch(loss -> loss.dropped() > 0);
     }
