@@ -53,6 +53,38 @@ class HandshakeAnalysisTest {
     }
 
     @Test
+    void aDamagedRtuEstablishesNothing() {
+        Scene scene = new Scene().client(req(1).build());
+        for (int i = 0; i < 2; i++) {
+            scene.server(rep(1).build()).add(Frames.cm(rtu(1)).icrc(0)).after(Duration.ofSeconds(4));
+        }
+        assertThat(scene.outcomes()).containsExactly(Outcome.UNANSWERED);
+        assertThat(scene.problems()).containsExactly("error unconfirmed", "error bad-icrc");
+        assertThat(scene.connections.get(0).verdict()).contains("the RTU from 192.0.2.1 has a bad ICRC");
+    }
+
+    @Test
+    void aSoundRtuMakesUpForADamagedOne() {
+        Scene scene = new Scene()
+                .client(req(1).build())
+                .server(rep(1).build())
+                .add(Frames.cm(rtu(1)).icrc(0));
+        scene.server(rep(1).build()).client(rtu(1));
+        assertThat(scene.outcomes()).containsExactly(Outcome.OPEN);
+        assertThat(scene.problems()).containsExactly("error bad-icrc");
+    }
+
+    @Test
+    void aServerThatIgnoresEveryRtuIsNamed() {
+        Scene scene = new Scene().connect(1);
+        for (int i = 0; i < 3; i++) {
+            scene.after(Duration.ofSeconds(4)).server(rep(1).build()).client(rtu(1));
+        }
+        assertThat(scene.problems()).containsExactly("warning unconfirmed");
+        assertThat(scene.only(FindingCode.UNCONFIRMED).message()).contains("lost or ignored", "4 times");
+    }
+
+    @Test
     void dataEstablishesWithoutTheRtu() {
         Scene scene = new Scene()
                 .client(req(1).build())

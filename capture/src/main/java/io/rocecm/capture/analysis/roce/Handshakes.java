@@ -233,8 +233,10 @@ final class Handshakes {
     private void ready(RoceConnection connection, Message message) {
         Side server = connection.server;
         if (connection.client.sent(MessageType.RTU) > 1) {
+            connection.rtuDamage = message.damage == null ? null : connection.rtuDamage;
             return;
         }
+        connection.rtuDamage = message.damage;
         if (connection.rivalReply != null && message.remoteId != server.id) {
             takeReply(connection, connection.rivalReply);
         }

@@ -47,6 +47,10 @@ final class RoceConnection extends Track {
     /** Whether the client acted on a REP: by an RTU, or by data that overtook it. */
     boolean established;
 
+    /** What is wrong with its RTUs, unless one was sound. */
+    @Nullable
+    Damage rtuDamage;
+
     boolean requestedAgainWhenEstablished;
     /** Whether its id was that of a connection that the server still had. */
     boolean idInUse;

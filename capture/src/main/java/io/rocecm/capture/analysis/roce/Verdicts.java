@@ -52,6 +52,8 @@ final class Verdicts {
                     Outcome.INCOMPLETE,
                     () -> "Its queue pair went to connection " + connection.successor
                             + ", so it ended, but the capture does not show how.");
+        } else if (connection.rtuDamage != null && server.offer != null && isStillWaiting()) {
+            rtuDropped(server.offer, connection.rtuDamage);
         } else if (connection.established) {
             open();
         } else if (server.offer != null) {
@@ -140,17 +142,32 @@ final class Verdicts {
 
     private void open() {
         boolean byData = client.sent(MessageType.RTU) == 0;
-        if (byData && connection.replies > 2 && server.offer != null) {
+        boolean ignored = client.sent(MessageType.RTU) > 2 && connection.requests < connection.replies - 1;
+        if ((byData || ignored) && connection.replies > 2 && server.offer != null) {
+            String cause = byData ? " sends data but no RTU, though" : " sends RTUs, but they are lost or ignored:";
             connection.raiseOrWarn(
                     false,
                     FindingCode.UNCONFIRMED,
-                    connection.pathKey(),
-                    () -> "The " + client + " sends data but no RTU, though the REP came " + connection.replies
+                    Keys.of(connection.pathKey(), byData ? 1 : 2),
+                    () -> "The " + client + cause + " the REP came " + connection.replies
                             + " times. A Linux server gives up after its last retry.",
                     server.offer.frame());
         }
         connection.report(
                 Outcome.OPEN, () -> "Established" + (byData ? " by data, with no RTU seen," : "") + " and still open.");
+    }
+
+    /** Whether the server repeats its REP, and no data has made up for the RTU. */
+    private boolean isStillWaiting() {
+        return connection.replies > 1 && client.flow == null && server.flow == null;
+    }
+
+    private void rtuDropped(Offer reply, Damage damage) {
+        Supplier<String> text =
+                () -> "The server " + connection.service() + " accepted, but the RTU from " + client.peer + " has "
+                        + damage.text + ", so the server drops it. It sent its REP " + connection.replies + " times.";
+        connection.raise(FindingCode.UNCONFIRMED, Keys.of(connection.pathKey(), 3), text, reply.frame());
+        connection.report(Outcome.UNANSWERED, text);
     }
 
     private boolean isReplyIgnored() {
