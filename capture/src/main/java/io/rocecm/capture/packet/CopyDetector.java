@@ -3,6 +3,7 @@ package io.rocecm.capture.packet;
 import io.rocecm.capture.file.CapturedFrame;
 import io.rocecm.codec.cm.Gid;
 import io.rocecm.codec.cm.MadHeader;
+import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Deth;
 import io.rocecm.codec.frame.Ethernet;
@@ -38,6 +39,8 @@ final class CopyDetector {
     }
 
     private final @Nullable Sighting[] slots = new Sighting[1 << SLOT_BITS];
+    private long lastNak;
+    private boolean sawCopy;
 
     /** The number of the frame that this packet is a copy of, or 0. */
     long originalOf(Packet packet) {
@@ -51,7 +54,12 @@ final class CopyDetector {
             slots[slot] = first;
         } else if (first.digest == digest) {
             long apart = Math.abs(frame.timeNanos() - first.timeNanos);
-            if (place == first.place ? frame.hasTime() && apart < SAME_PLACE_NANOS : apart <= OTHER_PLACE_NANOS) {
+            // Hardware answers a NAK within microseconds. A capture that doubles frames has shown that before its first
+            // NAK.
+            boolean askedFor = lastNak >= first.number && !sawCopy;
+            boolean atOnce = frame.hasTime() && apart < SAME_PLACE_NANOS && !askedFor;
+            if (place == first.place ? atOnce : apart <= OTHER_PLACE_NANOS) {
+                sawCopy = true;
                 return first.number;
             }
         }
@@ -59,7 +67,9 @@ final class CopyDetector {
         first.place = place;
         first.number = frame.number();
         first.timeNanos = frame.timeNanos();
-
+        if (packet.get(Layer.AETH, Aeth.SYNDROME) > Aeth.ACK) {
+            lastNak = frame.number();
+        }
         return 0;
     }
 

@@ -264,8 +264,9 @@ class DissectorTest {
                 dissect(LinkType.BTH, from(write, 42)),
                 dissect(LinkType.BTH, Arrays.copyOfRange(write, 42, write.length - 4)))) {
             assertThat(packet.kind()).isEqualTo(Packet.Kind.TRANSPORT);
-            assertThat(packet.header(Layer.RETH, Reth::decode)).contains(reth);
-            assertThat(packet.header(Layer.AETH, Aeth::decode)).isEmpty();
+            assertThat(Reth.decode(packet.bytes(), packet.offset(Layer.RETH)).orElseThrow())
+                    .isEqualTo(reth);
+            assertThat(packet.has(Layer.AETH)).isFalse();
             assertThat(packet.payload()).isEqualTo(join("0102030405"));
             assertThat(List.of(packet.destinationQp(), packet.psn())).containsExactly(17, 3);
         }
@@ -302,6 +303,34 @@ class DissectorTest {
                                 .dissect(CapturedFrame.of(i + 1, micros[i] * 1000, LinkType.ETHERNET, frames.get(i)))
                                 .copyOf()))
                 .containsExactly(0L, 1L, 1L, 1L, 0L, 0L, 6L);
+    }
+
+    @Test
+    void whatANakAskedForIsNoCopyHoweverSoonItComes() {
+        byte[] send = Frames.between(Frames.CLIENT, Frames.SERVER)
+                .bth(Bth.builder().opcode(Opcode.RC_SEND_ONLY).destinationQp(17).build())
+                .build()
+                .toBytes();
+        byte[] nak = Frames.between(Frames.SERVER, Frames.CLIENT)
+                .bth(Bth.builder()
+                        .opcode(Opcode.RC_ACKNOWLEDGE)
+                        .destinationQp(18)
+                        .build())
+                .aeth(Aeth.builder().syndrome(Aeth.RNR_NAK | 1).build())
+                .build()
+                .toBytes();
+
+        assertThat(originals(send, nak, send, nak, send)).containsOnly(0L);
+        assertThat(originals(send, send, nak, nak)).containsExactly(0L, 1L, 0L, 3L);
+    }
+
+    private static List<Long> originals(byte[]... frames) {
+        Dissector dissector = new Dissector();
+        return IntStream.range(0, frames.length)
+                .mapToObj(i -> dissector
+                        .dissect(CapturedFrame.of(i + 1, 10_000L * i, LinkType.ETHERNET, frames[i]))
+                        .copyOf())
+                .toList();
     }
 
     @Test
