@@ -101,9 +101,16 @@ final class ReplayCommand implements Callable<Integer> {
 
     private void refuseToOverwriteInput() throws IOException {
         Path input = Path.of(file.equals("-") ? "/dev/stdin" : file);
-        if (pcap != null && Files.exists(pcap) && Files.exists(input) && Files.isSameFile(pcap, input)) {
+        if (pcap == null || !Files.exists(pcap) || !Files.exists(input)) {
+            return;
+        }
+        if (Files.isSameFile(pcap, input)) {
             throw new IllegalArgumentException(
                     "--pcap " + pcap + " would overwrite the capture that is being replayed");
+        }
+        if (!Files.isRegularFile(input) && Files.isRegularFile(pcap) && Files.size(pcap) > 0) {
+            throw new IllegalArgumentException(
+                    "--pcap " + pcap + " exists, and may be what the pipe is reading; remove it first");
         }
     }
 
@@ -111,8 +118,14 @@ final class ReplayCommand implements Callable<Integer> {
         if (from != null || atOnce || count != null || timeout != null) {
             throw new IllegalArgumentException("--from, --at-once, --count and --timeout need --to");
         }
-        try (CaptureInput input = new CaptureInput(file, rocecm.console);
-                PcapWriter recording = pcap == null ? null : PcapWriter.create(pcap);
+        try (CaptureInput input = new CaptureInput(file, rocecm.console)) {
+            // Text that is no capture is refused only at its first frame, and by then no file may have been replaced.
+            return offline(input, input.next(), report);
+        }
+    }
+
+    private ReplaySummary offline(CaptureInput input, boolean hasFrame, ReplayReport report) throws IOException {
+        try (PcapWriter recording = pcap == null ? null : PcapWriter.create(pcap);
                 OfflineReplay replay = new OfflineReplay(
                         Objects.requireNonNullElse(role, Role.SERVER), () -> device(report::register), result -> {
                             report.connection(result);
@@ -123,7 +136,7 @@ final class ReplayCommand implements Callable<Integer> {
                             }
                         })) {
             try {
-                while (input.next()) {
+                for (boolean more = hasFrame; more; more = input.next()) {
                     replay.add(input.frame());
                 }
             } catch (IOException damaged) {

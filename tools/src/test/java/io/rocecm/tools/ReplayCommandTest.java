@@ -122,6 +122,11 @@ class ReplayCommandTest {
                             .status())
                     .isEqualTo(2);
         }
+        Path notes = Files.writeString(scratch.resolve("notes"), "no capture");
+        assertThat(replay(notes.toString(), "--pcap", input.toString()).status())
+                .isEqualTo(2);
+        // Like a pipe, a device does not tell where its bytes come from.
+        assertThat(replay("/dev/null", "--pcap", input.toString()).err()).contains("remove it first");
         assertThat(input).hasSameBinaryContentAs(Path.of(capture("rping")));
     }
 

@@ -307,6 +307,14 @@ final class Judge {
             }
         } else if (!ourFirst(type).orElseThrow().prompted() && !isConfirmed(type)) {
             Sent extra = unprompted.get(0);
+            Message cause = extra.cause();
+            if (cause != null
+                    && cause.timed()
+                    && captureEndNanos - cause.nanos() < LAST_SECOND
+                    && type == MessageType.DREQ) {
+                note(cause, "We send DREQ after " + cause + "; the capture ends before one is due.");
+                return;
+            }
             add(
                     Remark.Kind.DIFFERENCE,
                     List.of(Objects.requireNonNullElse(extra.cause(), script.last())),

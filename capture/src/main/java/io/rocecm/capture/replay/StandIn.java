@@ -145,6 +145,8 @@ final class StandIn {
                             .filter(own -> own.rejects(RejectReason.INVALID_SERVICE_ID))
                             .isEmpty());
         } else if (message.is(MessageType.RTU)) {
+            // If the capture missed the first REP, a repeat still tells what the application chose.
+            script.next(message, role, MessageType.REP).ifPresent(this::imitate);
             accept(ConnectionOptions.defaults());
         } else if (message.is(MessageType.DREP) && !script.has(role, MessageType.DREQ)) {
             disconnect();

@@ -179,6 +179,20 @@ class OfflineReplayTest {
     }
 
     @Test
+    void aRepeatedRepStandsForOneThatTheCaptureMissed() throws IOException {
+        Take take = Take.of("lost-rtu").keep(1, 3, 4, 5, 6, 7);
+        assertThat(Take.remarks(take.replay(Role.SERVER), Remark.Kind.DIFFERENCE))
+                .noneMatch(remark -> remark.field().isPresent());
+    }
+
+    @Test
+    void aCaptureMayEndBeforeTheStaleConnectionIsClosed() throws IOException {
+        Take take = Take.of("stale-after-reboot").keep(1, 2, 3, 4, 5);
+        assertThat(Take.remarks(take.replay(Role.SERVER), Remark.Kind.DIFFERENCE))
+                .isEmpty();
+    }
+
+    @Test
     void missingAndExtraAnswers() throws IOException {
         Take neverConfirms = accepted().keep(1, 2, 2).delay(3, Duration.ofSeconds(4));
         assertThat(onlyRemark(neverConfirms.replay(Role.CLIENT), Remark.Kind.DIFFERENCE)
