@@ -8,6 +8,7 @@ import io.rocecm.capture.analysis.report.HtmlReport;
 import io.rocecm.capture.analysis.report.TextReport;
 import io.rocecm.capture.file.CaptureReader;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -71,7 +72,7 @@ final class AnalyzeCommand implements Callable<Integer> {
             text.lines(analysis).forEach(console::line);
         }
         if (page != null) {
-            Files.writeString(page, html.page(analysis));
+            write(page, html.page(analysis));
         }
         return check && analysis.count(Severity.ERROR) > 0 ? Exit.FAILED : Exit.DONE;
     }
@@ -79,8 +80,18 @@ final class AnalyzeCommand implements Callable<Integer> {
     private Analysis analyze(Analyzer analyzer, WatchedInput input) throws IOException {
         try (CaptureReader reader = CaptureReader.open(input)) {
             return analyzer.analyze(reader);
+        } catch (InterruptedIOException e) {
+            return analyzer.finish();
         } catch (IOException e) {
             throw CaptureInput.named(CaptureInput.nameOf(file), e);
+        }
+    }
+
+    private static void write(Path target, String text) throws IOException {
+        try {
+            Files.writeString(target, text);
+        } catch (IOException e) {
+            throw CaptureInput.named(target.toString(), e);
         }
     }
 

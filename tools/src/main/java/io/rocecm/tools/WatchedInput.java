@@ -2,6 +2,7 @@ package io.rocecm.tools;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -90,7 +91,7 @@ final class WatchedInput extends InputStream {
     @Override
     public int read(byte[] target, int offset, int length) throws IOException {
         if (isTimeToStop()) {
-            return -1;
+            throw interrupted();
         }
         int count = size < 0 ? readPipe(target, offset, length) : in.read(target, offset, length);
         bytesRead += Math.max(count, 0);
@@ -105,7 +106,8 @@ final class WatchedInput extends InputStream {
 
     private int readPipe(byte[] target, int offset, int length) throws IOException {
         Future<Integer> count = pipeReader.submit(() -> in.read(target, offset, length));
-        for (int ticks = 1; !isTimeToStop(); ticks++) {
+        int ticks = 1;
+        for (; !isTimeToStop(); ticks++) {
             try {
                 return count.get(TICK_MILLIS, TimeUnit.MILLISECONDS);
             } catch (TimeoutException e) {
@@ -120,7 +122,16 @@ final class WatchedInput extends InputStream {
                 stop();
             }
         }
+        if (ticks <= QUIET_TICKS) {
+            throw interrupted();
+        }
+        // A quiet pipe has said all that it had, and pasted hex needs an end to give up its last frame.
         return -1;
+    }
+
+    /** To end the input instead, inside a frame, would pass for a capture that was cut short. */
+    private static InterruptedIOException interrupted() {
+        return new InterruptedIOException("interrupted");
     }
 
     private void showProgress() {

@@ -2,14 +2,17 @@ package io.rocecm.tools;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
+import java.io.SequenceInputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -89,7 +92,7 @@ class AnalyzeCommandTest {
         assertThat(analyze(input, "--html", page)).isZero();
         assertThat(Files.readString(page))
                 .contains("&#60;script&#62;&#34;&#38;{}", "&#60;b&#62;.pcap")
-                .doesNotContain("<script", "<b>", "://");
+                .doesNotContain("<script", "<b>", "://", "light-dark(");
 
         assertThat(analyze(capture("cmtime-100"), "--summary", "--html", page)).isZero();
         assertThat(Files.readString(page).split("<svg", -1)).hasSize(101);
@@ -113,6 +116,8 @@ class AnalyzeCommandTest {
             assertThat(err.toString(StandardCharsets.UTF_8)).startsWith("rocecm: " + bad + ": ");
             assertThat(printed()).isEmpty();
         }
+        assertThat(analyze(capture("rping"), "--html", "/dev/full")).isEqualTo(Exit.UNUSABLE);
+        assertThat(err.toString(StandardCharsets.UTF_8)).startsWith("rocecm: /dev/full: ");
         assertThat(analyze(capture("rping"), "--html", scratch.resolve("absent/page.html")))
                 .isEqualTo(Exit.UNUSABLE);
     }
@@ -135,5 +140,34 @@ class AnalyzeCommandTest {
         } finally {
             System.setIn(before);
         }
+    }
+
+    @Test
+    @Timeout(60)
+    void aSignalInsideAFrameIsNoFaultOfTheCapture() throws IOException {
+        byte[] file = Files.readAllBytes(capture("rping"));
+        InputStream before = System.in;
+        try {
+            // After the file come empty records without end, and no read stops between two of them.
+            System.setIn(new SequenceInputStream(
+                    new ByteArrayInputStream(Arrays.copyOf(file, file.length + 1)), new InputStream() {
+                        @Override
+                        public int read() {
+                            return 0;
+                        }
+
+                        @Override
+                        public int read(byte[] target, int offset, int length) {
+                            interrupt.raise();
+                            Arrays.fill(target, offset, offset + 16, (byte) 0);
+                            return 16;
+                        }
+                    }));
+            assertThat(analyze("-")).isZero();
+        } finally {
+            System.setIn(before);
+        }
+        assertThat(printed()).contains("1 closed", "0 errors, 0 warnings");
+        assertThat(err.toString(StandardCharsets.UTF_8)).contains("interrupted after frame");
     }
 }
