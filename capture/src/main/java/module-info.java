@@ -1,6 +1,11 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Capture files: reading, writing, dissecting and explaining them. */
+/**
+ * Capture files: reading, writing, dissecting and explaining them.
+ *
+ * <p>Programs should go by codes, ids and numbers. Text for people (verdicts, messages, lines and pages) may be reworded in
+ * any release, and enums may gain constants.
+ */
 @NullMarked
 module io.rocecm.capture {
     requires io.netty.common;

@@ -4,7 +4,6 @@ import io.rocecm.capture.decode.DecodedField;
 import io.rocecm.capture.decode.DecodedFrame;
 import io.rocecm.capture.decode.DecodedLayer;
 import io.rocecm.capture.decode.Decoder;
-import io.rocecm.capture.decode.Filters;
 import io.rocecm.capture.file.CapturedFrame;
 import io.rocecm.capture.file.LinkType;
 import io.rocecm.capture.packet.Encapsulation;

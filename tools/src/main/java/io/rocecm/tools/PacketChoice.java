@@ -1,7 +1,6 @@
 package io.rocecm.tools;
 
 import io.rocecm.capture.decode.DecodedFrame;
-import io.rocecm.capture.decode.Filters;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

@@ -47,6 +47,7 @@ class DecodeAndDiffTest {
                 .containsExactly("REQ", "REP", "RTU", "DREQ", "DREP");
         assertThat(run("decode", RPING, "--port", "1,7488", "--address", "192.0.2.11"))
                 .isEqualTo(run("decode", RPING));
+        assertThat(run("decode", RPING, "--address", "127.0.0.1").out()).isEmpty();
         assertThat(run("decode", RPING, "--cm").out()).hasSize(5);
         assertThat(run("decode", RPING, "--port", "1").err()).contains("no packet passes the filters");
         assertThat(run("decode", RPING, "--port", "70000").status()).isEqualTo(2);

@@ -1,10 +1,9 @@
 package io.rocecm.capture.analysis;
 
-import java.util.Comparator;
 import java.util.List;
 
 /**
- * Something that the analysis noticed, with its repeats.
+ * Something that the analysis noticed, with its repeats. Immutable.
  *
  * @param message whole sentences about the first occurrence
  * @param count how often it occurred
@@ -15,11 +14,6 @@ public record Finding(
         FindingCode code, Severity severity, String message, long count, List<Long> frames, List<Long> connections) {
     /** The longest list of frames or connections in a report. */
     public static final int MAX_LISTED = 20;
-
-    /** The order of reports: the worst first, and then the earliest. */
-    public static final Comparator<Finding> WORST_FIRST = Comparator.comparing(Finding::severity)
-            .thenComparingLong(finding -> finding.frames.isEmpty() ? 0 : finding.frames.get(0))
-            .thenComparing(Finding::code);
 
     public Finding {
         frames = List.copyOf(frames);

@@ -1,11 +1,13 @@
 package io.rocecm.capture.decode;
 
+import io.rocecm.capture.analysis.iwarp.IwarpTracker;
+import io.rocecm.capture.analysis.roce.RoceTracker;
+import io.rocecm.capture.analysis.track.Ledger;
+import io.rocecm.capture.analysis.track.Tracker;
 import io.rocecm.capture.packet.Host;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.capture.packet.Packet;
 import io.rocecm.codec.cm.CmMessage;
-import io.rocecm.codec.cm.ConnectionMessage;
-import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.Rep;
 import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.ServiceId;
@@ -13,105 +15,105 @@ import io.rocecm.codec.cm.SidrRep;
 import io.rocecm.codec.cm.SidrReq;
 import io.rocecm.codec.frame.Deth;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** Follows conversations by their communication ids and, for data, by their queue pair numbers. */
+/**
+ * Tells which conversation each packet belongs to. The analysis decides, so that both give a connection the same number.
+ * What it passes over, such as copies, datagrams and congestion notices, goes by its original or its queue pair.
+ */
 final class Conversations {
-    /** A connection has four names. Past this many, those that have been quiet longest are forgotten. */
-    private static final int MAX_NAMES = 400_000;
+    private static final int MAX_CONVERSATIONS = 100_000;
+    private static final int MAX_ORIGINALS = 10_000;
 
-    private enum Space {
-        COMM_ID,
-        SIDR_REQUEST_ID,
-        QPN
-    }
+    private record QueuePair(Host owner, int qpn) {}
 
-    private record Name(Space space, Host owner, int value) {}
+    private final Ledger ledger = new Ledger();
+    private final List<Tracker> trackers = List.of(new RoceTracker(ledger), new IwarpTracker(ledger, () -> true));
+    private final Map<Long, Conversation> byNumber = latest(MAX_CONVERSATIONS);
+    private final Map<QueuePair, Long> numberByQueuePair = latest(2 * MAX_CONVERSATIONS);
+    private final Map<Long, Long> numberByFrame = latest(MAX_ORIGINALS);
+    private long numberedBeforeFrame;
 
-    /** The {@code request} tells a repeated request from a new one that reuses the id. */
-    private record Entry(Conversation conversation, long request) {}
-
-    private final Map<Name, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
-    private long count;
-
+    /** Takes every packet of the capture, since TCP uses up numbers too. Answers only for RoCE and InfiniBand. */
     @Nullable
     Conversation follow(Packet packet) {
-        Entry entry = packet.kind() == Packet.Kind.CM ? followMessage(packet) : followData(packet);
-        return entry == null ? null : entry.conversation();
-    }
-
-    private @Nullable Entry followData(Packet packet) {
-        Entry entry = entries.get(new Name(Space.QPN, packet.destination(), packet.destinationQp()));
-        return entry != null || !packet.has(Layer.DETH)
-                ? entry
-                : entries.get(new Name(Space.QPN, packet.source(), packet.getInt(Layer.DETH, Deth.SOURCE_QP)));
-    }
-
-    private @Nullable Entry followMessage(Packet packet) {
-        if (!packet.has(Layer.MESSAGE, Req.LOCAL_COMM_ID)) {
+        long number = analysedNumber(packet);
+        if (number == 0 && packet.kind() == Packet.Kind.TRANSPORT) {
+            number = numberOfQueuePair(packet);
+        }
+        if (number == 0 || !packet.isRdma()) {
             return null;
         }
-        CmMessage message = packet.message();
-        Host sender = packet.source();
-        if (message instanceof Req req) {
-            long request = (long) req.localQpn() << 24 | req.startingPsn();
-            Entry entry = request(new Name(Space.COMM_ID, sender, req.localCommId()), request, req.serviceId(), packet);
-            return remember(new Name(Space.QPN, sender, req.localQpn()), entry);
+        numberByFrame.put(packet.frame().number(), number);
+        if (packet.kind() == Packet.Kind.CM) {
+            learn(packet, number);
         }
-        if (message instanceof SidrReq req) {
-            Name name = new Name(Space.SIDR_REQUEST_ID, sender, req.requestId());
-            return request(name, req.serviceId(), req.serviceId(), packet);
-        }
-        if (message instanceof SidrRep rep) {
-            Entry entry = entries.get(new Name(Space.SIDR_REQUEST_ID, packet.destination(), rep.requestId()));
-            return remember(
-                    new Name(Space.QPN, sender, rep.qpn()), entry != null ? entry : start(rep.serviceId(), false, 0));
-        }
-        return message instanceof ConnectionMessage reply ? followReply(reply, sender, packet.destination()) : null;
+        return byNumber.getOrDefault(number, new Conversation(number, OptionalInt.empty(), false));
     }
 
-    private Entry request(Name name, long request, long serviceId, Packet packet) {
-        Entry known = entries.get(name);
-        return known != null && known.request() == request
-                ? known
-                : remember(name, start(serviceId, PrivateData.isNvmeRequest(packet, serviceId), request));
-    }
-
-    private Entry followReply(ConnectionMessage message, Host sender, Host receiver) {
-        Name sendersId = new Name(Space.COMM_ID, sender, message.localCommId());
-        Name receiversId = new Name(Space.COMM_ID, receiver, message.remoteCommId());
-        Entry entry = entries.get(receiversId);
-        if (entry == null) {
-            entry = entries.get(sendersId);
-        }
-        entry = remember(receiversId, entry != null ? entry : start(0, false, 0));
-        // In refusing a REQ, Linux may put other bytes where its own id would be.
-        if (!(message instanceof Rej)) {
-            remember(sendersId, entry);
-        }
-        if (message instanceof Rep rep) {
-            remember(new Name(Space.QPN, sender, rep.localQpn()), entry);
-        }
-        return entry;
-    }
-
+    /** The conversation of the MPA connection that the packet just followed has revealed. */
     Conversation startOnPort(int port) {
-        return new Conversation(++count, OptionalInt.of(port), false);
+        return new Conversation(numberedBeforeFrame + 1, OptionalInt.of(port), false);
     }
 
-    private Entry start(long serviceId, boolean nvme, long request) {
-        OptionalInt port =
-                ServiceId.isIpCm(serviceId) ? OptionalInt.of(ServiceId.port(serviceId)) : OptionalInt.empty();
-        return new Entry(new Conversation(++count, port, nvme), request);
-    }
-
-    /** Zero names nothing: it stands for "none yet", or for a field that was not captured. */
-    private Entry remember(Name name, Entry entry) {
-        if (name.value() != 0 && entries.put(name, entry) == null && entries.size() > MAX_NAMES) {
-            entries.remove(entries.keySet().iterator().next());
+    private long analysedNumber(Packet packet) {
+        if (packet.isCopy()) {
+            return numberByFrame.getOrDefault(packet.copyOf(), 0L);
         }
-        return entry;
+        numberedBeforeFrame = ledger.connections();
+        ledger.advanceTo(packet.frame());
+        trackers.forEach(tracker -> tracker.accept(packet));
+        return ledger.connectionOfFrame();
+    }
+
+    private long numberOfQueuePair(Packet packet) {
+        long number = numberByQueuePair.getOrDefault(new QueuePair(packet.destination(), packet.destinationQp()), 0L);
+        return number != 0 || !packet.has(Layer.DETH)
+                ? number
+                : numberByQueuePair.getOrDefault(
+                        new QueuePair(packet.source(), packet.getInt(Layer.DETH, Deth.SOURCE_QP)), 0L);
+    }
+
+    private void learn(Packet packet, long number) {
+        CmMessage message = packet.message();
+        if (message instanceof Req req) {
+            learnService(packet, req.serviceId(), number);
+            learnQueuePair(packet, req.localQpn(), number);
+        } else if (message instanceof Rep rep) {
+            learnQueuePair(packet, rep.localQpn(), number);
+        } else if (message instanceof SidrReq req) {
+            learnService(packet, req.serviceId(), number);
+        } else if (message instanceof SidrRep rep) {
+            byNumber.putIfAbsent(number, new Conversation(number, port(rep.serviceId()), false));
+            learnQueuePair(packet, rep.qpn(), number);
+        }
+    }
+
+    private void learnService(Packet request, long serviceId, long number) {
+        byNumber.put(number, new Conversation(number, port(serviceId), PrivateData.isNvmeRequest(request, serviceId)));
+    }
+
+    /** Zero stands for a QPN that was not captured. */
+    private void learnQueuePair(Packet offer, int qpn, long number) {
+        if (qpn != 0) {
+            numberByQueuePair.put(new QueuePair(offer.source(), qpn), number);
+        }
+    }
+
+    private static OptionalInt port(long serviceId) {
+        return ServiceId.isIpCm(serviceId) ? OptionalInt.of(ServiceId.port(serviceId)) : OptionalInt.empty();
+    }
+
+    /** A map that forgets what has been quiet longest. */
+    private static <K, V> Map<K, V> latest(int limit) {
+        return new LinkedHashMap<>(16, 0.75f, true) {
+            @Override
+            protected boolean removeEldestEntry(Map.Entry<K, V> eldest) {
+                return size() > limit;
+            }
+        };
     }
 }

@@ -39,7 +39,7 @@ public final class DecodedFrame {
         return packet.frame().number();
     }
 
-    /** The connection or SIDR exchange, numbered from 1 as they appear. Data has one only if its REQ or REP was seen. */
+    /** The connection or SIDR exchange, numbered as the analysis numbers it. Data has one only if its REQ or REP was seen. */
     public OptionalLong connection() {
         return conversation == null ? OptionalLong.empty() : OptionalLong.of(conversation.number());
     }
@@ -84,8 +84,8 @@ public final class DecodedFrame {
                 : packet.defects().stream().map(MpaContent::word).toList();
     }
 
-    /** Whether it sets up or ends a connection. */
-    boolean isControl() {
+    /** Whether it is a CM message or, of iWARP, holds the request, the reply, Terminate, FIN or RST. */
+    public boolean isControl() {
         return mpa != null ? mpa.isControl() : packet.kind() == Packet.Kind.CM;
     }
 

@@ -25,11 +25,12 @@ public final class Decoder {
             startNanos = OptionalLong.of(frame.timeNanos());
         }
         Packet packet = dissector.dissect(frame);
+        Conversation conversation = conversations.follow(packet);
         if (packet.kind() == Packet.Kind.TCP) {
             return mpa.decode(packet, startNanos.orElse(0));
         }
         return packet.isRdma()
-                ? Optional.of(new DecodedFrame(packet.copy(), conversations.follow(packet), startNanos.orElse(0), null))
+                ? Optional.of(new DecodedFrame(packet.copy(), conversation, startNanos.orElse(0), null))
                 : Optional.empty();
     }
 }

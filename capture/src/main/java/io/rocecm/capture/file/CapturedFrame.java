@@ -5,7 +5,8 @@ import java.util.Arrays;
 
 /**
  * One record of a capture. A {@link CaptureReader} fills the same instance for every frame, and the bytes lie in its
- * buffer: {@link #copy()} what must outlive the next call to {@link CaptureReader#next()}.
+ * buffer: {@link #copy()} what must outlive the next call to {@link CaptureReader#next()}. Not thread-safe, but any number
+ * of threads may read a copy.
  */
 public final class CapturedFrame {
     static final long NO_TIME = Long.MIN_VALUE;
@@ -23,7 +24,12 @@ public final class CapturedFrame {
 
     CapturedFrame() {}
 
-    /** Wraps a whole frame that did not come from a file. The array is not copied. */
+    /**
+     * Wraps a whole frame that did not come from a file. The array is not copied.
+     *
+     * @param number from 1, rising with each frame
+     * @param timeNanos since 1970. Times tell a retransmission from a second sighting, so give the real ones
+     */
     public static CapturedFrame of(long number, long timeNanos, LinkType linkType, byte[] bytes) {
         CapturedFrame frame = new CapturedFrame();
         frame.number = number;

@@ -9,7 +9,8 @@ import java.time.InstantSource;
 
 /**
  * Records a transport's frames. Each is flushed at once, so the file is whole even if the process is killed. A frame
- * from a UDP socket has no Ethernet header, and gets one with zero addresses.
+ * from a UDP socket has no Ethernet header, and gets one with zero addresses. Threads may share a tap. If the file
+ * cannot be written, {@link #onFrame} throws {@link UncheckedIOException}.
  */
 public final class PcapTap implements FrameTap {
     private final PcapWriter writer;

@@ -10,9 +10,7 @@ import java.net.InetAddress;
  * @param lid the LID of an InfiniBand packet without GIDs, and otherwise 0
  */
 public record Host(Gid gid, int lid) {
-    /** Either end of hex that starts at the BTH or the MAD. */
-    public static final Host UNKNOWN = new Host(Gid.ZERO, 0);
-
+    /** The host with this IP address or GID. */
     public static Host of(InetAddress address) {
         return new Host(Gid.of(address), 0);
     }

@@ -2,9 +2,7 @@ package io.rocecm.capture.packet;
 
 import io.rocecm.capture.file.CapturedFrame;
 import io.rocecm.capture.file.LinkType;
-import io.rocecm.codec.Decoded;
 import io.rocecm.codec.Field;
-import io.rocecm.codec.View;
 import io.rocecm.codec.cm.CmMessage;
 import io.rocecm.codec.cm.Gid;
 import io.rocecm.codec.cm.Mad;
@@ -19,12 +17,11 @@ import io.rocecm.codec.frame.Lrh;
 import io.rocecm.codec.frame.Opcode;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.BiFunction;
 
 /**
  * A captured frame, taken apart. A {@link Dissector} fills the same instance for every frame and the bytes are the
  * reader's, so {@link #copy()} what must be kept. The codec values that it hands out are copies, and immutable.
+ * Not thread-safe, but any number of threads may read a copy.
  *
  * <p>Nothing is allocated by {@link #get}, by the methods that return a number or an enum, or by {@link #hasDefects}.
  */
@@ -167,14 +164,17 @@ public final class Packet {
         return end;
     }
 
+    /** How many VLAN tags the frame has. */
     public int vlanCount() {
         return vlanCount;
     }
 
+    /** The sender's IP address, GID or LID. Hex that starts at the BTH or the MAD has none. */
     public Host source() {
         return host(Ipv4.SOURCE, Ipv6.SOURCE, Grh.SOURCE_GID, Lrh.SOURCE_LID);
     }
 
+    /** The receiver, like {@link #source()}. */
     public Host destination() {
         return host(Ipv4.DESTINATION, Ipv6.DESTINATION, Grh.DESTINATION_GID, Lrh.DESTINATION_LID);
     }
@@ -268,12 +268,6 @@ public final class Packet {
 
     private static Mad decodeMad(byte[] mad) {
         return Mad.wrap(mad, 0, Mad.SIZE).orElseThrow();
-    }
-
-    /** A header as a codec value, if the packet has it: {@code header(Layer.AETH, Aeth::decode)}. */
-    public <T extends View> Optional<T> header(Layer layer, BiFunction<byte[], Integer, Decoded<T>> decoder) {
-        boolean whole = has(layer) && (layer != Layer.MAD || has(Layer.MAD, MadHeader.ATTRIBUTE_MODIFIER));
-        return whole ? Optional.of(decoder.apply(bytes, offset(layer)).orElseThrow()) : Optional.empty();
     }
 
     public IcrcState icrcState() {

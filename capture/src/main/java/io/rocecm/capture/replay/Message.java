@@ -37,7 +37,8 @@ record Message(
     private static final long CROSSING_NANOS = 250_000_000;
 
     static Message of(Packet packet, CmMessage body, long nanos, Role sender) {
-        MadHeader header = packet.header(Layer.MAD, MadHeader::decode).orElseThrow();
+        MadHeader header =
+                MadHeader.decode(packet.bytes(), packet.offset(Layer.MAD)).orElseThrow();
         int length = packet.capturedPayloadLength() - MadHeader.SIZE;
         return new Message(
                 packet.frame().number(),

@@ -7,7 +7,7 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * What came of one captured connection.
+ * What came of one captured connection. Immutable.
  *
  * @param number from 1, in the order of first appearance in the capture
  * @param time of its first frame in the capture
@@ -42,6 +42,7 @@ public record ReplayedConnection(
         return exchange.isEmpty() && remarks(Remark.Kind.DIFFERENCE).isEmpty();
     }
 
+    /** The remarks of one kind, in the order of the capture. */
     public List<Remark> remarks(Remark.Kind kind) {
         return remarks.stream().filter(remark -> remark.kind() == kind).toList();
     }

@@ -34,10 +34,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -130,16 +128,11 @@ class DecoderTest {
     }
 
     @Test
-    void filtersFollowAConversationThoughBothHostsUseTheSameNumbers() {
-        assertThat(chosen(Filters.port(7471))).containsExactly(1L, 3L, 4L, 6L, 7L, 8L);
-        assertThat(chosen(Filters.connection(2))).containsExactly(2L, 5L);
-        assertThat(chosen(Filters.address(SERVER).and(Filters.cm().negate()))).containsExactly(7L, 8L, 9L);
-        assertThat(chosen(Filters.address(InetAddress.getLoopbackAddress()))).isEmpty();
-        assertThat(chosen(Filters.name("rtu").or(Filters.frame(1)))).containsExactly(1L, 6L);
-    }
-
-    private static Stream<Long> chosen(Predicate<DecodedFrame> filter) {
-        return twoConnections().stream().filter(filter).map(DecodedFrame::number);
+    void followsAConversationThoughBothHostsUseTheSameNumbers() {
+        assertThat(twoConnections())
+                .extracting(frame ->
+                        frame.connection().orElse(0) + ":" + frame.port().orElse(0))
+                .containsExactly("1:7471", "2:7472", "1:7471", "1:7471", "2:7472", "1:7471", "1:7471", "1:7471", "0:0");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.rocecm.capture.analysis.track;
 import io.rocecm.capture.analysis.Finding;
 import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.Severity;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +14,12 @@ import java.util.function.Supplier;
 final class Findings {
     /** Further groups of a code share one entry for each severity. */
     static final int MAX_GROUPS_PER_CODE = 100;
+
+    /** The order of reports: the worst first, and then the earliest. */
+    static final Comparator<Finding> WORST_FIRST = Comparator.comparing(Finding::severity)
+            .thenComparingLong(
+                    finding -> finding.frames().isEmpty() ? 0 : finding.frames().get(0))
+            .thenComparing(Finding::code);
 
     private static final class Group {
         final FindingCode code;
@@ -68,7 +75,7 @@ final class Findings {
                         group.count,
                         group.frames.toList(),
                         group.connections.toList()))
-                .sorted(Finding.WORST_FIRST)
+                .sorted(WORST_FIRST)
                 .toList();
     }
 }

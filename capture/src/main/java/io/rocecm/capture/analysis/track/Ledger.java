@@ -27,6 +27,7 @@ public final class Ledger {
     final Findings findings = new Findings();
     final List<Consumer<ConnectionReport>> listeners = new ArrayList<>();
     int dataStepsLeft = MAX_DATA_STEPS;
+    long connectionOfFrame;
 
     private final LongObjectHashMap<Peer> peers = new LongObjectHashMap<>();
     private final Map<Outcome, long[]> outcomes = new EnumMap<>(Outcome.class);
@@ -54,6 +55,7 @@ public final class Ledger {
 
     public void advanceTo(CapturedFrame next) {
         frame = next.number();
+        connectionOfFrame = 0;
         timed = next.hasTime();
         now = timed ? next.timeNanos() : now;
     }
@@ -61,6 +63,11 @@ public final class Ledger {
     /** The number of the current frame. */
     public long frame() {
         return frame;
+    }
+
+    /** The number of the connection that the current frame was counted for, or 0. */
+    public long connectionOfFrame() {
+        return connectionOfFrame;
     }
 
     /** The capture's time in nanoseconds. It may stand still or go back. */

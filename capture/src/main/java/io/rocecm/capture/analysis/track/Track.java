@@ -106,7 +106,7 @@ public abstract class Track {
         List<Long> listed = Arrays.stream(shownBy).boxed().toList();
         Finding finding = new Finding(code, severity, message.get(), 1, listed, List.of(number));
         findings = Stream.concat(findings.stream(), Stream.of(finding))
-                .sorted(Finding.WORST_FIRST)
+                .sorted(Findings.WORST_FIRST)
                 .toList();
     }
 
@@ -117,6 +117,7 @@ public abstract class Track {
 
     /** Counts the current frame as one that sets up or ends the connection. */
     public final void addControl(boolean fromClient, boolean repeat, String name, Supplier<String> detail) {
+        ledger.connectionOfFrame = number;
         frames.add(currentFrame());
         if (repeat) {
             retransmissions++;
@@ -129,6 +130,7 @@ public abstract class Track {
 
     /** Counts the current frame as data, once it has been checked. */
     public final void addData(boolean fromClient, Object name, Supplier<String> detail) {
+        ledger.connectionOfFrame = number;
         dataPackets++;
         int limit = notableFrame == currentFrame() ? MAX_DATA_STEPS : FIRST_DATA_STEPS;
         if (steps != null && dataSteps < limit && ledger.dataStepsLeft > 0) {

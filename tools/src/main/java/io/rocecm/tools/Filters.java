@@ -1,24 +1,25 @@
-package io.rocecm.capture.decode;
+package io.rocecm.tools;
 
+import io.rocecm.capture.decode.DecodedFrame;
 import io.rocecm.capture.packet.Host;
 import java.net.InetAddress;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 
-/** Tests that choose frames. Combine them with {@link Predicate#and} and {@link Predicate#or}. */
-public final class Filters {
+/** The tests by which {@code decode} and {@code diff} choose packets. */
+final class Filters {
     private Filters() {}
 
     /** Packets from or to an IP address or GID. */
-    public static Predicate<DecodedFrame> address(InetAddress address) {
+    static Predicate<DecodedFrame> address(InetAddress address) {
         Host host = Host.of(address);
         return frame -> frame.packet().source().equals(host)
                 || frame.packet().destination().equals(host);
     }
 
     /** Every packet, data too, of the connections whose request asks for this port, 0 to 65535. */
-    public static Predicate<DecodedFrame> port(int port) {
+    static Predicate<DecodedFrame> port(int port) {
         if (port < 0 || port > 0xFFFF) {
             throw new IllegalArgumentException("a port must be 0 to 65535, not " + port);
         }
@@ -26,22 +27,22 @@ public final class Filters {
     }
 
     /** Every packet, data too, of the connection with this {@linkplain DecodedFrame#connection() number}. */
-    public static Predicate<DecodedFrame> connection(long number) {
+    static Predicate<DecodedFrame> connection(long number) {
         return frame -> frame.connection().equals(OptionalLong.of(number));
     }
 
     /** The frame with this number. */
-    public static Predicate<DecodedFrame> frame(long number) {
+    static Predicate<DecodedFrame> frame(long number) {
         return frame -> frame.number() == number;
     }
 
     /** Packets with this {@linkplain DecodedFrame#name() name}, in any case. */
-    public static Predicate<DecodedFrame> name(String name) {
+    static Predicate<DecodedFrame> name(String name) {
         return frame -> frame.name().equalsIgnoreCase(name);
     }
 
     /** CM messages, and no data. Of iWARP: the request, the reply, Terminate, FIN and RST. */
-    public static Predicate<DecodedFrame> cm() {
+    static Predicate<DecodedFrame> cm() {
         return DecodedFrame::isControl;
     }
 }
