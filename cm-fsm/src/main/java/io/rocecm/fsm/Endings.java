@@ -57,6 +57,13 @@ final class Endings {
                         : "unreachable: " + id.peer + " did not confirm our reply" + tries);
     }
 
+    /** A refusal names its code. Cancelling, closing and a time limit send a REJ too, but only to withdraw. */
+    static Ending afterOurRej(Ending ending, RejectReason reason) {
+        return reason.equals(RejectReason.CONSUMER_REJECT) && ending.reason() != EndReason.REFUSED
+                ? ending
+                : new Ending(ending.reason(), ending.text(), OptionalInt.of(reason.code()), ending.privateData());
+    }
+
     static Ending unconfirmed(Ending ending) {
         return Ending.of(ending.reason(), ending.text() + "; the peer did not confirm");
     }

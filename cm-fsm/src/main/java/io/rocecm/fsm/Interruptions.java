@@ -95,7 +95,7 @@ final class Interruptions {
             case REQ_SENT, MRA_REQ_RCVD -> client.withdrawReq(id, ending);
             case REP_RCVD, MRA_REP_SENT, REQ_RCVD, MRA_REQ_SENT, REP_SENT, MRA_REP_RCVD -> {
                 act.sendRej(id, Refusal.of(reason, ending.text()));
-                act.timewait(id, ending);
+                act.timewait(id, Endings.afterOurRej(ending, reason));
             }
             case ESTABLISHED -> teardown.disconnect(id, ending);
             case DREQ_SENT, DREQ_RCVD, TIMEWAIT, CLOSED -> {} // It is already on its way out.

@@ -11,6 +11,7 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.AbstractAttempt;
 import io.rocecm.api.internal.QueuePairLease;
 import io.rocecm.api.internal.Stages;
+import io.rocecm.codec.frame.Bth;
 import io.rocecm.fsm.CmId;
 import io.rocecm.fsm.Owner;
 import io.rocecm.fsm.QueuePairHandle;
@@ -114,7 +115,7 @@ final class Attempt extends AbstractAttempt implements Owner {
     @Override
     public Optional<QueuePairHandle> reserveQueuePair() {
         try {
-            return reserve(options, engine::queuePairFreed).map(lease -> new Handle(this, lease));
+            return reserve(options, Bth.CM_QP + 1, engine::queuePairFreed).map(lease -> new Handle(this, lease));
         } catch (RuntimeException e) {
             Ending fault = deviceFault(Stages.describe(e));
             reserveFault = fault;

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An Ethernet segment in memory, for tests and demos. On a {@link SimulatedLoop} it is deterministic; on
- * {@link Loop#start()} it runs by itself. All its hosts share the loop, which the caller closes.
+ * {@link Loop#start()} it runs by itself. All its hosts share the loop, which the caller closes after their
+ * endpoints: a future that is open when the loop closes never completes.
  */
 public final class MemoryNetwork {
     private static final int INTERFACE_MTU = 1500;

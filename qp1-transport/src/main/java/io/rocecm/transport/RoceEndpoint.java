@@ -9,6 +9,7 @@ import io.rocecm.api.RequestHandler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Callbacks;
 import io.rocecm.api.internal.Checks;
+import io.rocecm.api.internal.Stages;
 import io.rocecm.fsm.RequestData;
 import io.rocecm.fsm.Settings;
 import java.io.IOException;
@@ -34,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  *     Connection connection = endpoint.connect(ServiceAddress.parse("192.0.2.11:7471")).get();
  * }
  * }</pre>
+ *
+ * <p>The transport's thread keeps the JVM alive until the endpoint is closed. {@link Endpoint} has the rules for threads.
  */
 public final class RoceEndpoint implements Endpoint {
     static final Limits LIMITS = new Limits(56, 196, 148);
@@ -51,6 +54,7 @@ public final class RoceEndpoint implements Endpoint {
         return builder(transport).open();
     }
 
+    /** Starts the settings of an endpoint that will own this transport. */
     public static Builder builder(Transport transport) {
         return new Builder(transport);
     }
@@ -220,10 +224,16 @@ public final class RoceEndpoint implements Endpoint {
             return this;
         }
 
-        /** Opens the endpoint, which owns the transport and the device from here on. Nothing is sent or bound yet. */
+        /**
+         * Opens the endpoint, which owns the transport and the device from here on. Nothing is sent or bound yet. A
+         * transport serves one endpoint, so call this once.
+         *
+         * @throws IllegalArgumentException if the settings do not fit the device's limits; the caller still owns both
+         * @throws IllegalStateException if the device or the transport fails to start; both are then closed
+         */
         public Endpoint open() {
             QueuePairPort.Limits limits = device.limits();
-            int deviceMtu = Checks.mtu(limits.maxMtu());
+            int deviceMtu = Checks.mtu("the device's maxMtu", limits.maxMtu());
             Checks.inRange("MTU", mtu.orElse(deviceMtu), 256, deviceMtu);
             int maxReads = Checks.inRange("the device's maxReads", limits.maxReads(), 0, Integer.MAX_VALUE);
             Loop loop = transport.loop();
@@ -243,9 +253,25 @@ public final class RoceEndpoint implements Endpoint {
                     new LocalIdentity(caGuid, mtu, deviceMtu),
                     random == null ? new SecureRandom() : random,
                     chosen == null ? Callbacks.offTheLoop() : new Callbacks(chosen));
-            QueuePairPort port = device;
-            loop.runOrExecute(() -> engine.start(port));
-            return new RoceEndpoint(engine, deviceMtu);
+            return start(new RoceEndpoint(engine, deviceMtu), device);
+        }
+
+        private static Endpoint start(RoceEndpoint endpoint, QueuePairPort port) {
+            Engine engine = endpoint.engine;
+            CompletableFuture<Void> started =
+                    CompletableFuture.runAsync(() -> engine.start(port), engine.loop::runOrExecute);
+            engine.loop.await(started);
+            if (!started.isDone()) {
+                throw new IllegalStateException("the transport's loop is closed");
+            }
+            try {
+                started.join();
+                return endpoint;
+            } catch (CompletionException e) {
+                endpoint.close();
+                Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+                throw new IllegalStateException("the endpoint could not start: " + Stages.describe(cause), cause);
+            }
         }
     }
 }

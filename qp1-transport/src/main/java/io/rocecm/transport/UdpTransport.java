@@ -154,7 +154,8 @@ public final class UdpTransport implements Transport {
                 return only;
             }
             throw new BindException(
-                    "IPv6 has one loopback address, and each end needs its own UDP port 4791; use 127.0.0.1");
+                    "each end needs its own UDP port 4791, and ::1, IPv6's only loopback address, is taken;"
+                            + " use 127.0.0.1, or connect from an IPv6 address that the listener does not hold");
         }
         int first = ByteBuffer.wrap(FIRST_CLIENT_ADDRESS).getInt();
         for (int i = 0; i < CLIENT_ADDRESSES; i++) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * joins these to a protocol. Confined to the loop, apart from the methods that say otherwise.
  */
 public abstract class AbstractAttempt {
+    private static final int LAST_QPN = 0xFF_FFFF;
     private static final Ending CANCELLED = Ending.of(EndReason.CANCELLED, "cancelled");
 
     final long number;
@@ -85,11 +86,23 @@ public abstract class AbstractAttempt {
                                 "timed out: no connection with " + peer + " within " + Checks.words(limit)))));
     }
 
-    /** Passes on what the device throws. */
-    protected final Optional<QueuePairLease> reserve(ConnectionOptions options, Runnable onFreed) {
-        return core.device
-                .reserve(options, new DeviceEvents())
-                .map(reservation -> lease = new QueuePairLease(reservation, core.scheduler, onFreed));
+    /** Whatever goes wrong in the device comes out as an {@link IllegalStateException} in the device's words. */
+    protected final Optional<QueuePairLease> reserve(ConnectionOptions options, int lowestQpn, Runnable onFreed) {
+        try {
+            return Objects.requireNonNull(core.device.reserve(options, new DeviceEvents()), "reserve returned null")
+                    .map(held -> lease = new QueuePairLease(held, qpnOf(held, lowestQpn), core.scheduler, onFreed));
+        } catch (Throwable fault) {
+            throw new IllegalStateException(Stages.describe(fault), fault);
+        }
+    }
+
+    private static int qpnOf(QueuePairPort.Reservation held, int lowest) {
+        try {
+            return Checks.inRange("the device's QPN", held.qpn(), lowest, LAST_QPN);
+        } catch (RuntimeException e) {
+            held.free();
+            throw e;
+        }
     }
 
     protected final void deviceFailed(String why) {

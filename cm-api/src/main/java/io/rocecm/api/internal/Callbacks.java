@@ -47,7 +47,7 @@ public final class Callbacks implements Executor {
         return () -> {
             try {
                 task.run();
-            } catch (RuntimeException | AssertionError e) {
+            } catch (RuntimeException | AssertionError | LinkageError e) {
                 report(what, e);
             }
         };

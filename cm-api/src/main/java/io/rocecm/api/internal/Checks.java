@@ -2,15 +2,20 @@ package io.rocecm.api.internal;
 
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 
 /** Checks on callers' values. Each failure names the value and its range. */
 public final class Checks {
     /** Keeps every sum of nanoseconds far from overflow. */
     private static final Duration LONGEST = Duration.ofDays(365);
+
+    private static final byte[] BROADCAST = {-1, -1, -1, -1};
 
     private Checks() {}
 
@@ -27,20 +32,30 @@ public final class Checks {
 
     public static Duration positive(String name, Duration value, Duration max) {
         if (value.isNegative() || value.isZero() || value.compareTo(max) > 0) {
-            throw new IllegalArgumentException(name + " is " + value.toSeconds() + " s " + value.toMillisPart()
-                    + " ms, but must be above 0 and at most " + max.toSeconds() + " s");
+            throw new IllegalArgumentException(
+                    name + " is " + words(value) + ", but must be above 0 and at most " + max.toSeconds() + " s");
         }
         return value;
     }
 
-    /** As in {@code 5 s} or {@code 250 ms}. */
+    /** As in {@code 5 s}, {@code 250 ms} or {@code 0.5 ms}. */
     public static String words(Duration time) {
-        return time.toMillis() % 1000 == 0 ? time.toSeconds() + " s" : time.toMillis() + " ms";
+        if (time.toNanosPart() == 0) {
+            return time.toSeconds() + " s";
+        }
+        BigDecimal millis = BigDecimal.valueOf(time.toSeconds(), -3).add(BigDecimal.valueOf(time.toNanosPart(), 6));
+        return millis.setScale(time.toSeconds() == 0 ? 3 : 0, RoundingMode.DOWN)
+                        .stripTrailingZeros()
+                        .toPlainString() + " ms";
     }
 
     public static int mtu(int bytes) {
+        return mtu("MTU", bytes);
+    }
+
+    public static int mtu(String name, int bytes) {
         if (bytes < 256 || bytes > 4096 || Integer.bitCount(bytes) != 1) {
-            throw new IllegalArgumentException("MTU is " + bytes + ", but must be 256, 512, 1024, 2048 or 4096");
+            throw new IllegalArgumentException(name + " is " + bytes + ", but must be 256, 512, 1024, 2048 or 4096");
         }
         return bytes;
     }
@@ -48,7 +63,9 @@ public final class Checks {
     /** Both must be one host's address, and of one family. */
     public static void canConnect(InetAddress from, ServiceAddress peer) {
         for (InetAddress address : List.of(peer.host(), from)) {
-            if (address.isAnyLocalAddress() || address.isMulticastAddress()) {
+            if (address.isAnyLocalAddress()
+                    || address.isMulticastAddress()
+                    || Arrays.equals(address.getAddress(), BROADCAST)) {
                 throw new IllegalArgumentException(AddressText.format(address) + " is not the address of one host");
             }
         }

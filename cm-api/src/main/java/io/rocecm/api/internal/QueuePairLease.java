@@ -29,6 +29,7 @@ public final class QueuePairLease {
     }
 
     private final Reservation reservation;
+    private final int qpn;
     private final Scheduler loop;
     private final Runnable onFreed;
     private Phase phase = Phase.RESERVED;
@@ -37,7 +38,8 @@ public final class QueuePairLease {
     private @Nullable Runnable stopWaiter;
     private Scheduler.@Nullable Timer patience;
 
-    public QueuePairLease(Reservation reservation, Scheduler loop, Runnable onFreed) {
+    QueuePairLease(Reservation reservation, int qpn, Scheduler loop, Runnable onFreed) {
+        this.qpn = qpn;
         this.reservation = reservation;
         this.loop = loop;
         this.onFreed = onFreed;
@@ -48,7 +50,7 @@ public final class QueuePairLease {
     }
 
     public int qpn() {
-        return reservation.qpn();
+        return qpn;
     }
 
     /** Does nothing once {@link #stop} was called. The outcome is told later, also if a stop has overtaken it. */
@@ -135,7 +137,7 @@ public final class QueuePairLease {
         phase = Phase.FREED;
         try {
             reservation.free();
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             Callbacks.report("queue pair " + qpn() + " could not be freed", e);
         }
         onFreed.run();

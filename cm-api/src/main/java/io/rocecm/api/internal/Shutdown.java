@@ -62,7 +62,7 @@ final class Shutdown {
     private static void closeReporting(Runnable close) {
         try {
             close.run();
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             Callbacks.report("closing the endpoint failed in part", e);
         }
     }

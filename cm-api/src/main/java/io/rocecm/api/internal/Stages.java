@@ -1,5 +1,6 @@
 package io.rocecm.api.internal;
 
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -31,8 +32,8 @@ public final class Stages {
 
     private static <T> CompletionStage<T> start(Supplier<CompletionStage<T>> work) {
         try {
-            return work.get();
-        } catch (RuntimeException e) {
+            return Objects.requireNonNull(work.get(), "null was returned in place of a stage");
+        } catch (Throwable e) { // A driver with native code throws LinkageError.
             return CompletableFuture.failedFuture(e);
         }
     }

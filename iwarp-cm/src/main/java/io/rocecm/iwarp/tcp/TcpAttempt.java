@@ -83,7 +83,7 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
         trafficClass = options.trafficClass();
         limitTime(options, peer);
         try {
-            held = reserve(options, () -> {}).orElse(null);
+            held = reserve(options, 0, () -> {}).orElse(null);
         } catch (RuntimeException e) {
             deviceFailed(Stages.describe(e));
             return false;
