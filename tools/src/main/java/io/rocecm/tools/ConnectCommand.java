@@ -11,8 +11,10 @@ import io.rocecm.api.ServiceAddress;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -86,6 +88,10 @@ final class ConnectCommand implements Callable<Integer> {
                     onEstablished(session, connection);
                 }
             }));
+            // By then one lost message has been made good, so silence is more than bad luck.
+            Duration silence =
+                    responseTimeout.plus(options.ackTimeout()).multipliedBy(3).dividedBy(2);
+            session.after(silence, () -> explainSilence(session, endpoint.counters()));
             CompletableFuture.anyOf(outcome, outOfPatience, interrupted).join();
         }
         return outcome.getNow(Exit.FAILED);
@@ -106,9 +112,24 @@ final class ConnectCommand implements Callable<Integer> {
         return options.build();
     }
 
+    /** The retries take over a minute, which would look like a hang. */
+    private void explainSilence(Session session, Map<String, Long> counters) {
+        boolean answered =
+                Stream.of("rep", "mra", "rej").anyMatch(type -> counters.getOrDefault("received." + type, 0L) > 0);
+        if (live.via.kind() != Carrier.Kind.IWARP && !answered && !outcome.isDone()) {
+            rocecm.console.warn("no answer from " + peer + " yet; still trying" + dropped(session));
+        }
+    }
+
+    private static String dropped(Session session) {
+        String drops = session.drops();
+        return drops.isEmpty() ? "" : " (dropped: " + drops + ")";
+    }
+
     private void onFailed(Session session, Ending ending) {
         if (ending.reason() == EndReason.ADDRESS_UNAVAILABLE) {
             rocecm.console.warn(ending.text());
+            session.spareRecording();
             outcome.complete(Exit.UNUSABLE);
         } else {
             session.log.failed(NUMBER, ending);

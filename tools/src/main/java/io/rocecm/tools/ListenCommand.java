@@ -88,9 +88,10 @@ final class ListenCommand implements Callable<Integer>, RequestHandler {
         try (Session opened = new Session(live, rocecm.console)) {
             session = quiet && delay.isZero() ? opened.withCallbacksOnTheLoop() : opened;
             Endpoint endpoint = session.open();
-            checkData(endpoint.limits());
             session.betweenCallbacks(() -> {
+                checkData(endpoint.limits());
                 Listener listener = endpoint.listen(address, backlog, this);
+                session.startRecording();
                 session.log.listening(listener.address());
                 return listener;
             });
@@ -98,6 +99,9 @@ final class ListenCommand implements Callable<Integer>, RequestHandler {
         }
         if (quiet) {
             session.log.totals(established, failed);
+        }
+        if (ended == 0 && !live.counters && !session.drops().isEmpty()) {
+            rocecm.console.warn("no request got through; dropped: " + session.drops());
         }
         return Exit.DONE;
     }
@@ -161,7 +165,7 @@ final class ListenCommand implements Callable<Integer>, RequestHandler {
         } else if (!quiet) {
             session.log.failed(number, ending);
         }
-        if (++ended >= count) {
+        if (++ended >= count || (!quiet && rocecm.console.isClosed())) {
             enough.complete(true);
         }
     }

@@ -8,12 +8,14 @@ import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint as {@link LiveOptions} describe it, with its device, its recording and its log. */
@@ -26,6 +28,7 @@ final class Session implements AutoCloseable {
 
     private Executor callbacks = printer;
     private final Rig rig;
+    private @Nullable RecordingFile recordingFile;
     private @Nullable PcapWriter recording;
     private @Nullable Endpoint endpoint;
 
@@ -50,7 +53,8 @@ final class Session implements AutoCloseable {
             return endpoint;
         }
         if (options.pcap != null) {
-            recording = PcapWriter.create(options.pcap);
+            recordingFile = new RecordingFile(options.pcap);
+            recording = PcapWriter.create(recordingFile);
         }
         RoceEndpoint.Builder builder = rig.open(this::recorded).callbacks(callbacks);
         if (options.mtu != null) {
@@ -63,6 +67,20 @@ final class Session implements AutoCloseable {
         return endpoint;
     }
 
+    /** Replaces the file of {@code --pcap} now, and not only when the first frame passes or the session ends. */
+    void startRecording() throws IOException {
+        if (recording != null) {
+            recording.flush();
+        }
+    }
+
+    /** For a command that turns out to be unusable. */
+    void spareRecording() {
+        if (recordingFile != null) {
+            recordingFile.spare();
+        }
+    }
+
     private Transport recorded(Transport wire) {
         return recording == null ? wire : wire.tappedBy(new PcapTap(recording, InstantSource.system()));
     }
@@ -72,6 +90,7 @@ final class Session implements AutoCloseable {
         try {
             return printer.submit(task).get();
         } catch (ExecutionException e) {
+            spareRecording();
             if (e.getCause() instanceof RuntimeException unchecked) {
                 throw unchecked;
             }
@@ -85,6 +104,14 @@ final class Session implements AutoCloseable {
         printer.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
     }
 
+    /** Such as {@code bad-icrc 3, send-failed 1}; empty if no frame was dropped. */
+    String drops() {
+        return rig.withModelDrops(Objects.requireNonNull(endpoint).counters()).entrySet().stream()
+                .filter(count -> count.getKey().contains("dropped.") && count.getValue() > 0)
+                .map(count -> count.getKey().replace("dropped.", "") + " " + count.getValue())
+                .collect(Collectors.joining(", "));
+    }
+
     /** Disconnects every peer, and returns when the last line has been printed. */
     @Override
     public void close() throws IOException {
@@ -93,6 +120,7 @@ final class Session implements AutoCloseable {
             rig.finish();
         } else {
             rig.abandon();
+            spareRecording();
         }
         CompletableFuture.runAsync(printer::shutdown, printer).join();
         if (endpoint != null && options.counters) {

@@ -17,6 +17,7 @@ import picocli.CommandLine;
 
 /** Reads option values as people type them. */
 final class Values {
+    private static final Pattern NUMBER = Pattern.compile("[-+]?[0-9]+|0[xX](\\p{XDigit}+)");
     private static final Pattern DURATION =
             Pattern.compile("([0-9]{1,9}(?:\\.[0-9]{1,9})?|\\.[0-9]{1,9}) ?(us|ms|s|m|min|h)");
     private static final Map<String, Duration> UNITS = Map.of(
@@ -49,10 +50,13 @@ final class Values {
         register(parser, ServiceAddress.class, ServiceAddress::parse);
         register(parser, InetAddress.class, ServiceAddress::parseHost);
         register(parser, Duration.class, Values::duration);
+        register(parser, int.class, Values::smallNumber);
+        register(parser, Integer.class, Values::smallNumber);
+        register(parser, long.class, Values::number);
         register(parser, PrivateData.class, Values::hex);
         register(parser, QpnRange.class, Values::qpns);
         register(parser, Guid.class, Values::guid);
-        register(parser, MacAddress.class, text -> MacAddress.parse(trimmed(text)));
+        register(parser, MacAddress.class, MacAddress::parse);
         register(parser, Carrier.class, Carrier::parse);
         register(parser, IwarpOptions.RtrKinds.class, IwarpOptions.RtrKinds::parse);
         register(parser, Places.Device.class, Places::device);
@@ -68,11 +72,32 @@ final class Values {
     static <T> void register(CommandLine parser, Class<T> type, Function<String, T> reader) {
         parser.registerConverter(type, text -> {
             try {
-                return reader.apply(text);
+                return reader.apply(trimmed(text));
             } catch (IllegalArgumentException e) {
                 throw new BadValue(e);
             }
         });
+    }
+
+    /** Decimal, or hex after {@code 0x}. A leading zero does not mean octal. */
+    static long number(String text) {
+        Matcher parts = NUMBER.matcher(text);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("'" + text + "' is not a whole number, such as 104 or 0x68");
+        }
+        try {
+            return parts.group(1) == null ? Long.parseLong(text) : Long.parseLong(parts.group(1), 16);
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException("'" + text + "' is too large", e);
+        }
+    }
+
+    private static int smallNumber(String text) {
+        long number = number(text);
+        if (number != (int) number) {
+            throw new IllegalArgumentException("'" + text + "' is too large");
+        }
+        return (int) number;
     }
 
     static Duration duration(String text) {

@@ -3,10 +3,19 @@ package io.rocecm.tools;
 import static io.rocecm.tools.Invocation.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.api.ServiceAddress;
 import io.rocecm.tools.Invocation.Result;
+import java.io.OutputStream;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -111,6 +120,63 @@ class ListenAndConnectTest {
         listener.interrupt();
     }
 
+    @Test
+    void aRefusedCommandLeavesAnOldCaptureAloneAndOneThatRunsReplacesIt() throws Exception {
+        Path old = Files.writeString(scratch.resolve("old.pcap"), "precious".repeat(100));
+        Invocation listener = listen();
+        for (String refused :
+                List.of("listen @", "listen @ --mtu 9", "connect @ --from #", "connect @ --data " + "00".repeat(57))) {
+            String typed = refused.replace("@", address).replace("#", address.replace(":7471", ""));
+            String[] arguments = Stream.concat(Stream.of(typed.split(" ")), Stream.of("--pcap", old.toString()))
+                    .toArray(String[]::new);
+            assertThat(run(arguments).status()).isEqualTo(2);
+            assertThat(old).as(refused).hasContent("precious".repeat(100));
+        }
+        listener.interrupt();
+        Invocation recorder = Invocation.start("listen", Invocation.freshLoopback() + ":1", "--pcap", old.toString())
+                .awaitOutput("listening");
+        assertThat(old).hasSize(24);
+        recorder.interrupt();
+    }
+
+    @Test
+    void aListenerEndsOnceItsReaderHasGone() throws Exception {
+        PipedInputStream reader = new PipedInputStream();
+        Console console = new Console(new PipedOutputStream(reader), OutputStream.nullOutputStream());
+        CompletableFuture<Integer> status = CompletableFuture.supplyAsync(
+                () -> Rocecm.run(console, new Interrupt(), "listen", address), task -> new Thread(task).start());
+        assertThat(reader.read()).isEqualTo('l');
+        reader.close();
+        assertThat(run("connect", address).status()).isZero();
+        assertThat(status.join()).isZero();
+    }
+
+    @Test
+    void aListenerThatOnlyDroppedFramesSaysWhy() throws Exception {
+        Invocation listener = listen("--device", "none");
+        InetAddress host = ServiceAddress.parse(address).host();
+        try (DatagramSocket socket = new DatagramSocket(0, host)) {
+            socket.send(new DatagramPacket(new byte[280], 280, host, 4791));
+        }
+        // Answered without a request, and only after the datagram before it was read.
+        assertThat(run("connect", address.replace(":7471", ":1")).status()).isOne();
+        assertThat(listener.interrupt().err()).contains("no request got through; dropped: bad-icrc 1");
+    }
+
+    @Test
+    void aLongSilenceIsExplained() {
+        Result result = run("connect", address, "--response-timeout", "1ms", "--cm-retries", "5");
+        assertThat(result.err()).hasLineCount(1).contains("no answer from " + address + " yet");
+    }
+
+    @Test
+    void valuesMayBePastedWithInvisibleSpaceAndNumbersMayBeHex() {
+        Result result =
+                run("connect", "\ufeff" + address + "\u00a0", "--timeout", "500us\u200b", "--traffic-class", "0x68\r");
+        assertThat(result.out()).containsExactly("#1 timed out: no connection with " + address + " within 0.5 ms");
+        assertThat(List.of(Values.number("0x68"), Values.number("0104"))).containsOnly(104L);
+    }
+
     static Stream<Arguments> badUsage() {
         return Stream.of(
                 Arguments.of("connect @ --data " + "00".repeat(57), "57 bytes, but a RoCE request carries at most 56"),
@@ -125,6 +191,10 @@ class ListenAndConnectTest {
                 Arguments.of("connect @ --hold 5", "with its unit"),
                 Arguments.of("connect @ --guid 12", "16 hex digits"),
                 Arguments.of("connect 0.0.0.0:1", "not the address of one host"),
+                Arguments.of("connect 255.255.255.255:1", "not the address of one host"),
+                Arguments.of("connect @ --timeout 0", "timeout is 0 s, but must be above 0"),
+                Arguments.of("listen @ --count 1e3", "--count: '1e3' is not a whole number"),
+                Arguments.of("listen @ --backlog 4294967297", "too large"),
                 Arguments.of("connect [::1]:1", "use 127.0.0.1"),
                 Arguments.of("demo --pcap no/such/folder/x", "no such file or directory"),
                 Arguments.of("conect", "did you mean"));
