@@ -2,7 +2,11 @@ package io.rocecm.api;
 
 import java.io.IOException;
 
-/** A connection was not made. */
+/**
+ * A connection was not made. It is the cause of the {@code ExecutionException} or {@code CompletionException} from the
+ * future of {@code connect} or {@code accept}. Branch on {@link #reason()}; the message is for people and may change.
+ * Only the message survives serialization.
+ */
 public final class ConnectionException extends IOException {
     private static final long serialVersionUID = 1;
 

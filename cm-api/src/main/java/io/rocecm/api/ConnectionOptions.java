@@ -89,6 +89,20 @@ public final class ConnectionOptions {
         return Optional.ofNullable(values.deviceOptions);
     }
 
+    /** For logs. It gives the size of the private data, and not its bytes. */
+    @Override
+    public String toString() {
+        return "ConnectionOptions[privateData=" + privateData().size() + " bytes, maxReadsOut=" + maxReadsOut()
+                + ", maxReadsIn=" + maxReadsIn() + ", retryCount=" + retryCount() + ", rnrRetryCount=" + rnrRetryCount()
+                + ", trafficClass=" + trafficClass() + ", ackTimeout=" + Checks.words(ackTimeout())
+                + ", responseTimeout=" + Checks.words(responseTimeout()) + ", cmRetries=" + cmRetries()
+                + (mtu().isPresent() ? ", mtu=" + mtu().getAsInt() : "")
+                + timeout().map(limit -> ", timeout=" + Checks.words(limit)).orElse("")
+                + from().map(local -> ", from=" + ServiceAddress.formatHost(local))
+                        .orElse("")
+                + deviceOptions().map(own -> ", deviceOptions=" + own).orElse("") + "]";
+    }
+
     /** Each setter throws {@link IllegalArgumentException} for a value outside its range. Not thread-safe. */
     public static final class Builder {
         private PrivateData privateData = PrivateData.EMPTY;

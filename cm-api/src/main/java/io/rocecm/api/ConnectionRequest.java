@@ -2,13 +2,18 @@ package io.rocecm.api;
 
 import java.util.concurrent.CompletableFuture;
 
-/** A peer's request to connect. Decide it once, from any thread; the endpoint asks the peer to wait meanwhile. */
+/**
+ * A peer's request to connect. Decide it once, now or later, from any thread; no method blocks. Until then it holds a place
+ * in the backlog but no queue pair. One that is not decided within the endpoint's decision timeout is rejected.
+ */
 public interface ConnectionRequest {
     /** The number that the connection will have. */
     long number();
 
+    /** The address that the peer asked for, never a wildcard. */
     ServiceAddress local();
 
+    /** Who asks. Nothing authenticates this. */
     ServiceAddress peer();
 
     /** What the peer sent. RoCE carries no length, so there it is always full size, filled with zeros. */
@@ -20,6 +25,7 @@ public interface ConnectionRequest {
     /** How many RDMA READs the peer can serve at once; 0 if it does not say. */
     int peerMaxReadsIn();
 
+    /** Accepts with {@link ConnectionOptions#defaults()}. */
     default CompletableFuture<Connection> accept() {
         return accept(ConnectionOptions.defaults());
     }
@@ -33,6 +39,7 @@ public interface ConnectionRequest {
      */
     CompletableFuture<Connection> accept(ConnectionOptions options);
 
+    /** Rejects with no private data. */
     default void reject() {
         reject(PrivateData.EMPTY);
     }
@@ -43,6 +50,6 @@ public interface ConnectionRequest {
     /** Says that data has arrived after {@code accept}, which establishes the connection even if the RTU is lost. */
     void firstDataSeen();
 
-    /** Completes when the request fails, or when the connection made from it ends. */
+    /** Completes, never exceptionally, when the request is rejected or fails, or when the connection made from it ends. */
     CompletableFuture<Ending> ended();
 }

@@ -3,11 +3,12 @@ package io.rocecm.api;
 import java.util.OptionalInt;
 
 /**
- * How an attempt or a connection ended.
+ * How an attempt or a connection ended. Immutable.
  *
- * @param text one line for people, which names the cause
- * @param rejectReason the reason code of the RoCE REJ that was received or sent, if there was one
- * @param privateData what came with a rejection
+ * @param reason what a program should branch on
+ * @param text one line for people, which names the cause; its wording may change
+ * @param rejectReason the code of the RoCE REJ with which the peer or we refused; empty if we only withdrew
+ * @param privateData what came with a rejection, on RoCE filled with zeros if the peer sent it; otherwise empty
  */
 public record Ending(EndReason reason, String text, OptionalInt rejectReason, PrivateData privateData) {
     /** An ending without a rejection. */

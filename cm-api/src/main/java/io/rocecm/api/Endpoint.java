@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 /**
  * One host's connection manager: it listens, connects and owns the connections that result.
  *
- * <p>Every type in this package is thread-safe. Handlers run, and futures complete, on the endpoint's callback
+ * <p>It is thread-safe, and must be closed. Handlers run, and futures complete, on the endpoint's callback
  * executor. With the default executor they may block, and one that does delays nothing else.
  */
 public interface Endpoint extends AutoCloseable {
@@ -21,6 +21,7 @@ public interface Endpoint extends AutoCloseable {
         return listen(ServiceAddress.wildcard(port), handler);
     }
 
+    /** Listens with the {@link #DEFAULT_BACKLOG}. */
     default Listener listen(ServiceAddress address, RequestHandler handler) throws IOException {
         return listen(address, DEFAULT_BACKLOG, handler);
     }
@@ -35,17 +36,20 @@ public interface Endpoint extends AutoCloseable {
      */
     Listener listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException;
 
+    /** As {@link #connect(ServiceAddress, ConnectionOptions)}; the address must be resolved. */
     default CompletableFuture<Connection> connect(InetSocketAddress peer, ConnectionOptions options) {
         return connect(ServiceAddress.of(peer), options);
     }
 
+    /** Connects with {@link ConnectionOptions#defaults()}. */
     default CompletableFuture<Connection> connect(ServiceAddress peer) {
         return connect(peer, ConnectionOptions.defaults());
     }
 
     /**
      * Starts to connect. The future completes exactly once: with the connection, or with a
-     * {@link ConnectionException}. Cancelling it withdraws the request.
+     * {@link ConnectionException}. Cancelling it, or its {@code orTimeout}, withdraws the request; a {@code get}
+     * that times out does not. On a closed endpoint it fails with {@link EndReason#ENDPOINT_CLOSED}.
      *
      * @throws IllegalArgumentException if the protocol cannot carry these options, such as too much private data
      */

@@ -4,7 +4,10 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** Immutable bytes that an application sends with a request, a reply or a rejection. */
+/**
+ * Immutable bytes that an application sends with a request, a reply or a rejection. RoCE carries no length, so what arrives
+ * is filled with zeros and does not equal what was sent: compare {@link #withoutTrailingZeros()}, or send a length.
+ */
 public final class PrivateData {
     public static final PrivateData EMPTY = new PrivateData(new byte[0], 0);
 
@@ -17,6 +20,7 @@ public final class PrivateData {
         this.size = size;
     }
 
+    /** A copy of the bytes. */
     public static PrivateData of(byte[] bytes) {
         int end = bytes.length;
         while (end > 0 && bytes[end - 1] == 0) {
@@ -30,14 +34,17 @@ public final class PrivateData {
         return of(HexFormat.of().parseHex(hex));
     }
 
+    /** The length in bytes, trailing zeros included. */
     public int size() {
         return size;
     }
 
+    /** A new array of {@link #size()} bytes. */
     public byte[] toBytes() {
         return Arrays.copyOf(significant, size);
     }
 
+    /** Drops the filling, and with it any zeros that ended the sender's own data. */
     public PrivateData withoutTrailingZeros() {
         return new PrivateData(significant, significant.length);
     }

@@ -8,7 +8,8 @@ import java.util.concurrent.CompletionStage;
  * Where connections get their queue pairs: all that another device has to implement.
  *
  * <p>The endpoint owns the port, and calls it and its reservations on one thread, which must not be blocked. Stages may
- * complete, and {@link Events} may be called, on any thread. An exception fails that one connection.
+ * complete, and {@link Events} may be called, on any thread. An exception or a failed stage fails that one connection,
+ * with {@link EndReason#QUEUE_PAIR_FAILED} and the exception's message.
  */
 public interface QueuePairPort extends AutoCloseable {
     /** A port with no device behind it. It hands out the numbers 2 to 2^24-1 in rotation. */
@@ -27,7 +28,13 @@ public interface QueuePairPort extends AutoCloseable {
     /** What the device can do. The endpoint asks once, from the thread that opens it. */
     Limits limits();
 
-    /** Sets a queue pair aside, or returns nothing if none that suits is free. */
+    /**
+     * Sets a queue pair aside, or returns nothing if none that suits is free. A server then rejects its peer. A RoCE client
+     * waits, and asks again whenever a reservation is freed, so one connection may cause several calls.
+     *
+     * @param options those given to {@code connect} or {@code accept}; what was agreed comes with {@code prepare}
+     * @param events for this reservation alone
+     */
     Optional<Reservation> reserve(ConnectionOptions options, Events events);
 
     /** Called last. A reservation is still outstanding only if its device did not answer in time. */
@@ -37,9 +44,9 @@ public interface QueuePairPort extends AutoCloseable {
     /**
      * A device's ceilings.
      *
-     * @param maxMtu in bytes
+     * @param maxMtu the largest path MTU: 256, 512, 1024, 2048 or 4096 bytes
      * @param maxReads RDMA READs at once in each direction
-     * @param queuePairs how many connections it holds
+     * @param queuePairs how many connections it holds. It only sizes the endpoint's quotas; {@code reserve} says when it is full
      */
     record Limits(int maxMtu, int maxReads, int queuePairs) {}
 
@@ -48,9 +55,13 @@ public interface QueuePairPort extends AutoCloseable {
      * fails before {@code prepare}, only {@code free} follows.
      */
     interface Reservation {
+        /** The queue pair's number, read when it is reserved. On RoCE 2 to 2^24-1, and unlike that of every other reservation. */
         int qpn();
 
-        /** Programs and enables the queue pair. The peer is told to start only when this has completed. */
+        /**
+         * Programs and enables the queue pair. The peer is told to start only when this has completed, and its data may arrive
+         * before the application has the connection, so post the first receive buffers here.
+         */
         CompletionStage<Void> prepare(QueuePair queuePair, Route route);
 
         /**
@@ -61,14 +72,17 @@ public interface QueuePairPort extends AutoCloseable {
             return CompletableFuture.completedStage(null);
         }
 
-        /** Disables the queue pair. It follows every {@code prepare}, also one that failed. */
+        /**
+         * Disables the queue pair, and completes once the device no longer touches its memory. It follows every {@code prepare},
+         * also one that failed. A failure is logged, and {@code free} still follows.
+         */
         CompletionStage<Void> stop();
 
-        /** Gives the number back, once old packets for it have had time to die. */
+        /** Gives the number back, once old packets for it have had time to die, or sooner if the endpoint closes. */
         void free();
     }
 
-    /** What a device can tell about a prepared queue pair. */
+    /** What a device can tell about a prepared queue pair. No call blocks; a repeated or late one is harmless. */
     interface Events {
         /** Data has arrived, so the peer is established even if its RTU was lost. */
         void firstData();

@@ -19,10 +19,12 @@ public record ServiceAddress(InetAddress host, long serviceId) {
         Objects.requireNonNull(host, "host");
     }
 
+    /** A port of 0 to 65535. RoCE neither listens on nor connects to 0, and its ports are apart from TCP's and UDP's. */
     public static ServiceAddress of(InetAddress host, int port) {
         return new ServiceAddress(host, TCP_PORT_SPACE | Checks.inRange("port", port, 0, MAX_PORT));
     }
 
+    /** Throws {@link IllegalArgumentException} if the address is unresolved. */
     public static ServiceAddress of(InetSocketAddress address) {
         if (address.isUnresolved()) {
             throw new IllegalArgumentException("unknown host '" + address.getHostString() + "'");

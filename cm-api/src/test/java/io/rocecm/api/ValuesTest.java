@@ -11,6 +11,17 @@ import org.junit.jupiter.api.Test;
 
 class ValuesTest {
     @Test
+    void optionsCanBeLoggedWithoutTheirPrivateData() {
+        ConnectionOptions options = ConnectionOptions.builder()
+                .privateData(PrivateData.ofHex("cafe"))
+                .mtu(512)
+                .build();
+        assertThat(options.toString())
+                .contains("privateData=2 bytes", "mtu=512", "responseTimeout=4294 ms")
+                .doesNotContain("cafe", "from=");
+    }
+
+    @Test
     void privateDataKeepsItsZerosAndCannotBeChanged() {
         byte[] bytes = {0, 1, 0, 0};
         PrivateData data = PrivateData.of(bytes);

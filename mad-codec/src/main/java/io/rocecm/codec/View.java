@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * A header or message: an immutable, thread-safe view of its bytes, so unknown codes and reserved bits are kept.
  *
  * <p>Two views are equal when they have the same layout and the same bytes. Arrays handed out are copies. A method that
- * takes a {@link Field} of another layer throws {@link IllegalArgumentException}.
+ * takes a {@link Field} of another layer throws {@link IllegalArgumentException}. The protected members serve the
+ * codec's own packages, and are not for subclasses elsewhere.
  */
 public abstract class View {
     private final Layout layout;
