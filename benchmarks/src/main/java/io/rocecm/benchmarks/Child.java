@@ -47,7 +47,7 @@ final class Child implements AutoCloseable {
         return start(words.toArray());
     }
 
-    /** Waits for a successful end. To what it printed are added the {@code seconds} that it ran. */
+    /** Waits for a successful end. To what it printed are added its {@code seconds} and {@code errorLines}. */
     Figures finish() throws IOException, InterruptedException {
         try (Child self = this) {
             boolean ended = self.process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
@@ -57,6 +57,7 @@ final class Child implements AutoCloseable {
             }
             Figures figures = Figures.parse(output() + "\n" + errors());
             figures.add("seconds", seconds);
+            figures.add("errorLines", (double) errors().lines().count());
             return figures;
         }
     }
@@ -68,6 +69,20 @@ final class Child implements AutoCloseable {
                 throw failure("never printed '" + word + "'");
             }
         }
+    }
+
+    /** Sends SIGTERM, and waits for a successful end. */
+    void terminate() throws IOException, InterruptedException {
+        process.destroy();
+        if (!process.waitFor(1, TimeUnit.MINUTES) || process.exitValue() != 0) {
+            throw failure("did not end well after SIGTERM");
+        }
+    }
+
+    /** The most that has been resident so far. */
+    double peakMegabytes() throws IOException {
+        String status = Files.readString(Path.of("/proc/" + process.pid() + "/status"));
+        return Figures.parse(status.replaceAll(":\\s+", "=")).max("VmHWM") * 1024 / 1e6;
     }
 
     double seconds() {

@@ -18,6 +18,10 @@ final class Run {
             new Entry("speed", "million", CycleSpeeds::amongAMillion),
             new Entry("speed", "demo", ColdStarts::demo),
             new Entry("speed", "cold-254", ColdStarts::fullDevice),
+            new Entry("stress", "flood", Flood::check),
+            new Entry("stress", "burst", Burst::check),
+            new Entry("stress", "soak", Soak::check),
+            new Entry("stress", "threads", Scramble::check),
             new Entry("stress", "captures", CaptureRuns::lopsided));
 
     private Run() {}
