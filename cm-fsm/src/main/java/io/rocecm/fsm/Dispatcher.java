@@ -89,6 +89,7 @@ final class Dispatcher {
             act.drop(DropReason.WRONG_ADDRESS);
         } else {
             act.note(id, Step.RECEIVED, message.mad().message().type());
+            act.pacer.heard(id, act.now);
             transition.accept(id);
         }
     }

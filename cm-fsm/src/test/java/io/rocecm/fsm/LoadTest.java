@@ -38,6 +38,16 @@ class LoadTest {
     }
 
     @Test
+    void anOverdueAnswerShowsASlowPeerSoTheOthersAreGivenAsLongAgain() {
+        List<App> apps = Stream.generate(rig::connect).limit(12).toList();
+        rig.fireTimer();
+        rig.fireTimer();
+
+        apps.get(0).receive(App::rep);
+        assertThat(rig.fireTimer()).isEqualTo(200_000_000);
+    }
+
+    @Test
     void aTimerThatIsDueSoonerComesBeforeTheNextTurn() {
         rig.request(Rig.req().remoteResponseTimeout(0));
         Stream.generate(rig::connect).limit(4).toList();

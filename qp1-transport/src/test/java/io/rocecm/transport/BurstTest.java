@@ -12,30 +12,30 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Ten thousand connects at once, on a simulated wire that loses a tenth of the frames and delays the rest. */
+/** Many connects at once, on a simulated wire that loses a tenth of the frames, to a server that takes time over each. */
 class BurstTest {
-    private static final int CONNECTS = 10_000;
     private static final ServiceAddress SERVER = ServiceAddress.parse("192.0.2.2:7471");
-    /** CM messages in a socket's default receive buffer. */
-    private static final int SOCKET_BUFFER = 166;
+    /** CM messages in our socket's buffer, when net.core.rmem_max is Linux's default. */
+    private static final int SOCKET_BUFFER = 332;
 
     private final SimulatedLoop loop = new SimulatedLoop();
     private final MemoryNetwork network = new MemoryNetwork(loop);
     private final Random random = new Random(1);
-    private final Map<InetAddress, Integer> onTheirWay = new HashMap<>();
-    private int mostOnTheirWay;
+    private long serverIdleAt = loop.nanoTime();
+    private int queued;
+    private int mostQueued;
 
-    @Test
-    void allConnectOnceAndEndWithoutOverrunningASocket() throws IOException {
-        network.intercept(this::loseOrDelay);
+    @ParameterizedTest
+    @CsvSource({"10000, 50", "1500, 4000"})
+    void allConnectOnceAndEndWithoutOverrunningTheServer(int count, int microsForAMessage) throws IOException {
+        network.intercept(frame -> loseOrQueue(frame, microsForAMessage * 1000L));
         List<ConnectionRequest> requests = new ArrayList<>();
         try (Endpoint server = open(SERVER.host());
                 Endpoint client = open(ServiceAddress.parseHost("192.0.2.1"))) {
@@ -45,18 +45,18 @@ class BurstTest {
             });
 
             List<CompletableFuture<Connection>> connects =
-                    Stream.generate(() -> client.connect(SERVER)).limit(CONNECTS).toList();
+                    Stream.generate(() -> client.connect(SERVER)).limit(count).toList();
             loop.runFor(Duration.ofMinutes(3));
             assertThat(connects).allMatch(connect -> connect.isDone() && !connect.isCompletedExceptionally());
-            assertThat(server.connections().size()).isEqualTo(CONNECTS);
+            assertThat(server.connections().size()).isEqualTo(count);
 
             List<CompletableFuture<Ending>> endings = new ArrayList<>();
             requests.forEach(request -> endings.add(request.ended()));
             client.connections().forEach(connection -> endings.add(connection.disconnect()));
             loop.runFor(Duration.ofMinutes(3));
             assertThat(endings).allMatch(CompletableFuture::isDone);
-            assertThat(requests.size()).isEqualTo(CONNECTS);
-            assertThat(mostOnTheirWay).isLessThanOrEqualTo(SOCKET_BUFFER);
+            assertThat(requests.size()).isEqualTo(count);
+            assertThat(mostQueued).isLessThanOrEqualTo(SOCKET_BUFFER);
         }
     }
 
@@ -64,14 +64,18 @@ class BurstTest {
         return RoceEndpoint.builder(network.attach(address)).random(random).open();
     }
 
-    private void loseOrDelay(Frame frame) {
+    private void loseOrQueue(Frame frame, long serviceNanos) {
         if (random.nextInt(10) == 0) {
             return;
         }
-        InetAddress to = frame.ip().destination();
-        mostOnTheirWay = Math.max(mostOnTheirWay, onTheirWay.merge(to, 1, Integer::sum));
-        loop.schedule(Duration.ofMillis(1), () -> {
-            onTheirWay.merge(to, -1, Integer::sum);
+        if (!frame.ip().destination().equals(SERVER.host())) {
+            network.deliver(frame);
+            return;
+        }
+        mostQueued = Math.max(mostQueued, ++queued);
+        serverIdleAt = Math.max(serverIdleAt, loop.nanoTime()) + serviceNanos;
+        loop.schedule(Duration.ofNanos(serverIdleAt - loop.nanoTime()), () -> {
+            queued--;
             network.deliver(frame);
         });
     }
