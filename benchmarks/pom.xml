@@ -104,6 +104,14 @@
         <configuration>
           <!-- benchmarks/run compares the sources with this file's date. -->
           <forceCreation>true</forceCreation>
+          <archive>
+            <manifest>
+              <mainClass>io.rocecm.benchmarks.Run</mainClass>
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>lib/</classpathPrefix>
+              <useUniqueVersions>false</useUniqueVersions>
+            </manifest>
+          </archive>
         </configuration>
       </plugin>
     </plugins>
