@@ -12,6 +12,8 @@ public final class Main {
     /** Leaves the JVM time to be gone within 5 s of the signal. */
     private static final long GRACE_MILLIS = 4500;
 
+    private static final long WARNING_MILLIS = 200;
+
     private Main() {}
 
     public static void main(String[] args) {
@@ -28,16 +30,29 @@ public final class Main {
                 new Console(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
         Interrupt interrupt = new Interrupt();
         CompletableFuture<Integer> status = new CompletableFuture<>();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> finishAfterSignal(interrupt, status)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> finishAfterSignal(interrupt, status, console)));
         status.complete(Rocecm.run(console, interrupt, args));
         System.exit(status.join());
     }
 
-    private static void finishAfterSignal(Interrupt interrupt, CompletableFuture<Integer> status) {
+    private static void finishAfterSignal(Interrupt interrupt, CompletableFuture<Integer> status, Console console) {
         if (!status.isDone() && interrupt.raise()) {
-            Runtime.getRuntime()
-                    .halt(status.completeOnTimeout(Exit.FAILED, GRACE_MILLIS, TimeUnit.MILLISECONDS)
-                            .join());
+            Runtime.getRuntime().halt(awaitStatus(status, GRACE_MILLIS, console));
         }
+    }
+
+    /** Says so if time runs out, but does not wait long for that either: nobody may be reading. */
+    static int awaitStatus(CompletableFuture<Integer> status, long millis, Console console) {
+        Integer inTime = status.copy()
+                .completeOnTimeout(null, millis, TimeUnit.MILLISECONDS)
+                .join();
+        if (inTime != null) {
+            return inTime;
+        }
+        Runnable warn = () -> console.warn("could not finish within 5 s of the signal, so the output is incomplete");
+        CompletableFuture.runAsync(warn)
+                .completeOnTimeout(null, WARNING_MILLIS, TimeUnit.MILLISECONDS)
+                .join();
+        return Exit.FAILED;
     }
 }

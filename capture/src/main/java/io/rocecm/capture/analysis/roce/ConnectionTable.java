@@ -171,6 +171,7 @@ final class ConnectionTable {
         retireAll(ended);
     }
 
+    /** The table cannot be used afterwards. Emptying it would only delay a report that a signal may be waiting for. */
     void retireAll() {
         List<RoceConnection> left = new ArrayList<>();
         for (TrackQueue<RoceConnection> queue : List.of(ended, closing, open, waiting)) {
@@ -179,7 +180,7 @@ final class ConnectionTable {
             }
         }
         left.sort(Comparator.comparingLong(connection -> connection.number));
-        left.forEach(this::retire);
+        left.forEach(Verdicts::conclude);
     }
 
     private void retireAll(TrackQueue<RoceConnection> queue) {
