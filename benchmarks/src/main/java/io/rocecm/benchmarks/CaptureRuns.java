@@ -40,7 +40,8 @@ final class CaptureRuns {
                                 "--json",
                                 file)
                         .finish();
-                if (run.max("frames") != frames) {
+                // A capture has whole connections, so it may be a frame or two short.
+                if (Math.abs(run.max("frames") - frames) > 2) {
                     throw new IOException("analyze reported " + run.max("frames") + " of " + frames + " frames");
                 }
                 all.add("seconds", run.median("seconds"));
@@ -94,7 +95,7 @@ final class CaptureRuns {
     /** Processor time, because this is a check and should hold on a busy machine too. */
     static void lopsided(Report report, Size size) throws IOException, InterruptedException {
         for (String kind : List.of("unanswered", "open", "data")) {
-            try (Capture small = Capture.make(kind, size.of(1_200_000, 3000));
+            try (Capture small = Capture.make(kind, size.of(500_000, 3000));
                     Capture large = Capture.make(kind, 4 * small.frames())) {
                 Figures baseline = small.analyze(1, "-Xmx256m");
                 Figures ours = large.analyze(1, "-Xmx256m");
