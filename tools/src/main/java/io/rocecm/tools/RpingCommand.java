@@ -231,7 +231,7 @@ final class RpingCommand implements Callable<Integer>, RequestHandler {
         try (Rping.Client rping = new Rping.Client(connection, bytes)) {
             while ((count == 0 || pings < count) && !rocecm.console.isClosed()) {
                 byte[] sent = Rping.pattern(pings, bytes);
-                byte[] back = await(rping.ping(sent).orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS));
+                byte[] back = awaitPing(connection, rping.ping(sent));
                 if (validate && !Arrays.equals(sent, back)) {
                     throw new ProtocolException("data mismatch at byte " + Arrays.mismatch(sent, back));
                 }
@@ -242,6 +242,19 @@ final class RpingCommand implements Callable<Integer>, RequestHandler {
         CompletableFuture.anyOf(connection.disconnect(), interrupted)
                 .completeOnTimeout(false, timeout.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
+    }
+
+    private byte[] awaitPing(Connection connection, CompletableFuture<byte[]> ping)
+            throws IOException, InterruptedException {
+        try {
+            return await(ping.orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS));
+        } catch (CancellationException e) {
+            // The server may be reading our buffers. If they went before the DREQ, it would get an access error.
+            CompletableFuture.anyOf(connection.disconnect())
+                    .completeOnTimeout(false, 1, TimeUnit.SECONDS)
+                    .join();
+            throw e;
+        }
     }
 
     private void report(Connection connection, String label, byte[] bytes) {
