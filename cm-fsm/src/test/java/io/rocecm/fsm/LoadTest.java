@@ -1,5 +1,6 @@
 package io.rocecm.fsm;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.api.ServiceAddress;
@@ -93,6 +94,7 @@ class LoadTest {
     }
 
     @Test
+    @Tag("sweep")
     void refusalsLockNobodyOutAndOnlySoManyAreRemembered() {
         for (int round = 0; round < 2; round++) {
             for (int i = 0; i < Quotas.TOTAL + 10; i++) {
@@ -104,6 +106,7 @@ class LoadTest {
     }
 
     @Test
+    @Tag("sweep")
     void manyAddressesTogetherAreBoundedToo() {
         for (int i = 0; i < Quotas.TOTAL; i++) {
             request(ServiceAddress.parseHost("198.18." + i / 256 + "." + i % 256))

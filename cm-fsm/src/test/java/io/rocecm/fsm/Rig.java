@@ -262,6 +262,11 @@ final class Rig implements Host, Acceptor {
         return Frame.builder().addresses(PEER, US).mad(Mad.of(PEER_TID, message));
     }
 
+    /** A connection to the peer that no state machine knows. */
+    static CmId looseId() {
+        return new CmId(CmId.Role.SERVER, ServiceAddress.of(US, PORT), ServiceAddress.of(PEER, PORT), 0);
+    }
+
     static long time(int exponent) {
         return 4096L << exponent;
     }

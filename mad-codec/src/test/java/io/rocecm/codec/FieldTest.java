@@ -1,5 +1,6 @@
 package io.rocecm.codec;
 
+import io.rocecm.codec.frame.Deth;
 import static io.rocecm.codec.Samples.hex;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -94,6 +95,18 @@ class FieldTest {
         assertThat(layout.allFields())
                 .map(Field::name)
                 .containsExactly("reserved@0.0", "first", "reserved@1.0", "second", "reserved@11.0");
+    }
+
+    @Test
+    void anIncludedLayoutBringsItsFieldsUnderAPrefix() {
+        Layout.Builder builder = Layout.builder("mine", 11);
+        builder.bytes("tag", 0, 3);
+        Field whole = builder.include("inner", 3, Deth.LAYOUT);
+
+        assertThat(List.of(whole.offset(), whole.length())).containsExactly(3, 8);
+        assertThat(builder.build().fields())
+                .map(field -> field.name() + " " + field.offset() + "+" + field.length())
+                .containsExactly("tag 0+3", "inner.queueKey 3+4", "inner.sourceQp 8+3");
     }
 
     @Test

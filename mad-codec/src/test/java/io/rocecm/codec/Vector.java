@@ -34,6 +34,7 @@ final class Vector {
         for (Map.Entry<String, Object> entry : values.entrySet()) {
             String name = entry.getKey();
             assertThat(get(decoded, name)).as(name).isEqualTo(entry.getValue());
+            assertThat(get(blank().build(), name)).as(name).isNotEqualTo(entry.getValue());
             set(all, name, entry.getValue());
 
             // Set alone too, since two flags that are both true could be swapped unseen.

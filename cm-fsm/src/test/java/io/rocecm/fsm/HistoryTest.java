@@ -1,0 +1,46 @@
+package io.rocecm.fsm;
+
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.time.Duration;
+import io.rocecm.api.HistoryEntry;
+import java.util.List;
+import io.rocecm.codec.cm.MessageType;
+import io.rocecm.fsm.Rig.App;
+class HistoryTest {
+    private final Rig rig = new Rig();
+
+    @Test
+    void theCallsOfTheApplicationAndOfTheDeviceAreRecorded() {
+        App app = rig.request().accept().ready();
+        rig.machine.firstData(app.id, rig.now);
+        rig.machine.queuePairFailed(app.id, Rig.ENDED, rig.now);
+        app.end().receive(App::drep);
+
+        assertThat(app.id.history())
+                .map(entry -> entry.event() + " -> " + entry.state())
+                .containsExactly(
+                        "received REQ -> REQ_RCVD",
+                        "accept -> REQ_RCVD",
+                        "queue pair ready -> REQ_RCVD",
+                        "sent REP -> REP_SENT",
+                        "first data -> ESTABLISHED",
+                        "queue pair failed -> DREQ_SENT",
+                        "sent DREQ -> DREQ_SENT",
+                        "end -> DREQ_SENT",
+                        "received DREP -> TIMEWAIT");
+    }
+
+    @Test
+    void theLastSixteenStepsAreKeptInOrder() {
+        History history = new History(5000);
+        List<Duration> times = new ArrayList<>();
+        for (int step = 0; step < 40; step++) {
+            history.add(5000 + step * 1000, History.Step.TIMER, MessageType.UNKNOWN, State.IDLE);
+            times.add(Duration.ofNanos(step * 1000));
+
+            assertThat(history.entries()).map(HistoryEntry::elapsed).isEqualTo(times.subList(Math.max(0, step - 15), step + 1));
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.rocecm.fsm;
+
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+class QuotasTest {
+    private final CmId id = Rig.looseId();
+
+    @ParameterizedTest
+    @CsvSource({"5, 16384", "10000, 20000"})
+    void allAddressesTogetherGetTheTotalOrTwoShares(int perAddress, int total) {
+        Quotas quotas = new Quotas(perAddress);
+        for (int i = 1; i < total; i++) {
+            quotas.chargeHalfOpen(id);
+        }
+        assertThat(quotas.hasRoomFor(Rig.STRANGER)).isTrue();
+
+        quotas.chargeHalfOpen(id);
+        assertThat(quotas.hasRoomFor(Rig.STRANGER)).isFalse();
+
+        quotas.discharge(id);
+        assertThat(quotas.hasRoomFor(Rig.STRANGER)).isTrue();
+    }
+
+    @Test
+    void aForgottenRefusalMakesRoomForOneMore() {
+        Quotas quotas = new Quotas(1);
+        quotas.chargeHalfOpen(id);
+        assertThat(quotas.chargeRefusal(id)).isTrue();
+        assertThat(quotas.hasRoomFor(Rig.PEER)).isTrue();
+        assertThat(refusalsTaken(quotas)).isEqualTo(Quotas.TOTAL - 1);
+
+        quotas.discharge(id);
+        assertThat(refusalsTaken(quotas)).isOne();
+    }
+
+    private long refusalsTaken(Quotas quotas) {
+        return Stream.generate(() -> new CmId(id.role, id.local, id.peer, 0)).limit(Quotas.TOTAL + 1).takeWhile(quotas::chargeRefusal).count();
+    }
+}

@@ -1,0 +1,43 @@
+package io.rocecm.fsm;
+
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Random;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+class TimersTest {
+    private record Running(CmId id, long deadline) {}
+
+    @Test
+    void firesLikeASortedListWhileTheClockWraps() {
+        Random random = new Random(4791);
+        List<CmId> ids = Stream.generate(Rig::looseId).limit(12).toList();
+        Timers timers = new Timers();
+        List<Running> model = new ArrayList<>();
+        long start = Long.MAX_VALUE - 100;
+        long now = start;
+        for (int step = 0; step < 1000; step++) {
+            CmId id = ids.get(random.nextInt(ids.size()));
+            model.removeIf(running -> running.id() == id);
+            if (random.nextInt(4) == 0) {
+                timers.stop(id);
+            } else {
+                long nanos = 1 + random.nextInt(4);
+                timers.start(id, now, nanos);
+                model.add(new Running(id, now + nanos));
+            }
+            // The sort is stable, so equal deadlines stay in the order in which they were set.
+            model.sort(Comparator.comparingLong(running -> running.deadline() - start));
+            assertThat(timers.nextDeadline()).isEqualTo(model.stream().mapToLong(Running::deadline).findFirst());
+
+            now += random.nextInt(4) == 0 ? 1 : 0;
+            while (!model.isEmpty() && model.get(0).deadline() == now) {
+                assertThat(timers.takeDue(now)).isSameAs(model.remove(0).id());
+            }
+            assertThat(timers.takeDue(now)).isNull();
+        }
+        assertThat(now).isNegative();
+    }
+}
