@@ -220,6 +220,15 @@ class ClientSideTest {
     }
 
     @Test
+    void reject8AfterAnMraStillMeansNoListener() {
+        App app = rig.connect().receive(it -> it.mra(Subject.REQ));
+
+        rig.receive(app.rej(RejectReason.INVALID_SERVICE_ID));
+
+        assertThat(app.ending.reason()).isEqualTo(EndReason.NO_LISTENER);
+    }
+
+    @Test
     void aServerThatHadRepliedLeavesOurQpnInTimewait() {
         App app = rig.connect();
         rig.receive(app.rej(RejectReason.CONSUMER_REJECT).toBuilder()
@@ -319,6 +328,41 @@ class ClientSideTest {
         assertThat(second.ending).isNull();
         assertThat(rig.fireTimer()).isEqualTo(5_000_000_000L);
         assertThat(second.ending.reason()).isEqualTo(EndReason.NO_QUEUE_PAIR);
+    }
+
+    @Test
+    void aNewcomerToTheQueueDoesNotCountAsMovement() {
+        rig.freeQpns.clear();
+        App first = rig.connect();
+        rig.now += 5_000_000_000L;
+        rig.connect();
+
+        assertThat(rig.fireTimer()).isEqualTo(3_000_000_000L);
+        assertThat(first.ending.reason()).isEqualTo(EndReason.NO_QUEUE_PAIR);
+    }
+
+    @Test
+    void eachFreedQueuePairServesAnotherWaiter() {
+        rig.freeQpns.clear();
+        List<App> apps = List.of(rig.connect(), rig.connect());
+
+        for (App app : apps) {
+            rig.freeQpns.add(9);
+            rig.machine.queuePairFreed(rig.now);
+            assertThat(rig.only(Req.class).localCommId()).isEqualTo(app.id.localCommId);
+        }
+    }
+
+    @Test
+    void aWaiterThatHasEndedTakesNoQueuePair() {
+        rig.freeQpns.clear();
+        rig.connect().end();
+        App next = rig.connect();
+        rig.freeQpns.add(9);
+
+        rig.machine.queuePairFreed(rig.now);
+
+        assertThat(rig.only(Req.class).localCommId()).isEqualTo(next.id.localCommId);
     }
 
     @Test

@@ -108,6 +108,16 @@ class DispatcherTest {
     }
 
     @Test
+    void aClientCountsAnswersThatComeTooSoonOrTwice() {
+        rig.establishedClient().receive(App::rep);
+        rig.freeQpns.clear();
+        rig.connect().receive(App::rep).receive(app -> app.rej(RejectReason.CONSUMER_REJECT));
+
+        assertThat(List.of(rig.count("duplicate.rep"), rig.count("dropped.wrong-state")))
+                .containsExactly(1L, 2L);
+    }
+
+    @Test
     void aMessageBetweenOtherAddressesChangesNothing() {
         App app = rig.establishedServer();
         for (CmMessage message : List.of(app.dreq(), app.rej(RejectReason.CONSUMER_REJECT))) {

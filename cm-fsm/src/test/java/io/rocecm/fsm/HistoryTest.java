@@ -1,13 +1,15 @@
 package io.rocecm.fsm;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
-import java.time.Duration;
+
 import io.rocecm.api.HistoryEntry;
-import java.util.List;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.fsm.Rig.App;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class HistoryTest {
     private final Rig rig = new Rig();
 
@@ -40,7 +42,9 @@ class HistoryTest {
             history.add(5000 + step * 1000, History.Step.TIMER, MessageType.UNKNOWN, State.IDLE);
             times.add(Duration.ofNanos(step * 1000));
 
-            assertThat(history.entries()).map(HistoryEntry::elapsed).isEqualTo(times.subList(Math.max(0, step - 15), step + 1));
+            assertThat(history.entries())
+                    .map(HistoryEntry::elapsed)
+                    .isEqualTo(times.subList(Math.max(0, step - 15), step + 1));
         }
     }
 }

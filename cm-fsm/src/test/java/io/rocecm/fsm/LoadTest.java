@@ -1,16 +1,19 @@
 package io.rocecm.fsm;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Req;
 import io.rocecm.fsm.Rig.App;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The rig allows 3 messages in flight, and 5 unfinished handshakes for each address. */
@@ -46,6 +49,38 @@ class LoadTest {
 
         apps.get(0).receive(App::rep);
         assertThat(rig.fireTimer()).isEqualTo(200_000_000);
+    }
+
+    @Test
+    void aSecondTryAfterReject10WaitsItsTurnWithNoTimerRunning() {
+        Duration brief = Duration.ofMillis(1);
+        App app = rig.connect(ConnectionOptions.builder()
+                .responseTimeout(brief)
+                .ackTimeout(brief)
+                .build());
+        Stream.generate(rig::connect).limit(3).toList();
+
+        rig.receive(app.rej(RejectReason.STALE_CONNECTION));
+        assertThat(rig.fireTimer()).isZero();
+        rig.quietly(app);
+        rig.now += 99_000_000;
+        rig.machine.expire(rig.now);
+        assertThat(app.id.state()).isEqualTo(State.IDLE);
+
+        assertThat(rig.fireTimer()).isEqualTo(1_000_000);
+        assertThat(rig.only(Req.class).localCommId()).isEqualTo(app.id.localCommId);
+    }
+
+    @Test
+    void aReqWhoseTurnFindsNoQueuePairWaitsForOne() {
+        List<App> apps = Stream.generate(rig::connect).limit(4).toList();
+        rig.freeQpns.clear();
+
+        rig.fireTimer();
+        rig.freeQpns.add(9);
+        rig.machine.queuePairFreed(rig.now);
+
+        assertThat(apps.get(3).id.state()).isEqualTo(State.REQ_SENT);
     }
 
     @Test

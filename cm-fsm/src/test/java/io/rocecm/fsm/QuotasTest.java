@@ -1,10 +1,12 @@
 package io.rocecm.fsm;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class QuotasTest {
     private final CmId id = Rig.looseId();
 
@@ -37,6 +39,9 @@ class QuotasTest {
     }
 
     private long refusalsTaken(Quotas quotas) {
-        return Stream.generate(() -> new CmId(id.role, id.local, id.peer, 0)).limit(Quotas.TOTAL + 1).takeWhile(quotas::chargeRefusal).count();
+        return Stream.generate(() -> new CmId(id.role, id.local, id.peer, 0))
+                .limit(Quotas.TOTAL + 1)
+                .takeWhile(quotas::chargeRefusal)
+                .count();
     }
 }

@@ -328,7 +328,8 @@ final class Rig implements Host, Acceptor {
     }
 
     void runTimersOut() {
-        while (machine.nextDeadline().isPresent()) {
+        for (int fired = 0; machine.nextDeadline().isPresent(); fired++) {
+            assertThat(fired).as("timers that never end").isLessThan(1000);
             fireTimer();
         }
     }

@@ -235,6 +235,16 @@ class ServerSideTest {
     }
 
     @Test
+    void closingAListenerLeavesItsPortOpenOnOtherAddresses() {
+        Service other = new Service(ServiceAddress.of(Rig.STRANGER, Rig.PORT), 1, rig);
+        rig.machine.listen(other);
+
+        rig.machine.unlisten(other, Rig.ENDED, rig.now);
+
+        assertThat(rig.request().id.state()).isEqualTo(State.REQ_RCVD);
+    }
+
+    @Test
     void closingAListenerRefusesOnlyTheUndecided() {
         App accepted = rig.request().accept();
         App undecided = rig.request(Rig.req().localCommId(1).localQpn(9));

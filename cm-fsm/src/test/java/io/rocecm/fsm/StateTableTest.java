@@ -1,6 +1,7 @@
 package io.rocecm.fsm;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.rocecm.api.PrivateData;
 import io.rocecm.codec.cm.RejectReason;
@@ -18,11 +19,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 /** Every input in every state and role, against the table in docs/protocol.md. */
 class StateTableTest {
@@ -144,21 +143,18 @@ class StateTableTest {
         }));
     }
 
-    static Stream<Arguments> pairs() throws IOException {
+    @ParameterizedTest(name = "{0}")
+    @FieldSource("SITUATIONS")
+    void everyInputActsAsDocumentedAndThenLeavesNothingBehind(Situation situation) throws IOException {
         List<Row> table = table();
-        return SITUATIONS.stream()
-                .flatMap(situation -> INPUTS.keySet().stream()
-                        .map(input -> Arguments.of(
-                                situation,
-                                input,
-                                table.stream()
-                                        .filter(row -> row.covers(situation, input))
-                                        .toList())));
+        for (String input : INPUTS.keySet()) {
+            List<Row> rows =
+                    table.stream().filter(row -> row.covers(situation, input)).toList();
+            assertThatCode(() -> check(situation, input, rows)).as(input).doesNotThrowAnyException();
+        }
     }
 
-    @ParameterizedTest(name = "{1} in {0}")
-    @MethodSource("pairs")
-    void behavesAsDocumentedAndThenLeavesNothingBehind(Situation situation, String input, List<Row> rows) {
+    private static void check(Situation situation, String input, List<Row> rows) {
         Rig rig = new Rig();
         App app = rig.quietly(situation.reach().apply(rig));
         assertThat(app.id.state()).isEqualTo(situation.state());

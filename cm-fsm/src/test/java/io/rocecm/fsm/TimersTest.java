@@ -1,12 +1,14 @@
 package io.rocecm.fsm;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Random;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class TimersTest {
     private record Running(CmId id, long deadline) {}
 
@@ -30,7 +32,8 @@ class TimersTest {
             }
             // The sort is stable, so equal deadlines stay in the order in which they were set.
             model.sort(Comparator.comparingLong(running -> running.deadline() - start));
-            assertThat(timers.nextDeadline()).isEqualTo(model.stream().mapToLong(Running::deadline).findFirst());
+            assertThat(timers.nextDeadline())
+                    .isEqualTo(model.stream().mapToLong(Running::deadline).findFirst());
 
             now += random.nextInt(4) == 0 ? 1 : 0;
             while (!model.isEmpty() && model.get(0).deadline() == now) {

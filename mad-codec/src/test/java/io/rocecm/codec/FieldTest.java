@@ -1,12 +1,12 @@
 package io.rocecm.codec;
 
-import io.rocecm.codec.frame.Deth;
 import static io.rocecm.codec.Samples.hex;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.rocecm.codec.cm.Rep;
 import io.rocecm.codec.cm.Req;
+import io.rocecm.codec.frame.Deth;
 import io.rocecm.codec.nvme.NvmeAccept;
 import java.nio.ByteOrder;
 import java.util.List;
