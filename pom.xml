@@ -247,6 +247,63 @@
         <module>benchmarks</module>
       </modules>
     </profile>
+    <!-- docs/robustness.md. A module takes part by naming the plugin and a fuzz.target in a profile for -Dfuzz=NAME. -->
+    <profile>
+      <id>fuzz</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.seconds>600</fuzz.seconds>
+        <skipTests>true</skipTests>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <groupId>org.codehaus.mojo</groupId>
+              <artifactId>exec-maven-plugin</artifactId>
+              <version>3.5.0</version>
+              <configuration>
+                <executable>${java.home}/bin/java</executable>
+                <workingDirectory>${project.build.directory}/fuzz/${fuzz.target}</workingDirectory>
+                <classpathScope>test</classpathScope>
+                <arguments>
+                  <argument>-Xmx512m</argument>
+                  <argument>-Drocecm.root=${maven.multiModuleProjectDirectory}</argument>
+                  <argument>-classpath</argument>
+                  <classpath/>
+                  <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                  <argument>--target_class=${fuzz.target}</argument>
+                  <argument>--instrumentation_includes=io.rocecm.**</argument>
+                  <argument>-max_total_time=${fuzz.seconds}</argument>
+                  <argument>-timeout=120</argument>
+                  <argument>corpus</argument>
+                </arguments>
+              </configuration>
+              <executions>
+                <execution>
+                  <phase>test</phase>
+                  <goals>
+                    <goal>exec</goal>
+                  </goals>
+                </execution>
+              </executions>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
     <profile>
       <id>lint</id>
       <build>
@@ -323,39 +380,43 @@
         </plugins>
       </build>
     </profile>
-    <!-- mvn -pl MODULE -am verify -Pfuzz [-Dfuzz.seconds=600]. A module with a target names it in a profile of the same id. -->
+    <!-- docs/robustness.md. A module takes part by naming the plugin in a profile of the same id. -->
     <profile>
-      <id>fuzz</id>
-      <properties>
-        <fuzz.seconds>600</fuzz.seconds>
-      </properties>
-      <dependencies>
-        <dependency>
-          <groupId>com.code-intelligence</groupId>
-          <artifactId>jazzer</artifactId>
-          <version>0.30.0</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
+      <id>mutation</id>
       <build>
         <pluginManagement>
           <plugins>
             <plugin>
-              <groupId>org.codehaus.mojo</groupId>
-              <artifactId>exec-maven-plugin</artifactId>
-              <version>3.5.0</version>
+              <groupId>org.pitest</groupId>
+              <artifactId>pitest-maven</artifactId>
+              <version>1.30.2</version>
+              <dependencies>
+                <dependency>
+                  <groupId>org.pitest</groupId>
+                  <artifactId>pitest-junit5-plugin</artifactId>
+                  <version>1.2.3</version>
+                </dependency>
+              </dependencies>
               <configuration>
-                <executable>${java.home}/bin/java</executable>
-                <workingDirectory>${project.build.directory}</workingDirectory>
-                <classpathScope>test</classpathScope>
-                <arguments>
-                  <argument>-classpath</argument>
-                  <classpath/>
-                  <argument>com.code_intelligence.jazzer.Jazzer</argument>
-                  <argument>--instrumentation_includes=io.rocecm.**</argument>
-                  <argument>-max_total_time=${fuzz.seconds}</argument>
-                </arguments>
+                <mutationThreshold>90</mutationThreshold>
+                <outputFormats>HTML,XML</outputFormats>
+                <!-- A timeout counts as a kill, so a busy machine must not cause one. -->
+                <timeoutConstant>10000</timeoutConstant>
+                <!-- PIT runs the tests anew for each class, so those that try thousands of inputs are left out. -->
+                <excludedGroups>sweep</excludedGroups>
+                <jvmArgs>
+                  <jvmArg>-Xmx512m</jvmArg>
+                  <jvmArg>-Drocecm.root=${maven.multiModuleProjectDirectory}</jvmArg>
+                </jvmArgs>
               </configuration>
+              <executions>
+                <execution>
+                  <phase>test</phase>
+                  <goals>
+                    <goal>mutationCoverage</goal>
+                  </goals>
+                </execution>
+              </executions>
             </plugin>
           </plugins>
         </pluginManagement>

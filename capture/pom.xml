@@ -24,4 +24,47 @@
       <version>${project.version}</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>fuzz-captures</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>captures</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.capture.file.CaptureFuzzer</fuzz.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>fuzz-hex</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>hex</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.capture.file.HexFuzzer</fuzz.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

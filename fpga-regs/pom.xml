@@ -24,4 +24,27 @@
       <version>5.19.1</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>fuzz-dumps</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>dumps</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.ernic.RegisterDumpFuzzer</fuzz.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -32,27 +32,26 @@
 
   <profiles>
     <profile>
-      <id>fuzz</id>
+      <id>fuzz-mpa</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>mpa</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.iwarp.codec.MpaFuzzer</fuzz.target>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>fuzz-mpa</id>
-                <phase>integration-test</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <arguments combine.children="append">
-                    <argument>--target_class=io.rocecm.iwarp.codec.MpaFuzzer</argument>
-                    <argument>-dict=${project.basedir}/src/test/resources/mpa.dict</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
+            <configuration>
+              <arguments combine.children="append">
+                <argument>-dict=${project.basedir}/src/test/resources/mpa.dict</argument>
+              </arguments>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -22,4 +22,38 @@
       <artifactId>netty-codec-base</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>fuzz-frames</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>frames</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.codec.FrameFuzzer</fuzz.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

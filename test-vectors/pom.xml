@@ -40,48 +40,21 @@
 
   <profiles>
     <profile>
-      <id>fuzz</id>
+      <id>fuzz-scenarios</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>scenarios</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.testkit.conform.ScenarioFuzzer</fuzz.target>
+      </properties>
       <build>
         <plugins>
           <plugin>
-            <artifactId>maven-resources-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>seed-scenario-corpus</id>
-                <phase>pre-integration-test</phase>
-                <goals>
-                  <goal>copy-resources</goal>
-                </goals>
-                <configuration>
-                  <outputDirectory>${project.build.directory}/scenario-corpus</outputDirectory>
-                  <resources>
-                    <resource>
-                      <directory>src/main/resources/io/rocecm/testkit/conform</directory>
-                    </resource>
-                  </resources>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>fuzz-scenarios</id>
-                <phase>integration-test</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <arguments combine.children="append">
-                    <argument>--target_class=io.rocecm.testkit.conform.ScenarioFuzzer</argument>
-                    <argument>scenario-corpus</argument>
-                    <argument>${project.basedir}/src/test/resources</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
           </plugin>
         </plugins>
       </build>

@@ -19,12 +19,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class RegisterDumpTest {
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
+    static List<String> notations() {
+        return List.of(
                 "0x20300 0x0002023d\n0x20304 0xFFFF4000",
                 "\uFEFFoffset,value\r\n\"0x20300\",\"0x2023D\"\r\n\r\n0x20304,0xffff4000,\r\n",
                 "name;offset;value\nQPCONF;0x20300;0x2023d\nQPADVCONF;0x20304;0xffff4000",
@@ -44,8 +43,11 @@ class RegisterDumpTest {
                 "00020300: 3d02 0200 0040 ffff 0000 0000 0000 0000  =....@..........",
                 "000000 00000000 00000000 00000000 00000000\n*\n020300 0002023d ffff4000 00000000 00000000\n020310",
                 "{\"register\":\"QPCONF\",\"offset\":131840,\"value\":131645}\n{\"type\":\"finding\"}\n"
-                        + "{\"register\":\"QPADVCONF\",\"offset\":131844,\"value\":4294918144}"
-            })
+                        + "{\"register\":\"QPADVCONF\",\"offset\":131844,\"value\":4294918144}");
+    }
+
+    @ParameterizedTest
+    @MethodSource("notations")
     void readsWhatToolsPrint(String text) throws IOException {
         assertThat(entries(read(text)))
                 .filteredOn(entry -> entry.value() != 0)

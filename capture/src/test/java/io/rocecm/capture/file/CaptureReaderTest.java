@@ -201,7 +201,7 @@ class CaptureReaderTest {
         return out.toByteArray();
     }
 
-    private static byte[] mixedPcapng() {
+    static byte[] mixedPcapng() {
         return join(
                 section(LITTLE_ENDIAN),
                 block(LITTLE_ENDIAN, 1, body(LITTLE_ENDIAN).putInt(1).putInt(0)),
@@ -248,7 +248,7 @@ class CaptureReaderTest {
                 .array();
     }
 
-    private static byte[] gzip(byte[] data) throws IOException {
+    static byte[] gzip(byte[] data) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         try (GZIPOutputStream gzip = new GZIPOutputStream(out)) {
             gzip.write(data);

@@ -1,7 +1,10 @@
 package io.rocecm.iwarp.codec;
 
 import io.rocecm.api.PrivateData;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,6 +20,11 @@ public final class MpaFuzzer {
             MpaFrame.request(false, true, Optional.of(new Enhanced(true, Set.of(Rtr.READ), 8, 8)), PrivateData.EMPTY);
 
     private MpaFuzzer() {}
+
+    /** The corpus starts empty: {@code mpa.dict} has the pieces. */
+    public static void fuzzerInitialize() throws IOException {
+        Files.createDirectories(Path.of("corpus"));
+    }
 
     public static void fuzzerTestOneInput(byte[] input) {
         if (input.length >= 2) {

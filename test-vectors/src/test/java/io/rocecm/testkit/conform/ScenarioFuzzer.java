@@ -2,10 +2,25 @@ package io.rocecm.testkit.conform;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** Jazzer's target: any text is refused with its line, or is a scenario that runs against our stack without throwing. */
 public final class ScenarioFuzzer {
     private ScenarioFuzzer() {}
+
+    /** Seeds the corpus with the scenarios that we ship. */
+    public static void fuzzerInitialize() throws IOException {
+        Path corpus = Files.createDirectories(Path.of("corpus"));
+        Path shipped =
+                Path.of(System.getProperty("rocecm.root"), "test-vectors/src/main/resources/io/rocecm/testkit/conform");
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(shipped, "*.scenario")) {
+            for (Path file : files) {
+                Files.write(corpus.resolve(file.getFileName()), Files.readAllBytes(file));
+            }
+        }
+    }
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         String text = new String(input, StandardCharsets.UTF_8);
