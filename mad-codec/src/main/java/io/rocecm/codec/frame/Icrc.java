@@ -22,7 +22,6 @@ public final class Icrc {
     /** The ICRC itself, which goes on the wire least significant byte first. */
     public static final Field VALUE = new Field("ICRC", "icrc", 0, 32, ByteOrder.LITTLE_ENDIAN, Format.HEX);
 
-    private static final int MAX_IPV4_HEADER = 60;
     private static final ThreadLocal<Scratch> SCRATCH = ThreadLocal.withInitial(Scratch::new);
 
     private Icrc() {}
@@ -89,31 +88,37 @@ public final class Icrc {
         return OptionalInt.of(Ipv4.IDENTIFICATION.readInt(bytes, ipOffset) ^ (Integer.reverseBytes(difference) >>> 16));
     }
 
-    /** One thread's copy of the headers up to the end of the BTH, in which variant fields are masked. */
+    /**
+     * One thread's copy of the start of a packet, in which variant fields are masked. A call to {@link CRC32} costs as
+     * much for a few headers as for a whole CM message, so the copy has room for one.
+     */
     private static final class Scratch {
         private final CRC32 crc = new CRC32();
-        private final byte[] headers = new byte[Lrh.SIZE + MAX_IPV4_HEADER + Udp.SIZE + Bth.SIZE];
+        private final byte[] copy = new byte[512];
         private int used;
         private int restOffset;
 
         void load(byte[] bytes, int offset, int length, int leadingOnes, int headersLength) {
             Objects.checkFromIndexSize(0, headersLength, length);
-            Arrays.fill(headers, 0, leadingOnes, (byte) 0xFF);
-            System.arraycopy(bytes, offset, headers, leadingOnes, headersLength);
-            used = leadingOnes + headersLength;
-            restOffset = offset + headersLength;
+            int copied = Math.min(length, copy.length - leadingOnes);
+            Arrays.fill(copy, 0, leadingOnes, (byte) 0xFF);
+            System.arraycopy(bytes, offset, copy, leadingOnes, copied);
+            used = leadingOnes + copied;
+            restOffset = offset + copied;
+            // FECN, BECN and the six reserved bits beside them.
+            copy[leadingOnes + headersLength - Bth.SIZE + Bth.FECN.offset()] = (byte) 0xFF;
         }
 
         void mask(Field field, int headerOffset) {
-            field.write(headers, headerOffset, (1L << field.width()) - 1);
+            field.write(copy, headerOffset, (1L << field.width()) - 1);
         }
 
         int finish(byte[] bytes, int end) {
-            // FECN, BECN and the six reserved bits beside them.
-            headers[used - Bth.SIZE + Bth.FECN.offset()] = (byte) 0xFF;
             crc.reset();
-            crc.update(headers, 0, used);
-            crc.update(bytes, restOffset, end - restOffset);
+            crc.update(copy, 0, used);
+            if (restOffset < end) {
+                crc.update(bytes, restOffset, end - restOffset);
+            }
             return (int) crc.getValue();
         }
     }
