@@ -10,6 +10,10 @@ import java.util.List;
 
 /** The time and memory of {@code rocecm analyze --summary}, as a whole process. */
 final class CaptureRuns {
+    /** The least that it takes to follow connections. */
+    private static final String TSHARK_FIELDS =
+            "-T fields -e frame.number -e infiniband.mad.attributeid -e infiniband.cm.req";
+
     private static final Target MEMORY = Target.atMost(300);
     /** For GNU time. */
     private static final String USAGE = "--format=peakKb=%M user=%U system=%S";
@@ -66,16 +70,28 @@ final class CaptureRuns {
     static void againstTshark(Report report, Size size) throws IOException, InterruptedException {
         try (Capture capture = Capture.make("closed", size.of(1_000_000, 5000))) {
             Figures ours = capture.analyze(size.of(5, 1), "");
-            Figures tshark = Child.start(
-                            "time", USAGE, "sh", "-c", "exec tshark -n -r \"$0\" >/dev/null", capture.file())
-                    .finish();
+            Figures fields = tshark(capture, TSHARK_FIELDS);
             report.speedUp(
                     "`analyze --summary` on " + capture.size(),
                     new Amount(ours.median("seconds"), "s"),
-                    new Amount(tshark.median("seconds"), "s and " + peak(tshark) + ", tshark"),
+                    new Amount(fields.median("seconds"), "s and " + peak(fields) + ", `tshark -T fields`"),
                     Target.atLeast(30));
+            report.note(
+                    "`tshark` with one line for each frame and no fields",
+                    new Amount(tshark(capture, "").median("seconds"), "s"));
             report.check("Its peak memory", peak(ours), MEMORY);
         }
+    }
+
+    private static Figures tshark(Capture capture, String options) throws IOException, InterruptedException {
+        return Child.start(
+                        "time",
+                        USAGE,
+                        "sh",
+                        "-c",
+                        "exec tshark -n -r \"$0\" " + options + " >/dev/null",
+                        capture.file())
+                .finish();
     }
 
     static void tenTimesTheFrames(Report report, Size size) throws IOException, InterruptedException {

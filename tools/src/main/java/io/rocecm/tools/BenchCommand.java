@@ -9,7 +9,6 @@ import io.rocecm.api.ServiceAddress;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -31,8 +30,6 @@ final class BenchCommand implements Callable<Integer> {
     /** A shorter run is taken for a check, not a measurement. */
     private static final int WORTH_WARMING_UP = 10_000;
 
-    private static final Duration DEFAULT_WARM_UP = Duration.ofSeconds(5);
-
     @ParentCommand
     private Rocecm rocecm;
 
@@ -48,7 +45,8 @@ final class BenchCommand implements Callable<Integer> {
     @Option(
             names = "--warm-up",
             paramLabel = "DURATION",
-            description = "Run unmeasured cycles for this long first (default: 5s, or none below 10000 connections).")
+            description = "Run unmeasured cycles for this long first (default: until the JIT compiler is idle, at most"
+                    + " 20s; none below 10000 connections).")
     private @Nullable Duration warmUp;
 
     @Option(
@@ -76,16 +74,21 @@ final class BenchCommand implements Callable<Integer> {
         Cycles measured;
         try (Session session = new Session(live, rocecm.console).withCallbacksOnTheLoop()) {
             Supplier<CompletableFuture<Connection>> connect = connector(session.open());
-            Duration warming = Objects.requireNonNullElse(
-                    warmUp, connections < WORTH_WARMING_UP ? Duration.ZERO : DEFAULT_WARM_UP);
-            measured = warming.isZero()
-                    ? null
-                    : run(connect, MAX_CONNECTIONS, cycles -> session.after(warming, cycles::stop));
+            boolean warms = warmUp == null ? connections >= WORTH_WARMING_UP : !warmUp.isZero();
+            measured = warms ? run(connect, MAX_CONNECTIONS, cycles -> endWarmUp(session, cycles)) : null;
             if (measured == null || measured.isPromising()) {
                 measured = run(connect, connections, cycles -> {});
             }
         }
         return report(measured.result().join());
+    }
+
+    private void endWarmUp(Session session, Cycles cycles) {
+        if (warmUp == null) {
+            CompilerWatch.whenIdle(session, cycles::stop);
+        } else {
+            session.after(warmUp, cycles::stop);
+        }
     }
 
     /** Returns when the cycles are done, or at a signal. */

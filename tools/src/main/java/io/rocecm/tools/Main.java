@@ -17,14 +17,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        // Netty otherwise looks through the interfaces for one, and complains if there is only loopback.
-        System.setProperty("io.netty.machineId", "02:00:00:00:00:00");
-        // Sampling for leaked buffers costs a tenth of the connection rate. JAVA_OPTS can turn it back on.
-        System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
-        // Digits in results are for scripts too.
-        Locale.setDefault(Locale.ROOT);
-        boolean debug = List.of(args).contains("--debug");
-        System.setProperty("java.util.logging.SimpleFormatter.format", debug ? "rocecm: %5$s%6$s%n" : "rocecm: %5$s%n");
+        configureLibraries(List.of(args).contains("--debug"));
 
         Console console =
                 new Console(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
@@ -33,6 +26,16 @@ public final class Main {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> finishAfterSignal(interrupt, status, console)));
         status.complete(Rocecm.run(console, interrupt, args));
         System.exit(status.join());
+    }
+
+    static void configureLibraries(boolean debug) {
+        // Netty otherwise looks through the interfaces for one, and complains if there is only loopback.
+        System.setProperty("io.netty.machineId", "02:00:00:00:00:00");
+        // Sampling for leaked buffers costs a tenth of the connection rate. JAVA_OPTS can turn it back on.
+        System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
+        // Digits in results are for scripts too.
+        Locale.setDefault(Locale.ROOT);
+        System.setProperty("java.util.logging.SimpleFormatter.format", debug ? "rocecm: %5$s%6$s%n" : "rocecm: %5$s%n");
     }
 
     private static void finishAfterSignal(Interrupt interrupt, CompletableFuture<Integer> status, Console console) {
