@@ -9,6 +9,7 @@ import io.rocecm.api.RequestHandler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Callbacks;
 import io.rocecm.api.internal.Checks;
+import io.rocecm.api.internal.Stages;
 import io.rocecm.iwarp.codec.Enhanced;
 import io.rocecm.iwarp.codec.Framing;
 import io.rocecm.iwarp.codec.MpaFrame;
@@ -268,7 +269,11 @@ public final class IwarpEndpoint implements Endpoint {
             return (int) time.minusNanos(1).toSeconds() + 1;
         }
 
-        /** Opens the endpoint, which owns the device from here on. Nothing is sent or bound yet. */
+        /**
+         * Opens the endpoint, which owns the device from here on. Nothing is sent or bound yet.
+         *
+         * @throws IllegalStateException if the device throws on {@link QueuePairPort#attach}
+         */
         public Endpoint open() {
             int deviceReads =
                     Checks.inRange("the device's maxReads", device.limits().maxReads(), 0, Integer.MAX_VALUE);
@@ -286,13 +291,14 @@ public final class IwarpEndpoint implements Endpoint {
                     Math.min(deviceReads, Enhanced.NOT_NEGOTIATED - 1),
                     maxSegment,
                     new Settings.Times(requestTimeout, replyTimeout, decisionTimeout, closeTimeout, firstFpduDelay));
-            return new IwarpEndpoint(TcpEngine.open(
+            TcpEngine engine = TcpEngine.open(
                     settings,
                     new SocketOptions(receiveBuffer, sendBuffer, keepAlive),
                     maxPrivateData,
                     device,
                     callbacks == null ? Callbacks.offTheLoop() : new Callbacks(callbacks),
-                    segmentHandler));
+                    segmentHandler);
+            return Stages.onceStarted(engine.attach(device), new IwarpEndpoint(engine));
         }
 
         private static Set<Rtr> possible(Set<Rtr> kinds, int deviceReads) {

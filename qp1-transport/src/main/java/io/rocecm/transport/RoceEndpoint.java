@@ -264,14 +264,7 @@ public final class RoceEndpoint implements Endpoint {
             if (!started.isDone()) {
                 throw new IllegalStateException("the transport's loop is closed");
             }
-            try {
-                started.join();
-                return endpoint;
-            } catch (CompletionException e) {
-                endpoint.close();
-                Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-                throw new IllegalStateException("the endpoint could not start: " + Stages.describe(cause), cause);
-            }
+            return Stages.onceStarted(started, endpoint);
         }
     }
 }

@@ -79,6 +79,9 @@ final class BenchCommand implements Callable<Integer> {
             if (measured == null || measured.isPromising()) {
                 measured = run(connect, connections, cycles -> {});
             }
+            if (!answered) {
+                session.spareRecording();
+            }
         }
         return report(measured.result().join());
     }

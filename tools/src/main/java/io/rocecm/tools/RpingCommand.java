@@ -144,6 +144,7 @@ final class RpingCommand implements Callable<Integer>, RequestHandler {
             connection = server ? accept(endpoint, options.build()) : connect(endpoint, options);
         } catch (ConnectionException e) {
             if (e.reason() == EndReason.ADDRESS_UNAVAILABLE) {
+                session.spareRecording();
                 throw e;
             }
             session.log.failed(server ? requested.join().number() : 1, e.ending());
@@ -170,6 +171,7 @@ final class RpingCommand implements Callable<Integer>, RequestHandler {
     private Connection accept(Endpoint endpoint, ConnectionOptions options) throws IOException, InterruptedException {
         session.betweenCallbacks(() -> {
             Listener listener = endpoint.listen(place(), this);
+            session.startRecording();
             session.log.listening(listener.address());
             return listener;
         });

@@ -124,8 +124,13 @@ class ListenAndConnectTest {
     void aRefusedCommandLeavesAnOldCaptureAloneAndOneThatRunsReplacesIt() throws Exception {
         Path old = Files.writeString(scratch.resolve("old.pcap"), "precious".repeat(100));
         Invocation listener = listen();
-        for (String refused :
-                List.of("listen @", "listen @ --mtu 9", "connect @ --from #", "connect @ --data " + "00".repeat(57))) {
+        for (String refused : List.of(
+                "listen @",
+                "listen @ --mtu 9",
+                "connect @ --from #",
+                "bench @ --from #",
+                "rping -c -a # -I #",
+                "connect @ --data " + "00".repeat(57))) {
             String typed = refused.replace("@", address).replace("#", address.replace(":7471", ""));
             String[] arguments = Stream.concat(Stream.of(typed.split(" ")), Stream.of("--pcap", old.toString()))
                     .toArray(String[]::new);

@@ -1,5 +1,6 @@
 package io.rocecm.api.internal;
 
+import io.rocecm.api.Endpoint;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -23,6 +24,17 @@ public final class Stages {
                         onFailure.accept(unwrap(failure));
                     }
                 }));
+    }
+
+    /** Waits for an endpoint's start. If that fails, closes the endpoint and throws {@link IllegalStateException}. */
+    public static Endpoint onceStarted(CompletableFuture<?> start, Endpoint endpoint) {
+        try {
+            start.join();
+            return endpoint;
+        } catch (CompletionException e) {
+            endpoint.close();
+            throw new IllegalStateException("the endpoint could not start: " + describe(unwrap(e)), unwrap(e));
+        }
     }
 
     public static String describe(Throwable failure) {

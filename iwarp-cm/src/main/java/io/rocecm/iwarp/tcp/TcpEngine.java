@@ -41,7 +41,7 @@ public final class TcpEngine extends EndpointCore {
 
     private final int maxPrivateData;
 
-    /** Starts the thread, and attaches the device on it. */
+    /** Starts the thread. */
     public static TcpEngine open(
             Settings settings,
             SocketOptions socketOptions,
@@ -49,9 +49,12 @@ public final class TcpEngine extends EndpointCore {
             QueuePairPort device,
             Executor callbacks,
             @Nullable SegmentHandler segmentHandler) {
-        NioLoop loop = new NioLoop();
-        loop.execute(() -> device.attach(loop));
-        return new TcpEngine(loop, settings, socketOptions, maxPrivateData, device, callbacks, segmentHandler);
+        return new TcpEngine(new NioLoop(), settings, socketOptions, maxPrivateData, device, callbacks, segmentHandler);
+    }
+
+    /** From any thread. */
+    public CompletableFuture<Void> attach(QueuePairPort port) {
+        return CompletableFuture.runAsync(() -> port.attach(loop), loop);
     }
 
     private TcpEngine(

@@ -67,6 +67,17 @@ abstract class EndpointContract {
         server.close();
     }
 
+    @Test
+    void aDeviceThatCannotAttachFailsTheOpeningAndIsClosed() {
+        WatchedDevice missing = new WatchedDevice();
+        missing.absent = true;
+
+        assertThat(catchThrowable(() -> open(missing)))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessage("the endpoint could not start: no card in the slot");
+        assertThat(missing.calls).containsExactly("close");
+    }
+
     private Pair establish() throws InterruptedException {
         CompletableFuture<Connection> connecting = client.connect(address);
         Connection accepted = requests.take().accept().join();

@@ -3,7 +3,10 @@ package io.rocecm.testkit.api;
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.QueuePairPort;
+import io.rocecm.api.QueuePairPort.Events;
+import io.rocecm.api.QueuePairPort.Reservation;
 import io.rocecm.api.Route;
+import io.rocecm.api.Scheduler;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -16,9 +19,17 @@ final class WatchedDevice implements QueuePairPort {
     final CompletableFuture<QueuePair> programmed = new CompletableFuture<>();
     volatile CompletableFuture<Void> preparing = CompletableFuture.completedFuture(null);
     volatile boolean full;
+    volatile boolean absent;
     volatile Events events;
 
     private int nextQpn = 2;
+
+    @Override
+    public void attach(Scheduler scheduler) {
+        if (absent) {
+            throw new IllegalStateException("no card in the slot");
+        }
+    }
 
     @Override
     public Limits limits() {
