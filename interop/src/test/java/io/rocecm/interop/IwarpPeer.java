@@ -6,7 +6,7 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.iwarp.IwarpConnection;
 import io.rocecm.iwarp.IwarpEndpoint;
 import io.rocecm.iwarp.SegmentHandler;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.ReadRequest;
 import io.rocecm.iwarp.codec.Rtr;
 import io.rocecm.iwarp.codec.Segment;
@@ -50,7 +50,7 @@ final class IwarpPeer implements SegmentHandler {
     /** The client names a buffer to read, and then one to write the same bytes to. */
     @Override
     public void onSegment(IwarpConnection connection, Segment segment) {
-        if (segment.is(Opcode.READ_RESPONSE)) {
+        if (segment.is(RdmapOpcode.READ_RESPONSE)) {
             ping.writeBytes(segment.payload());
             if (segment.last()) {
                 connection.send(GO_AHEAD);

@@ -10,7 +10,7 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Callbacks;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
-import io.rocecm.iwarp.codec.Enhanced;
+import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.Framing;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.codec.Rtr;
@@ -198,7 +198,7 @@ public final class IwarpEndpoint implements Endpoint {
          * the most that Linux takes. We always receive up to 512.
          */
         public Builder maxPrivateData(int bytes) {
-            maxPrivateData = Checks.inRange("maxPrivateData", bytes, Enhanced.SIZE, MpaFrame.MAX_PRIVATE_DATA);
+            maxPrivateData = Checks.inRange("maxPrivateData", bytes, EnhancedSetup.SIZE, MpaFrame.MAX_PRIVATE_DATA);
             return this;
         }
 
@@ -288,7 +288,7 @@ public final class IwarpEndpoint implements Endpoint {
                     possible(rtrOffered, deviceReads),
                     possible(rtrAccepted, deviceReads),
                     strict,
-                    Math.min(deviceReads, Enhanced.NOT_NEGOTIATED - 1),
+                    Math.min(deviceReads, EnhancedSetup.NOT_NEGOTIATED - 1),
                     maxSegment,
                     new Settings.Times(requestTimeout, replyTimeout, decisionTimeout, closeTimeout, firstFpduDelay));
             TcpEngine engine = TcpEngine.open(

@@ -2,9 +2,9 @@ package io.rocecm.capture.decode;
 
 import io.rocecm.capture.mpa.Event;
 import io.rocecm.capture.mpa.Summaries;
-import io.rocecm.iwarp.codec.Field;
+import io.rocecm.iwarp.codec.FieldValue;
 import io.rocecm.iwarp.codec.MpaFrame;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -72,7 +72,7 @@ record MpaContent(List<Event> events, List<String> remarks, int length) {
                 .anyMatch(event -> event instanceof Event.Handshake
                         || event instanceof Event.End
                         || (event instanceof Event.Malformed bad && bad.inHandshake())
-                        || (event instanceof Event.Fpdu fpdu && fpdu.segment().is(Opcode.TERMINATE)));
+                        || (event instanceof Event.Fpdu fpdu && fpdu.segment().is(RdmapOpcode.TERMINATE)));
     }
 
     List<DecodedLayer> layers() {
@@ -101,7 +101,7 @@ record MpaContent(List<Event> events, List<String> remarks, int length) {
         return layers;
     }
 
-    private static List<DecodedField> convert(List<Field> fields) {
+    private static List<DecodedField> convert(List<FieldValue> fields) {
         return fields.stream()
                 .map(field -> new DecodedField(field.name(), field.value(), field.text()))
                 .toList();

@@ -1,7 +1,7 @@
 package io.rocecm.capture.mpa;
 
 import io.rocecm.capture.mpa.Event.Gap;
-import io.rocecm.iwarp.codec.Enhanced;
+import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.Framing;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.codec.MpaFrameReader;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** What one end of a {@link Session} sends: its request or reply, and then FPDUs. */
 public final class Direction {
     /** Enough of a request or reply for all but its private data. */
-    private static final int TERMS_SIZE = MpaFrame.HEADER_SIZE + Enhanced.SIZE;
+    private static final int TERMS_SIZE = MpaFrame.HEADER_SIZE + EnhancedSetup.SIZE;
 
     private enum Stage {
         HANDSHAKE,

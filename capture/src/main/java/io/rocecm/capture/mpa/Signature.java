@@ -5,7 +5,7 @@ import io.rocecm.capture.packet.Packet;
 import io.rocecm.iwarp.codec.FpduReader;
 import io.rocecm.iwarp.codec.Framing;
 import io.rocecm.iwarp.codec.MpaFrame;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Parsed;
 import io.rocecm.iwarp.codec.Segment;
 import java.nio.ByteBuffer;
@@ -84,7 +84,7 @@ public final class Signature {
     }
 
     static boolean isPlausible(Segment segment) {
-        Opcode opcode = segment.opcode().filter(segment::is).orElse(null);
+        RdmapOpcode opcode = segment.opcode().filter(segment::is).orElse(null);
         return opcode != null
                 && segment.ddpVersion() == Segment.VERSION
                 && segment.rdmapVersion() == Segment.VERSION

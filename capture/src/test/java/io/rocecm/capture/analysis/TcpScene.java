@@ -5,7 +5,7 @@ import io.rocecm.capture.decode.DecodedFrame;
 import io.rocecm.capture.decode.Decoder;
 import io.rocecm.capture.file.CaptureReader;
 import io.rocecm.capture.packet.Frames;
-import io.rocecm.iwarp.codec.Enhanced;
+import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.codec.Rtr;
 import java.io.ByteArrayInputStream;
@@ -56,8 +56,8 @@ final class TcpScene {
         return request().reply(false, true, terms(2, 4, chosen), PrivateData.ofHex("cafe"));
     }
 
-    static Optional<Enhanced> terms(int ird, int ord, Rtr... kinds) {
-        return Optional.of(new Enhanced(kinds.length > 0, Set.of(kinds), ird, ord));
+    static Optional<EnhancedSetup> terms(int ird, int ord, Rtr... kinds) {
+        return Optional.of(new EnhancedSetup(kinds.length > 0, Set.of(kinds), ird, ord));
     }
 
     /** Later segments belong to another connection. */

@@ -24,7 +24,7 @@ public record MpaFrame(
         boolean rejected,
         int reserved,
         int revision,
-        Optional<Enhanced> enhanced,
+        Optional<EnhancedSetup> enhanced,
         PrivateData privateData) {
     public static final int KEY_SIZE = 16;
     public static final int HEADER_SIZE = 20;
@@ -71,17 +71,17 @@ public record MpaFrame(
     public MpaFrame {
         Checks.inRange("revision", revision, enhanced.isPresent() ? ENHANCED_REVISION : 0, 0xFF);
         Checks.inRange("the reserved flags", reserved, 0, reservedMask(revision));
-        Checks.fits(privateData, MAX_PRIVATE_DATA - (enhanced.isPresent() ? Enhanced.SIZE : 0), "this MPA frame");
+        Checks.fits(privateData, MAX_PRIVATE_DATA - (enhanced.isPresent() ? EnhancedSetup.SIZE : 0), "this MPA frame");
     }
 
     /** Revision 2 if it is enhanced, and otherwise 1. */
-    public static MpaFrame request(boolean markers, boolean crc, Optional<Enhanced> enhanced, PrivateData data) {
+    public static MpaFrame request(boolean markers, boolean crc, Optional<EnhancedSetup> enhanced, PrivateData data) {
         return new MpaFrame(
                 Kind.REQUEST, markers, crc, false, 0, enhanced.isPresent() ? ENHANCED_REVISION : 1, enhanced, data);
     }
 
     /** A reply that accepts this request, in its revision. */
-    public MpaFrame reply(boolean wantMarkers, boolean wantCrc, Optional<Enhanced> answer, PrivateData data) {
+    public MpaFrame reply(boolean wantMarkers, boolean wantCrc, Optional<EnhancedSetup> answer, PrivateData data) {
         return new MpaFrame(Kind.REPLY, wantMarkers, wantCrc, false, 0, revision, answer, data);
     }
 
@@ -92,7 +92,7 @@ public record MpaFrame(
 
     /** The size on the wire. */
     public int size() {
-        return HEADER_SIZE + (enhanced.isPresent() ? Enhanced.SIZE : 0) + privateData.size();
+        return HEADER_SIZE + (enhanced.isPresent() ? EnhancedSetup.SIZE : 0) + privateData.size();
     }
 
     public byte[] toBytes() {
@@ -123,7 +123,7 @@ public record MpaFrame(
         int flags = frame.get(FLAGS_AT);
         int revision = revision(frame);
         frame.position(HEADER_SIZE);
-        Optional<Enhanced> enhanced = isEnhanced(frame) ? Optional.of(Enhanced.of(frame.getInt())) : Optional.empty();
+        Optional<EnhancedSetup> enhanced = isEnhanced(frame) ? Optional.of(EnhancedSetup.of(frame.getInt())) : Optional.empty();
         byte[] data = new byte[frame.remaining()];
         frame.get(data);
         return new MpaFrame(
@@ -145,21 +145,21 @@ public record MpaFrame(
         return revision < ENHANCED_REVISION ? 0x1F : 0x0F;
     }
 
-    public List<Field> fields() {
-        List<Field> fields = new ArrayList<>(List.of(
-                Field.flag("markers", markers),
-                Field.flag("crc", crc),
-                Field.flag("rejected", rejected),
-                Field.flag("enhanced", enhanced.isPresent()),
-                Field.hex("reserved", reserved),
-                Field.number("revision", revision)));
+    public List<FieldValue> fields() {
+        List<FieldValue> fields = new ArrayList<>(List.of(
+                FieldValue.flag("markers", markers),
+                FieldValue.flag("crc", crc),
+                FieldValue.flag("rejected", rejected),
+                FieldValue.flag("enhanced", enhanced.isPresent()),
+                FieldValue.hex("reserved", reserved),
+                FieldValue.number("revision", revision)));
         enhanced.ifPresent(words -> fields.addAll(words.fields()));
-        fields.add(Field.words("privateData", privateData.toString()));
+        fields.add(FieldValue.words("privateData", privateData.toString()));
         return List.copyOf(fields);
     }
 
     @Override
     public String toString() {
-        return Field.line(kind == Kind.REQUEST ? "MPA request" : "MPA reply", fields());
+        return FieldValue.line(kind == Kind.REQUEST ? "MPA request" : "MPA reply", fields());
     }
 }

@@ -28,7 +28,7 @@ public final class MpaFrameReader {
             return new Parsed.Incomplete<>();
         }
         int length = MpaFrame.length(header);
-        int least = MpaFrame.isEnhanced(header) ? Enhanced.SIZE : 0;
+        int least = MpaFrame.isEnhanced(header) ? EnhancedSetup.SIZE : 0;
         if (length < least || length > MpaFrame.MAX_PRIVATE_DATA) {
             return new Parsed.Malformed<>(
                     Fault.BAD_LENGTH,

@@ -45,8 +45,8 @@ public record Negotiation(MpaFrame request, MpaFrame reply) {
 
     /** Whether both frames have the flag, so that a ready-to-receive message is due. */
     public boolean peerToPeer() {
-        return request.enhanced().filter(Enhanced::peerToPeer).isPresent()
-                && reply.enhanced().filter(Enhanced::peerToPeer).isPresent();
+        return request.enhanced().filter(EnhancedSetup::peerToPeer).isPresent()
+                && reply.enhanced().filter(EnhancedSetup::peerToPeer).isPresent();
     }
 
     /** The ready-to-receive messages from which the initiator must send one; none unless {@link #peerToPeer()}. */
@@ -65,8 +65,8 @@ public record Negotiation(MpaFrame request, MpaFrame reply) {
                     "a request of MPA revision " + request.revision() + " got a reply of revision "
                             + reply.revision()));
         }
-        Enhanced offer = request.enhanced().orElse(null);
-        Enhanced answer = reply.enhanced().orElse(null);
+        EnhancedSetup offer = request.enhanced().orElse(null);
+        EnhancedSetup answer = reply.enhanced().orElse(null);
         if ((offer == null) != (answer == null)) {
             found.add(new Violation(
                     Rule.SAME_FORM,
@@ -79,7 +79,7 @@ public record Negotiation(MpaFrame request, MpaFrame reply) {
         return List.copyOf(found);
     }
 
-    private void checkTerms(Enhanced offer, Enhanced answer, List<Violation> found) {
+    private void checkTerms(EnhancedSetup offer, EnhancedSetup answer, List<Violation> found) {
         if (offer.peerToPeer() != answer.peerToPeer()) {
             found.add(new Violation(
                     Rule.PEER_TO_PEER_ECHOED,
@@ -97,7 +97,7 @@ public record Negotiation(MpaFrame request, MpaFrame reply) {
             found.add(new Violation(
                     Rule.IRD_FOR_READ_RTR, "the reply wants a Read as ready-to-receive message, but its IRD is 0"));
         }
-        if (answer.ord() != Enhanced.NOT_NEGOTIATED && answer.ord() > offer.ird()) {
+        if (answer.ord() != EnhancedSetup.NOT_NEGOTIATED && answer.ord() > offer.ird()) {
             found.add(new Violation(
                     Rule.ORD_WITHIN_IRD,
                     "the reply's ORD of " + answer.ord() + " is above the request's IRD of " + offer.ird()));
@@ -108,7 +108,7 @@ public record Negotiation(MpaFrame request, MpaFrame reply) {
     public Optional<Violation> checkFirst(Segment first) {
         Optional<Rtr> sent = Rtr.of(first);
         if (!peerToPeer()
-                || first.is(Opcode.TERMINATE)
+                || first.is(RdmapOpcode.TERMINATE)
                 || sent.filter(rtr()::contains).isPresent()) {
             return Optional.empty();
         }

@@ -10,7 +10,7 @@ public record ReadRequest(int sinkStag, long sinkOffset, int size, int sourceSta
 
     /** Empty unless the segment is a Read Request with a body of the right size. */
     public static Optional<ReadRequest> of(Segment segment) {
-        if (!segment.is(Opcode.READ_REQUEST) || segment.payloadSize() != BYTES) {
+        if (!segment.is(RdmapOpcode.READ_REQUEST) || segment.payloadSize() != BYTES) {
             return Optional.empty();
         }
         ByteBuffer body = ByteBuffer.wrap(segment.payload());
@@ -25,20 +25,20 @@ public record ReadRequest(int sinkStag, long sinkOffset, int size, int sourceSta
                 .putInt(size)
                 .putInt(sourceStag)
                 .putLong(sourceOffset);
-        return Segment.message(Opcode.READ_REQUEST, 0, 0, body.array());
+        return Segment.message(RdmapOpcode.READ_REQUEST, 0, 0, body.array());
     }
 
     /** The Read Response that carries this data to the sink. */
     public Segment response(byte[] data) {
-        return Segment.message(Opcode.READ_RESPONSE, sinkStag, sinkOffset, data);
+        return Segment.message(RdmapOpcode.READ_RESPONSE, sinkStag, sinkOffset, data);
     }
 
-    List<Field> fields() {
+    List<FieldValue> fields() {
         return List.of(
-                Field.hex("sinkStag", sinkStag),
-                Field.address("sinkOffset", sinkOffset),
-                Field.number("readSize", size),
-                Field.hex("sourceStag", sourceStag),
-                Field.address("sourceOffset", sourceOffset));
+                FieldValue.hex("sinkStag", sinkStag),
+                FieldValue.address("sinkOffset", sinkOffset),
+                FieldValue.number("readSize", size),
+                FieldValue.hex("sourceStag", sourceStag),
+                FieldValue.address("sourceOffset", sourceOffset));
     }
 }

@@ -28,16 +28,16 @@ public enum Rtr {
         if (!segment.last()) {
             return Optional.empty();
         }
-        if (segment.is(Opcode.READ_REQUEST)) {
+        if (segment.is(RdmapOpcode.READ_REQUEST)) {
             return ReadRequest.of(segment).filter(read -> read.size() == 0).map(read -> READ);
         }
         if (segment.payloadSize() > 0) {
             return Optional.empty();
         }
-        if (segment.is(Opcode.WRITE)) {
+        if (segment.is(RdmapOpcode.WRITE)) {
             return Optional.of(WRITE);
         }
-        return segment.is(Opcode.SEND) ? Optional.of(SEND) : Optional.empty();
+        return segment.is(RdmapOpcode.SEND) ? Optional.of(SEND) : Optional.empty();
     }
 
     /** As in {@code write,read}, or {@code none}. */

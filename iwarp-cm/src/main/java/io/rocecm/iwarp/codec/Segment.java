@@ -44,11 +44,11 @@ public final class Segment {
     }
 
     public static Segment send(byte[] payload) {
-        return message(Opcode.SEND, 0, 0, payload);
+        return message(RdmapOpcode.SEND, 0, 0, payload);
     }
 
     public static Segment write(int stag, long taggedOffset, byte[] payload) {
-        return message(Opcode.WRITE, stag, taggedOffset, payload);
+        return message(RdmapOpcode.WRITE, stag, taggedOffset, payload);
     }
 
     /**
@@ -57,7 +57,7 @@ public final class Segment {
      * @param stag where a tagged message goes, or what a Send invalidates; otherwise 0
      * @param taggedOffset ignored unless the opcode is tagged
      */
-    public static Segment message(Opcode opcode, int stag, long taggedOffset, byte[] payload) {
+    public static Segment message(RdmapOpcode opcode, int stag, long taggedOffset, byte[] payload) {
         int control = LAST | VERSION | (opcode.queue().isEmpty() ? TAGGED : 0);
         ByteBuffer out = ByteBuffer.allocate(headerSize(control) + payload.length)
                 .put((byte) control)
@@ -93,12 +93,12 @@ public final class Segment {
     }
 
     /** Empty for a number that RFC 5040 does not define. */
-    public Optional<Opcode> opcode() {
-        return Opcode.of(opcodeNumber());
+    public Optional<RdmapOpcode> opcode() {
+        return RdmapOpcode.of(opcodeNumber());
     }
 
     /** Whether it has this opcode, and is tagged exactly if that should be. */
-    public boolean is(Opcode opcode) {
+    public boolean is(RdmapOpcode opcode) {
         return opcodeNumber() == opcode.code() && tagged() == opcode.queue().isEmpty();
     }
 
@@ -190,26 +190,26 @@ public final class Segment {
 
     /** The opcode in words, such as {@code Read Request}. */
     public String title() {
-        return opcode().map(Opcode::toString).orElseGet(() -> "opcode " + opcodeNumber());
+        return opcode().map(RdmapOpcode::toString).orElseGet(() -> "opcode " + opcodeNumber());
     }
 
     /** The headers' fields, and those of a Read Request or a Terminate. Other payload is only counted. */
-    public List<Field> fields() {
-        List<Field> fields = new ArrayList<>(List.of(
-                Field.flag("tagged", tagged()),
-                Field.flag("last", last()),
-                Field.number("ddpVersion", ddpVersion()),
-                Field.number("rdmapVersion", rdmapVersion()),
-                Field.number("opcode", opcodeNumber()),
-                Field.hex(tagged() ? "stag" : "invalidateStag", stag())));
+    public List<FieldValue> fields() {
+        List<FieldValue> fields = new ArrayList<>(List.of(
+                FieldValue.flag("tagged", tagged()),
+                FieldValue.flag("last", last()),
+                FieldValue.number("ddpVersion", ddpVersion()),
+                FieldValue.number("rdmapVersion", rdmapVersion()),
+                FieldValue.number("opcode", opcodeNumber()),
+                FieldValue.hex(tagged() ? "stag" : "invalidateStag", stag())));
         if (tagged()) {
-            fields.add(Field.address("taggedOffset", taggedOffset()));
+            fields.add(FieldValue.address("taggedOffset", taggedOffset()));
         } else {
-            fields.add(Field.number("queue", queue()));
-            fields.add(Field.number("msn", msn()));
-            fields.add(Field.number("messageOffset", messageOffset()));
+            fields.add(FieldValue.number("queue", queue()));
+            fields.add(FieldValue.number("msn", msn()));
+            fields.add(FieldValue.number("messageOffset", messageOffset()));
         }
-        fields.add(Field.number("payloadSize", payloadSize()));
+        fields.add(FieldValue.number("payloadSize", payloadSize()));
         ReadRequest.of(this).ifPresent(read -> fields.addAll(read.fields()));
         Terminate.of(this).ifPresent(terminate -> fields.addAll(terminate.fields()));
         return List.copyOf(fields);
@@ -217,7 +217,7 @@ public final class Segment {
 
     @Override
     public String toString() {
-        return Field.line(title(), fields());
+        return FieldValue.line(title(), fields());
     }
 
     @Override

@@ -8,8 +8,8 @@ import java.util.Optional;
  * opcode, queue, MSN and message offset. Not thread-safe.
  */
 public final class SegmentOrder {
-    private final int[] nextMsn = new int[Opcode.QUEUES];
-    private final int[] nextOffset = new int[Opcode.QUEUES];
+    private final int[] nextMsn = new int[RdmapOpcode.QUEUES];
+    private final int[] nextOffset = new int[RdmapOpcode.QUEUES];
 
     public SegmentOrder() {
         Arrays.fill(nextMsn, 1);
@@ -24,7 +24,7 @@ public final class SegmentOrder {
         if (segment.rdmapVersion() != Segment.VERSION) {
             return Optional.of(TerminateCause.RDMAP_BAD_VERSION);
         }
-        Opcode opcode = segment.opcode().filter(segment::is).orElse(null);
+        RdmapOpcode opcode = segment.opcode().filter(segment::is).orElse(null);
         if (opcode == null) {
             return Optional.of(TerminateCause.RDMAP_UNEXPECTED_OPCODE);
         }
@@ -36,13 +36,13 @@ public final class SegmentOrder {
             return Optional.of(TerminateCause.DDP_INVALID_QUEUE);
         }
         boolean badBody =
-                opcode == Opcode.READ_REQUEST && (segment.payloadSize() != ReadRequest.BYTES || !segment.last());
+                opcode == RdmapOpcode.READ_REQUEST && (segment.payloadSize() != ReadRequest.BYTES || !segment.last());
         return follow(segment).or(() -> faultIf(badBody, TerminateCause.RDMAP_OPERATION_UNSPECIFIED));
     }
 
     /** For a sender: the segment with the MSN that {@link #check} expects next. */
     public Segment numbered(Segment segment) {
-        boolean onAQueue = !segment.tagged() && Integer.compareUnsigned(segment.queue(), Opcode.QUEUES) < 0;
+        boolean onAQueue = !segment.tagged() && Integer.compareUnsigned(segment.queue(), RdmapOpcode.QUEUES) < 0;
         return onAQueue ? segment.withMsn(nextMsn[segment.queue()]) : segment;
     }
 

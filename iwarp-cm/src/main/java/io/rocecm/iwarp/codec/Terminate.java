@@ -51,7 +51,7 @@ public final class Terminate {
 
     /** Empty unless the segment is a Terminate with at least its control word. */
     public static Optional<Terminate> of(Segment segment) {
-        return segment.is(Opcode.TERMINATE) && segment.payloadSize() >= CONTROL_SIZE
+        return segment.is(RdmapOpcode.TERMINATE) && segment.payloadSize() >= CONTROL_SIZE
                 ? Optional.of(new Terminate(segment.payload()))
                 : Optional.empty();
     }
@@ -65,7 +65,7 @@ public final class Terminate {
     }
 
     public Segment toSegment() {
-        return Segment.message(Opcode.TERMINATE, 0, 0, body);
+        return Segment.message(RdmapOpcode.TERMINATE, 0, 0, body);
     }
 
     /** True if it has mirrored flags, or names a known error only with layer and type swapped. */
@@ -124,17 +124,17 @@ public final class Terminate {
         return body[0] & 0xF;
     }
 
-    List<Field> fields() {
-        List<Field> fields = new ArrayList<>(List.of(
-                Field.number("layer", layer()),
-                Field.number("errorType", type()),
-                Field.hex("errorCode", code()),
-                Field.words("cause", toString()),
-                Field.flag("mirrored", isMirrored())));
-        segmentLength().ifPresent(length -> fields.add(Field.number("segmentLength", length)));
+    List<FieldValue> fields() {
+        List<FieldValue> fields = new ArrayList<>(List.of(
+                FieldValue.number("layer", layer()),
+                FieldValue.number("errorType", type()),
+                FieldValue.hex("errorCode", code()),
+                FieldValue.words("cause", toString()),
+                FieldValue.flag("mirrored", isMirrored())));
+        segmentLength().ifPresent(length -> fields.add(FieldValue.number("segmentLength", length)));
         faultySegment()
                 .ifPresent(faulty ->
-                        fields.add(Field.words("faultyHeaders", HexFormat.of().formatHex(faulty.bytes()))));
+                        fields.add(FieldValue.words("faultyHeaders", HexFormat.of().formatHex(faulty.bytes()))));
         return fields;
     }
 

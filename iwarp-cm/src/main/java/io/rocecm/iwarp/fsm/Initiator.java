@@ -6,7 +6,7 @@ import io.rocecm.api.Ending;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.codec.MpaFrameReader;
 import io.rocecm.iwarp.codec.Negotiation;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Parsed;
 import io.rocecm.iwarp.codec.Rtr;
 import io.rocecm.iwarp.codec.Segment;
@@ -141,7 +141,7 @@ final class Initiator extends Side {
         if (act.state == State.RTR_SENT) {
             establish(agreed().reply());
         }
-        if (!responseDue || !segment.is(Opcode.READ_RESPONSE)) {
+        if (!responseDue || !segment.is(RdmapOpcode.READ_RESPONSE)) {
             return false;
         }
         responseDue = false;

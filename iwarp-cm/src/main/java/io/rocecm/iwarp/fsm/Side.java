@@ -2,7 +2,7 @@ package io.rocecm.iwarp.fsm;
 
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.codec.Negotiation;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Segment;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -56,7 +56,7 @@ abstract sealed class Side permits Initiator, Responder {
         transfer()
                 .read(input)
                 .filter(segment -> !consumes(segment))
-                .filter(segment -> !segment.is(Opcode.WRITE) || segment.payloadSize() > 0)
+                .filter(segment -> !segment.is(RdmapOpcode.WRITE) || segment.payloadSize() > 0)
                 .ifPresent(segment -> act.owner.received(segment));
     }
 }

@@ -3,7 +3,7 @@ package io.rocecm.iwarp.fsm;
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.PrivateData;
-import io.rocecm.iwarp.codec.Enhanced;
+import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.codec.Negotiation;
 import io.rocecm.iwarp.codec.Rtr;
@@ -38,15 +38,15 @@ final class Terms {
     MpaFrame request(int revision, PrivateData data) {
         Set<Rtr> offered = settings.rtrOffered();
         int ord = offered.contains(Rtr.READ) ? Math.max(wanted.ord(), 1) : wanted.ord();
-        Optional<Enhanced> offer = revision < MpaFrame.ENHANCED_REVISION
+        Optional<EnhancedSetup> offer = revision < MpaFrame.ENHANCED_REVISION
                 ? Optional.empty()
-                : Optional.of(new Enhanced(!offered.isEmpty(), offered, wanted.ird(), ord));
+                : Optional.of(new EnhancedSetup(!offered.isEmpty(), offered, wanted.ird(), ord));
         return MpaFrame.request(settings.markers(), settings.crc(), offer, data);
     }
 
     /** The responder's judgement. */
     Outcome answer(MpaFrame request) {
-        Enhanced offer = request.enhanced().orElse(null);
+        EnhancedSetup offer = request.enhanced().orElse(null);
         if (offer == null) {
             return new Agreed(wanted, Optional.empty());
         }
@@ -65,14 +65,14 @@ final class Terms {
 
     /** The reply has the outcome for CRC, and not just our wish, because Soft-iWARP looks at nothing else. */
     MpaFrame reply(MpaFrame request, Agreed agreed, PrivateData data) {
-        Optional<Enhanced> answer = request.enhanced()
-                .map(offer -> new Enhanced(
+        Optional<EnhancedSetup> answer = request.enhanced()
+                .map(offer -> new EnhancedSetup(
                         offer.peerToPeer(),
                         agreed.rtr().map(Set::of).orElse(Set.of()),
-                        offer.ord() == Enhanced.NOT_NEGOTIATED
+                        offer.ord() == EnhancedSetup.NOT_NEGOTIATED
                                 ? offer.ord()
                                 : agreed.depths().ird(),
-                        offer.ird() == Enhanced.NOT_NEGOTIATED
+                        offer.ird() == EnhancedSetup.NOT_NEGOTIATED
                                 ? offer.ird()
                                 : agreed.depths().ord()));
         return request.reply(settings.markers(), settings.crc() || request.crc(), answer, data);
@@ -91,8 +91,8 @@ final class Terms {
                 return new Mismatch(fatal.get(), broken.text());
             }
         }
-        Enhanced offer = frames.request().enhanced().orElse(null);
-        Enhanced answer = frames.reply().enhanced().orElse(null);
+        EnhancedSetup offer = frames.request().enhanced().orElse(null);
+        EnhancedSetup answer = frames.reply().enhanced().orElse(null);
         if (offer == null || answer == null) {
             return new Agreed(wanted, Optional.empty());
         }
@@ -115,7 +115,7 @@ final class Terms {
     /** Unless strict, we overlook what does no harm. */
     private Optional<EndReason> fatal(Negotiation.Rule broken, Negotiation frames) {
         boolean rtrWanted =
-                frames.request().enhanced().filter(Enhanced::peerToPeer).isPresent();
+                frames.request().enhanced().filter(EnhancedSetup::peerToPeer).isPresent();
         return switch (broken) {
             case REVISION -> Optional.of(EndReason.WRONG_REVISION);
             case SAME_FORM, PEER_TO_PEER_ECHOED ->
@@ -127,11 +127,11 @@ final class Terms {
         };
     }
 
-    private static boolean fit(Depths ours, Enhanced theirs) {
+    private static boolean fit(Depths ours, EnhancedSetup theirs) {
         return ours.ord() <= theirs.ird() && told(theirs.ord(), 0) <= ours.ird();
     }
 
-    private static Mismatch depthMismatch(Depths ours, Enhanced theirs) {
+    private static Mismatch depthMismatch(Depths ours, EnhancedSetup theirs) {
         return new Mismatch(
                 EndReason.DEPTH_MISMATCH,
                 "its IRD is " + theirs.ird() + " and its ORD " + theirs.ord() + ", but our ORD is " + ours.ord()
@@ -139,7 +139,7 @@ final class Terms {
     }
 
     private static int told(int depth, int otherwise) {
-        return depth == Enhanced.NOT_NEGOTIATED ? otherwise : depth;
+        return depth == EnhancedSetup.NOT_NEGOTIATED ? otherwise : depth;
     }
 
     private int capped(int depth) {

@@ -6,7 +6,7 @@ import io.rocecm.iwarp.codec.FpduReader;
 import io.rocecm.iwarp.codec.FpduWriter;
 import io.rocecm.iwarp.codec.Framing;
 import io.rocecm.iwarp.codec.Negotiation;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Parsed;
 import io.rocecm.iwarp.codec.Segment;
 import io.rocecm.iwarp.codec.SegmentOrder;
@@ -70,8 +70,8 @@ final class Transfer {
     }
 
     private boolean passes(Segment segment) {
-        act.host.record(segment.is(Opcode.TERMINATE) ? Step.RECEIVED_TERMINATE : Step.RECEIVED_FPDU);
-        if (segment.is(Opcode.TERMINATE)) {
+        act.host.record(segment.is(RdmapOpcode.TERMINATE) ? Step.RECEIVED_TERMINATE : Step.RECEIVED_FPDU);
+        if (segment.is(RdmapOpcode.TERMINATE)) {
             // However faulty it is, a Terminate is never answered with another.
             Optional<Terminate> terminate = Terminate.of(segment);
             terminate.ifPresent(act.owner::terminatedBy);

@@ -14,7 +14,7 @@ import io.rocecm.api.internal.Stages;
 import io.rocecm.iwarp.IwarpConnection;
 import io.rocecm.iwarp.SegmentHandler;
 import io.rocecm.iwarp.codec.Negotiation;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Segment;
 import io.rocecm.iwarp.codec.Terminate;
 import io.rocecm.iwarp.codec.TerminateCause;
@@ -105,7 +105,7 @@ final class TcpConnection extends AbstractConnection implements IwarpConnection 
     @Override
     @SuppressWarnings("CollectionUndefinedEquality") // A future equals only itself, as is wanted here.
     public CompletableFuture<Void> send(Segment message) {
-        if (message.is(Opcode.TERMINATE)) {
+        if (message.is(RdmapOpcode.TERMINATE)) {
             throw new IllegalArgumentException("a Terminate ends the connection: call terminate");
         }
         CompletableFuture<Void> written = new CompletableFuture<>();

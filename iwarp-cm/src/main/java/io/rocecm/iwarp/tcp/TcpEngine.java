@@ -12,7 +12,7 @@ import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.EndpointCore;
 import io.rocecm.api.internal.HandlerCalls;
 import io.rocecm.iwarp.SegmentHandler;
-import io.rocecm.iwarp.codec.Enhanced;
+import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.fsm.Settings;
 import java.io.IOException;
@@ -75,7 +75,7 @@ public final class TcpEngine extends EndpointCore {
 
     /** The same for every frame, so that what fits does not depend on the peer. */
     public int privateDataCapacity() {
-        return maxPrivateData - (settings.revision() < MpaFrame.ENHANCED_REVISION ? 0 : Enhanced.SIZE);
+        return maxPrivateData - (settings.revision() < MpaFrame.ENHANCED_REVISION ? 0 : EnhancedSetup.SIZE);
     }
 
     public Listener listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException {

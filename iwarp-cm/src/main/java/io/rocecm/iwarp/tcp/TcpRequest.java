@@ -6,7 +6,7 @@ import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.AbstractRequest;
 import io.rocecm.api.internal.Checks;
-import io.rocecm.iwarp.codec.Enhanced;
+import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.MpaFrame;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -18,16 +18,16 @@ final class TcpRequest extends AbstractRequest {
     private final int capacity;
 
     TcpRequest(TcpEngine engine, TcpAttempt attempt, MpaFrame request) {
-        super(attempt, request.privateData(), told(request, Enhanced::ord), told(request, Enhanced::ird));
+        super(attempt, request.privateData(), told(request, EnhancedSetup::ord), told(request, EnhancedSetup::ird));
         this.attempt = attempt;
         wire = attempt.wire();
         capacity = engine.privateDataCapacity();
     }
 
-    private static int told(MpaFrame request, Function<Enhanced, Integer> depth) {
+    private static int told(MpaFrame request, Function<EnhancedSetup, Integer> depth) {
         return request.enhanced()
                 .map(depth)
-                .filter(value -> value != Enhanced.NOT_NEGOTIATED)
+                .filter(value -> value != EnhancedSetup.NOT_NEGOTIATED)
                 .orElse(0);
     }
 

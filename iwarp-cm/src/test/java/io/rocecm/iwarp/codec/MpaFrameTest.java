@@ -31,7 +31,7 @@ class MpaFrameTest {
     @Test
     void anEnhancedRequest() {
         MpaFrame request = MpaFrame.request(
-                false, true, Optional.of(new Enhanced(true, Set.of(Rtr.READ), 16, 8)), PrivateData.EMPTY);
+                false, true, Optional.of(new EnhancedSetup(true, Set.of(Rtr.READ), 16, 8)), PrivateData.EMPTY);
         assertThat(request.toBytes()).isEqualTo(bytes(REQUEST_KEY + "50 02 0004 8010 4008"));
         assertThat(Bytes.request("50 02 0004 8010 4008")).isEqualTo(request);
         assertThat(Bytes.request("10 02 0004 c000 0000")

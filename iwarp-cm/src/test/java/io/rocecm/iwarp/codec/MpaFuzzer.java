@@ -17,7 +17,7 @@ import java.util.Set;
  */
 public final class MpaFuzzer {
     private static final MpaFrame OFFER =
-            MpaFrame.request(false, true, Optional.of(new Enhanced(true, Set.of(Rtr.READ), 8, 8)), PrivateData.EMPTY);
+            MpaFrame.request(false, true, Optional.of(new EnhancedSetup(true, Set.of(Rtr.READ), 8, 8)), PrivateData.EMPTY);
 
     private MpaFuzzer() {}
 

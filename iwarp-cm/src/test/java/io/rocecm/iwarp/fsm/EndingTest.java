@@ -6,7 +6,7 @@ import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
 import io.rocecm.iwarp.codec.Bytes;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Rtr;
 import io.rocecm.iwarp.codec.Segment;
 import io.rocecm.iwarp.codec.Terminate;
@@ -31,7 +31,7 @@ class EndingTest {
             end -> end.reply("50 02 0004 0004 0008"),
             end -> end.fpdus(DATA),
             end -> end.fpdus(Rtr.READ.segment()),
-            end -> end.fpdus(Segment.message(Opcode.READ_RESPONSE, 1, 0, new byte[1])),
+            end -> end.fpdus(Segment.message(RdmapOpcode.READ_RESPONSE, 1, 0, new byte[1])),
             end -> end.fpdus(Terminate.of(TerminateCause.DDP_NO_BUFFER).toSegment()),
             end -> end.machine.receive(Bytes.buffer("00")),
             end -> end.machine.finReceived(),

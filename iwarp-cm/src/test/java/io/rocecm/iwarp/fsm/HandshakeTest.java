@@ -7,7 +7,7 @@ import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Rtr;
 import io.rocecm.iwarp.codec.Segment;
 import io.rocecm.iwarp.codec.TerminateCause;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class HandshakeTest {
     private static final Segment DATA = Segment.send(new byte[] {1});
-    private static final Segment RTR_RESPONSE = Segment.message(Opcode.READ_RESPONSE, 1, 0, new byte[0]);
+    private static final Segment RTR_RESPONSE = Segment.message(RdmapOpcode.READ_RESPONSE, 1, 0, new byte[0]);
 
     private static End requesting(Consumer<End.Setup> change) {
         End end = End.initiator(change, depths(8, 4)).then(StateMachine::tcpConnected);

@@ -13,10 +13,10 @@ import io.rocecm.capture.mpa.Observer;
 import io.rocecm.capture.mpa.Session;
 import io.rocecm.capture.mpa.Sessions;
 import io.rocecm.capture.mpa.Summaries;
-import io.rocecm.iwarp.codec.Enhanced;
+import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.codec.Negotiation;
-import io.rocecm.iwarp.codec.Opcode;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Segment;
 import java.util.EnumMap;
 import java.util.Map;
@@ -134,7 +134,7 @@ final class MpaConnection extends TcpTrack implements Observer {
                         Keys.of(peer(from).key, cause.text().hashCode()),
                         () -> "An FPDU from " + peer(from) + " breaks a rule (" + cause.text() + "): " + segment + ".",
                         at.frame()));
-        if (segment.is(Opcode.TERMINATE)) {
+        if (segment.is(RdmapOpcode.TERMINATE)) {
             onTerminate(from, segment);
         } else if (fpdu.first() && from.isFromClient() && checkRtr(segment)) {
             addControl(true, false, fpdu.name(), () -> "ready to receive");
@@ -165,7 +165,7 @@ final class MpaConnection extends TcpTrack implements Observer {
                 Keys.of(peer(from).key, cause.hashCode()),
                 () -> peer(from) + " sent a Terminate: " + cause + ".",
                 at.frame());
-        addControl(from.isFromClient(), false, Opcode.TERMINATE.name(), () -> cause);
+        addControl(from.isFromClient(), false, RdmapOpcode.TERMINATE.name(), () -> cause);
         close(from, "terminated");
     }
 
@@ -278,8 +278,8 @@ final class MpaConnection extends TcpTrack implements Observer {
     /** An initiator's IRD follows the reply's ORD. Without a reply that accepts, it has what it asked for. */
     @Override
     Map<Term, Long> terms(boolean ofClient) {
-        Enhanced offer = enhanced(session.client.frame());
-        Enhanced answer = enhanced(session.server.frame());
+        EnhancedSetup offer = enhanced(session.client.frame());
+        EnhancedSetup answer = enhanced(session.server.frame());
         Map<Term, Long> terms = new EnumMap<>(Term.class);
         if (ofClient && offer != null) {
             put(terms, Term.MAX_READS_OUT, answer == null ? offer.ord() : Math.min(offer.ord(), answer.ird()));
@@ -291,14 +291,14 @@ final class MpaConnection extends TcpTrack implements Observer {
         return terms;
     }
 
-    private static @Nullable Enhanced enhanced(@Nullable MpaFrame frame) {
+    private static @Nullable EnhancedSetup enhanced(@Nullable MpaFrame frame) {
         return frame == null || (frame.kind() == MpaFrame.Kind.REPLY && frame.rejected())
                 ? null
                 : frame.enhanced().orElse(null);
     }
 
     private static void put(Map<Term, Long> terms, Term term, int depth) {
-        if (depth != Enhanced.NOT_NEGOTIATED) {
+        if (depth != EnhancedSetup.NOT_NEGOTIATED) {
             terms.put(term, (long) depth);
         }
     }

@@ -12,7 +12,7 @@ import java.util.Set;
  * @param ird how many Read Requests the sender can serve at once
  * @param ord how many Read Requests the sender may have outstanding
  */
-public record Enhanced(boolean peerToPeer, Set<Rtr> rtr, int ird, int ord) {
+public record EnhancedSetup(boolean peerToPeer, Set<Rtr> rtr, int ird, int ord) {
     public static final int SIZE = 4;
     /** In a depth's place: the applications agree on it by themselves. */
     public static final int NOT_NEGOTIATED = 0x3FFF;
@@ -20,16 +20,16 @@ public record Enhanced(boolean peerToPeer, Set<Rtr> rtr, int ird, int ord) {
     private static final int PEER_TO_PEER = 0x8000_0000;
     private static final int IRD_SHIFT = 16;
 
-    public Enhanced {
+    public EnhancedSetup {
         rtr = Set.copyOf(rtr);
         Checks.inRange("IRD", ird, 0, NOT_NEGOTIATED);
         Checks.inRange("ORD", ord, 0, NOT_NEGOTIATED);
     }
 
-    static Enhanced of(int word) {
+    static EnhancedSetup of(int word) {
         Set<Rtr> kinds = EnumSet.allOf(Rtr.class);
         kinds.removeIf(kind -> (word & bit(kind)) == 0);
-        return new Enhanced(
+        return new EnhancedSetup(
                 (word & PEER_TO_PEER) != 0, kinds, (word >> IRD_SHIFT) & NOT_NEGOTIATED, word & NOT_NEGOTIATED);
     }
 
@@ -49,16 +49,16 @@ public record Enhanced(boolean peerToPeer, Set<Rtr> rtr, int ird, int ord) {
         };
     }
 
-    List<Field> fields() {
+    List<FieldValue> fields() {
         return List.of(
-                Field.flag("peerToPeer", peerToPeer),
-                Field.words("rtr", Rtr.describe(rtr)),
-                Field.number("ird", ird),
-                Field.number("ord", ord));
+                FieldValue.flag("peerToPeer", peerToPeer),
+                FieldValue.words("rtr", Rtr.describe(rtr)),
+                FieldValue.number("ird", ird),
+                FieldValue.number("ord", ord));
     }
 
     @Override
     public String toString() {
-        return Field.line("enhanced", fields());
+        return FieldValue.line("enhanced", fields());
     }
 }

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /** The RDMAP messages of RFC 5040. */
-public enum Opcode {
+public enum RdmapOpcode {
     WRITE(0, "Write", -1),
     READ_REQUEST(1, "Read Request", 1),
     READ_RESPONSE(2, "Read Response", -1),
@@ -16,19 +16,19 @@ public enum Opcode {
     TERMINATE(7, "Terminate", 2);
 
     static final int QUEUES = 3;
-    private static final List<Opcode> BY_CODE = List.of(values());
+    private static final List<RdmapOpcode> BY_CODE = List.of(values());
 
     private final int code;
     private final String title;
     private final int queue;
 
-    Opcode(int code, String title, int queue) {
+    RdmapOpcode(int code, String title, int queue) {
         this.code = code;
         this.title = title;
         this.queue = queue;
     }
 
-    public static Optional<Opcode> of(int code) {
+    public static Optional<RdmapOpcode> of(int code) {
         return code >= 0 && code < BY_CODE.size() ? Optional.of(BY_CODE.get(code)) : Optional.empty();
     }
 
