@@ -11,18 +11,12 @@ import org.jspecify.annotations.Nullable;
  * The requests that one side sends, and their responses, held against the handshake.
  *
  * <p>A PSN that is not the next one may be a retransmission, a loss before the tap, a frame that the capture missed, or a
- * fault. So it is only a {@link Doubt} until what the peers do next clears it, and those that are left are judged at the
- * end. Positions count PSNs from the start of the flow, and do not wrap.
+ * fault. So it is only a {@link Doubt} until what the peers do next clears it, and those that remain are left to
+ * {@link FlowVerdict}. Positions count PSNs from the start of the flow, and do not wrap.
  */
 final class Flow {
-    private static final int STALLED_ROUNDS = 3;
-    /** Higher, since repeats that were already on their way also follow an answer. */
-    private static final int IGNORED_ROUNDS = 5;
-    /** How long a sender may take to act on a NAK. */
-    private static final long REPAIR_NANOS = 1_000_000_000;
-
     /** A packet at {@code position} when the one at {@code due} was to come. */
-    private static final class Doubt {
+    static final class Doubt {
         final long frame;
         final long position;
         long due;
@@ -37,39 +31,39 @@ final class Flow {
     }
 
     /** A packet with the right PSN for this flow, but for another queue pair. */
-    private record Stray(long frame, Side sender, int qpn, long position) {}
+    record Stray(long frame, Side sender, int qpn, long position) {}
 
-    private final Side requester;
-    private final RoceConnection connection;
-    private final FlowFindings findings;
+    final Side requester;
+    final RoceConnection connection;
+    final FlowFindings findings;
     /** The PSN at position 0, or unknown until the first request if the capture lacks the offer. */
-    private int startPsn;
+    int startPsn;
 
     private boolean agreed;
-    private boolean started;
+    boolean started;
     /** Set by the first fault, after which the PSNs say nothing more. */
-    private boolean broken;
+    boolean broken;
     /** Whether a READ of unknown size has made {@link #next} too low. */
     private boolean nextUnsure;
 
-    private long next;
-    private long answered;
+    long next;
+    long answered;
     private long previous = -1;
     private int previousShape;
-    private long resentFrom = -1;
-    private long resentFrame;
-    private int resentLength;
-    private int rounds;
-    private long nakNanos;
-    private boolean beganWithSend;
-    private boolean executed;
-    private long firstAckFrame;
+    long resentFrom = -1;
+    long resentFrame;
+    int resentLength;
+    int rounds;
+    long nakNanos;
+    boolean beganWithSend;
+    boolean executed;
+    long firstAckFrame;
 
-    private @Nullable Reads reads;
-    private @Nullable Doubt gap;
-    private @Nullable Doubt earlyAnswer;
+    @Nullable Reads reads;
+    @Nullable Doubt gap;
+    @Nullable Doubt earlyAnswer;
     private @Nullable Doubt excessRead;
-    private @Nullable Stray stray;
+    @Nullable Stray stray;
 
     Flow(Side requester) {
         this.requester = requester;
@@ -97,7 +91,7 @@ final class Flow {
                 || (stray != null && position >= stray.position() && position < stray.position() + 128);
     }
 
-    private int psnAt(long position) {
+    int psnAt(long position) {
         return Psn.plus(startPsn, position);
     }
 
@@ -388,67 +382,14 @@ final class Flow {
         }
     }
 
-    private void breakOff(Runnable finding) {
+    void breakOff(Runnable finding) {
         if (!broken) {
             broken = true;
             finding.run();
         }
     }
 
-    /** Judges the doubts that nothing cleared. */
     void conclude() {
-        if (stray != null) {
-            breakOff(findings.wrongQueuePair(stray.frame(), stray.sender(), stray.qpn()));
-        }
-        if (gap != null) {
-            concludeGap(gap);
-        }
-        if (earlyAnswer != null) {
-            Doubt doubt = earlyAnswer;
-            boolean fault = doubt.confirmed || doubt.repeats > 1;
-            breakOff(
-                    fault
-                            ? () -> findings.wrongExpectation(doubt.frame, psnAt(doubt.position + 1), psnAt(answered))
-                            : () -> findings.missed(doubt.frame));
-        }
-        boolean wasAnswered = resentFrom < answered;
-        Flow opposite = requester.other().flow;
-        if (wasAnswered && rounds >= IGNORED_ROUNDS && dropsOnlyFullResponses(opposite)) {
-            breakOff(() -> findings.fullResponsesDropped(resentFrame, rounds));
-        } else if (rounds >= (wasAnswered ? IGNORED_ROUNDS : STALLED_ROUNDS)) {
-            breakOff(() -> findings.stalled(resentFrame, psnAt(resentFrom), rounds, resentLength, wasAnswered));
-        }
-        if (beganWithSend && next == 1 && answered == 1 && !executed && (opposite == null || !opposite.started)) {
-            breakOff(() -> findings.notExecuted(firstAckFrame, startPsn));
-        }
-    }
-
-    /** Whether it is stuck on its very first request, a READ of whole MTUs, although it hears its peer's requests. */
-    private boolean dropsOnlyFullResponses(@Nullable Flow opposite) {
-        return resentFrom == 0
-                && resentLength == connection.mtu
-                && reads != null
-                && reads.covering(resentFrom) != null
-                && opposite != null
-                && opposite.answered > 0;
-    }
-
-    private void concludeGap(Doubt doubt) {
-        boolean hadTime = connection.closer != null || connection.ledger.now() - nakNanos > REPAIR_NANOS;
-        boolean fault = doubt.confirmed
-                ? doubt.repeats > 1 || hadTime
-                : doubt.repeats >= STALLED_ROUNDS && requester.other().spoke;
-        if (fault) {
-            Reads.Read read = reads == null ? null : reads.covering(doubt.due - 1);
-            String hint = read == null ? "" : " " + read + "." + read.otherMtuEndingAt(doubt.position);
-            breakOff(() -> findings.skipped(
-                    doubt.frame,
-                    psnAt(doubt.position),
-                    psnAt(doubt.due),
-                    psnAt(doubt.position) == requester.advertisedPsn(),
-                    hint));
-        } else if (!doubt.confirmed && !broken) {
-            findings.missed(doubt.frame);
-        }
+        new FlowVerdict(this).conclude();
     }
 }
