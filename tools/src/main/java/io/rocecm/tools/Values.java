@@ -6,6 +6,7 @@ import io.rocecm.api.ServiceAddress;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -62,6 +63,15 @@ final class Values {
         register(parser, Places.Device.class, Places::device);
         register(parser, Places.Dma.class, Places::dma);
         register(parser, Places.Offset.class, Places::offset);
+        parser.registerConverter(Path.class, Values::path);
+    }
+
+    /** Not trimmed, since a name may end in a space. An empty one, as from an unset variable, would mean "here". */
+    private static Path path(String text) {
+        if (text.isEmpty()) {
+            throw new BadValue(new IllegalArgumentException("the name of a file or directory is empty"));
+        }
+        return Path.of(text);
     }
 
     /** Without the space, visible or not, that pasting leaves around a value. */

@@ -109,6 +109,7 @@ class RpingTest {
         "-s -S 25, 26 to 65535",
         "-s -S 100, multiples of 64",
         "-s -C -1, 0 or more",
+        "-s --via iwarp, cannot go with --via iwarp",
         "-s --device none, --device none",
         "-s --device /nonexistent, --dma"
     })
