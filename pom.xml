@@ -214,6 +214,8 @@
                   <exclude>io.rocecm.fsm</exclude>
                   <exclude>io.rocecm.iwarp.fsm</exclude>
                   <exclude>io.rocecm.iwarp.tcp</exclude>
+                  <exclude>io.rocecm.capture.analysis.iwarp</exclude>
+                  <exclude>io.rocecm.capture.mpa</exclude>
                   <exclude>io.rocecm.capture.analysis.roce</exclude>
                   <exclude>io.rocecm.capture.analysis.track</exclude>
                   <exclude>io.rocecm.testkit.explore</exclude>

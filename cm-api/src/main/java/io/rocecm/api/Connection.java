@@ -6,6 +6,8 @@ import java.util.concurrent.CompletableFuture;
 /**
  * A connection that was established. It holds its queue pair until either end disconnects or the endpoint is closed;
  * dropping the reference does not end it. Its values stay readable afterwards. Thread-safe, and no method blocks.
+ *
+ * <p>Only this library implements it: later releases may add methods.
  */
 public interface Connection extends AutoCloseable {
     /** Counts this endpoint's connections and attempts, from 1. */

@@ -5,6 +5,8 @@ import java.util.concurrent.CompletableFuture;
 /**
  * A peer's request to connect. Decide it once, now or later, from any thread; no method blocks. Until then it holds a place
  * in the backlog but no queue pair. One that is not decided within the endpoint's decision timeout is rejected.
+ *
+ * <p>Only this library implements it: later releases may add methods.
  */
 public interface ConnectionRequest {
     /** The number that the connection will have. */

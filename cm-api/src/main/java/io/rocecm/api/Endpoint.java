@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>It is thread-safe, and must be closed. Handlers run, and futures complete, on the endpoint's callback
  * executor. With the default executor they may block, and one that does delays nothing else.
+ *
+ * <p>Only this library implements it: later releases may add methods.
  */
 public interface Endpoint extends AutoCloseable {
     /** How many undecided requests a listener holds unless told otherwise. */
@@ -61,7 +63,7 @@ public interface Endpoint extends AutoCloseable {
     /** The connections that are established now, oldest first. */
     List<Connection> connections();
 
-    /** A snapshot of the counts of messages, retransmissions and drops, by name. */
+    /** A snapshot of the counts of messages, retransmissions and drops. Each protocol has its own names. */
     SortedMap<String, Long> counters();
 
     /** Starts {@link #close()}, and completes when it is done. */

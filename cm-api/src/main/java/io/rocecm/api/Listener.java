@@ -1,6 +1,9 @@
 package io.rocecm.api;
 
-/** A service that takes requests until it or its endpoint is closed. Thread-safe. */
+/**
+ * A service that takes requests until it or its endpoint is closed. Thread-safe. Only this library implements it:
+ * later releases may add methods.
+ */
 public interface Listener extends AutoCloseable {
     /** Where it listens; the host may be a wildcard. */
     ServiceAddress address();

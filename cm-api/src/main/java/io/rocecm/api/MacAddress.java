@@ -7,6 +7,9 @@ import java.util.HexFormat;
 /**
  * An Ethernet address.
  *
+ * <p>The codec, which does not depend on this module, has its own {@code Mac}: {@code Mac.of(address.bits())}
+ * converts.
+ *
  * @param bits the six bytes as one big-endian number
  */
 public record MacAddress(long bits) {

@@ -3,6 +3,8 @@ package io.rocecm.ernic;
 /**
  * A family of ERNIC releases with one register map. No register tells it; the device tree's {@code compatible} string
  * does, as in {@code xlnx,ernic-3.1}.
+ *
+ * <p>Later releases may add more.
  */
 public enum Generation {
     /** IP 1.0. Its DMA addresses have 32 bits, and the place of its global registers is inferred. */

@@ -1,6 +1,9 @@
 package io.rocecm.ernic;
 
-/** How a received packet lies in a slot of QP1. The product guide does not say; these are the two that drivers read. */
+/**
+ * How a received packet lies in a slot of QP1. The product guide does not say; these are the two that drivers read.
+ * Later releases may add more.
+ */
 public enum SlotFormat {
     /** The whole frame, from its Ethernet header on. The default for V1. */
     ETHERNET,

@@ -9,7 +9,10 @@ import io.rocecm.iwarp.codec.Terminate;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** What every {@link Connection} of an {@link IwarpEndpoint} can do besides. Thread-safe. */
+/**
+ * What every {@link Connection} of an {@link IwarpEndpoint} can do besides. Thread-safe. Only this library implements
+ * it: later releases may add methods.
+ */
 public interface IwarpConnection extends Connection {
     /** The request and the reply as they were sent, with what follows from them: CRC, markers, peer-to-peer mode. */
     Negotiation negotiation();

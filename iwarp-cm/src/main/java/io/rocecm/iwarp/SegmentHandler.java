@@ -2,7 +2,10 @@ package io.rocecm.iwarp;
 
 import io.rocecm.iwarp.codec.Segment;
 
-/** Takes what arrives on an endpoint's established connections. Placing the data, and answering Reads, is its job. */
+/**
+ * Takes what arrives on an endpoint's established connections. Placing the data, and answering Reads, is its job. It
+ * runs on the endpoint's callback executor, for several connections at once.
+ */
 @FunctionalInterface
 public interface SegmentHandler {
     /**

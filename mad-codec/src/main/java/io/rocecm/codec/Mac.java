@@ -6,7 +6,9 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** An Ethernet address. Immutable. */
+/**
+ * An Ethernet address. Immutable. Endpoints use {@code MacAddress}: {@code new MacAddress(mac.toLong())} converts.
+ */
 public final class Mac {
     /** Stands in where a wire has no addresses. */
     public static final Mac ZERO = new Mac(0);

@@ -1,6 +1,9 @@
 package io.rocecm.capture.analysis;
 
-/** A value that the handshake gives one side of a connection or, without a reply, that the client asked for. */
+/**
+ * A value that the handshake gives one side of a connection or, without a reply, that the client asked for. Later
+ * releases may add more.
+ */
 public enum Term {
     QPN("qpn", "QPN"),
     /** The PSN of the side's first request, which is the one that its peer advertised. */

@@ -1,6 +1,6 @@
 package io.rocecm.capture.file;
 
-/** The header that a captured frame begins with. */
+/** The header that a captured frame begins with. Later releases may add more. */
 public enum LinkType {
     /** Ethernet II, with any number of VLAN tags. */
     ETHERNET,

@@ -1,6 +1,9 @@
 package io.rocecm.capture.packet;
 
-/** A fault in a packet's headers for which Linux drops it without an answer. A bad ICRC is an {@link IcrcState}. */
+/**
+ * A fault in a packet's headers for which Linux drops it without an answer. A bad ICRC is an {@link IcrcState}. Later
+ * releases may add more.
+ */
 public enum Defect {
     IP_OPTIONS("RoCE allows no IPv4 options or IPv6 extension headers"),
     IP_FRAGMENT("RoCE packets must not be fragmented"),

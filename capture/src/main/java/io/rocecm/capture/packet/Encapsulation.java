@@ -1,6 +1,6 @@
 package io.rocecm.capture.packet;
 
-/** What carries an InfiniBand transport packet. */
+/** What carries an InfiniBand transport packet. Later releases may add more. */
 public enum Encapsulation {
     ROCE_V2("RoCEv2"),
     ROCE_V1("RoCEv1"),

@@ -1,6 +1,9 @@
 package io.rocecm.capture.packet;
 
-/** A part of a {@link Packet}, in wire order. In a mirrored packet these are the inner ones. */
+/**
+ * A part of a {@link Packet}, in wire order. In a mirrored packet these are the inner ones. Later releases may add
+ * more.
+ */
 public enum Layer {
     ETHERNET,
     /** The outermost tag; {@link Packet#vlanCount()} tags lie in a row. */

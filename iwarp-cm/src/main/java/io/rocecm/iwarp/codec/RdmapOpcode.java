@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** The RDMAP messages of RFC 5040. */
+/** The RDMAP messages of RFC 5040. Later releases may add more. */
 public enum RdmapOpcode {
     WRITE(0, "Write", -1),
     READ_REQUEST(1, "Read Request", 1),

@@ -3,7 +3,7 @@ package io.rocecm.iwarp.codec;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Every error that a Terminate can name (RFC 5040, 5041, 5044 and 6581). */
+/** Every error that a Terminate can name (RFC 5040, 5041, 5044 and 6581). Later releases may add more. */
 public enum TerminateCause {
     RDMAP_LOCAL_CATASTROPHIC(0x0000, "RDMAP: a local catastrophic error"),
     RDMAP_INVALID_STAG(0x0100, "RDMAP protection: invalid STag"),
