@@ -56,8 +56,9 @@ class PackagingIT {
 
     @Test
     void bashCompletesAnOption() {
-        String script = "compopt() { :; }; source \"$0\"; COMP_LINE='rocecm analyze --su'; COMP_WORDS=($COMP_LINE); COMP_CWORD=2;"
-                + " _complete_rocecm; echo \"${COMPREPLY[@]}\"";
+        String script =
+                "compopt() { :; }; source \"$0\"; COMP_LINE='rocecm analyze --su'; COMP_WORDS=($COMP_LINE); COMP_CWORD=2;"
+                        + " _complete_rocecm; echo \"${COMPREPLY[@]}\"";
 
         assertThat(succeed("bash", "-c", script, home.resolve("share/bash-completion/completions/rocecm")))
                 .containsExactly("--summary");

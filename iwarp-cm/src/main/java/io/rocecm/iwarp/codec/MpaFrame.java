@@ -123,7 +123,8 @@ public record MpaFrame(
         int flags = frame.get(FLAGS_AT);
         int revision = revision(frame);
         frame.position(HEADER_SIZE);
-        Optional<EnhancedSetup> enhanced = isEnhanced(frame) ? Optional.of(EnhancedSetup.of(frame.getInt())) : Optional.empty();
+        Optional<EnhancedSetup> enhanced =
+                isEnhanced(frame) ? Optional.of(EnhancedSetup.of(frame.getInt())) : Optional.empty();
         byte[] data = new byte[frame.remaining()];
         frame.get(data);
         return new MpaFrame(

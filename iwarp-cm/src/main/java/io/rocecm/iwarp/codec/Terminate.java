@@ -133,8 +133,8 @@ public final class Terminate {
                 FieldValue.flag("mirrored", isMirrored())));
         segmentLength().ifPresent(length -> fields.add(FieldValue.number("segmentLength", length)));
         faultySegment()
-                .ifPresent(faulty ->
-                        fields.add(FieldValue.words("faultyHeaders", HexFormat.of().formatHex(faulty.bytes()))));
+                .ifPresent(faulty -> fields.add(
+                        FieldValue.words("faultyHeaders", HexFormat.of().formatHex(faulty.bytes()))));
         return fields;
     }
 

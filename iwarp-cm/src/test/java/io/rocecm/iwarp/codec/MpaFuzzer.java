@@ -16,8 +16,8 @@ import java.util.Set;
  * back. The first byte chooses the framing and the frame, and the second the size of the pieces.
  */
 public final class MpaFuzzer {
-    private static final MpaFrame OFFER =
-            MpaFrame.request(false, true, Optional.of(new EnhancedSetup(true, Set.of(Rtr.READ), 8, 8)), PrivateData.EMPTY);
+    private static final MpaFrame OFFER = MpaFrame.request(
+            false, true, Optional.of(new EnhancedSetup(true, Set.of(Rtr.READ), 8, 8)), PrivateData.EMPTY);
 
     private MpaFuzzer() {}
 

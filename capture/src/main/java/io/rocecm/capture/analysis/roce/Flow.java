@@ -59,11 +59,19 @@ final class Flow {
     boolean executed;
     long firstAckFrame;
 
-    @Nullable Reads reads;
-    @Nullable Doubt gap;
-    @Nullable Doubt earlyAnswer;
+    @Nullable
+    Reads reads;
+
+    @Nullable
+    Doubt gap;
+
+    @Nullable
+    Doubt earlyAnswer;
+
     private @Nullable Doubt excessRead;
-    @Nullable Stray stray;
+
+    @Nullable
+    Stray stray;
 
     Flow(Side requester) {
         this.requester = requester;

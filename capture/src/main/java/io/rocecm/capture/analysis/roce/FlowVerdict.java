@@ -35,7 +35,8 @@ final class FlowVerdict {
             boolean fault = doubt.confirmed || doubt.repeats > 1;
             flow.breakOff(
                     fault
-                            ? () -> findings.wrongExpectation(doubt.frame, flow.psnAt(doubt.position + 1), flow.psnAt(flow.answered))
+                            ? () -> findings.wrongExpectation(
+                                    doubt.frame, flow.psnAt(doubt.position + 1), flow.psnAt(flow.answered))
                             : () -> findings.missed(doubt.frame));
         }
         boolean wasAnswered = flow.resentFrom < flow.answered;
@@ -43,9 +44,14 @@ final class FlowVerdict {
         if (wasAnswered && flow.rounds >= IGNORED_ROUNDS && dropsOnlyFullResponses(opposite)) {
             flow.breakOff(() -> findings.fullResponsesDropped(flow.resentFrame, flow.rounds));
         } else if (flow.rounds >= (wasAnswered ? IGNORED_ROUNDS : STALLED_ROUNDS)) {
-            flow.breakOff(() -> findings.stalled(flow.resentFrame, flow.psnAt(flow.resentFrom), flow.rounds, flow.resentLength, wasAnswered));
+            flow.breakOff(() -> findings.stalled(
+                    flow.resentFrame, flow.psnAt(flow.resentFrom), flow.rounds, flow.resentLength, wasAnswered));
         }
-        if (flow.beganWithSend && flow.next == 1 && flow.answered == 1 && !flow.executed && (opposite == null || !opposite.started)) {
+        if (flow.beganWithSend
+                && flow.next == 1
+                && flow.answered == 1
+                && !flow.executed
+                && (opposite == null || !opposite.started)) {
             flow.breakOff(() -> findings.notExecuted(flow.firstAckFrame, flow.startPsn));
         }
     }
