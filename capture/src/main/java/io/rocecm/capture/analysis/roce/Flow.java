@@ -15,21 +15,6 @@ import org.jspecify.annotations.Nullable;
  * {@link FlowVerdict}. Positions count PSNs from the start of the flow, and do not wrap.
  */
 final class Flow {
-    /** A packet at {@code position} when the one at {@code due} was to come. */
-    static final class Doubt {
-        final long frame;
-        final long position;
-        long due;
-        int repeats;
-        boolean confirmed;
-
-        Doubt(long frame, long position, long due) {
-            this.frame = frame;
-            this.position = position;
-            this.due = due;
-        }
-    }
-
     /** A packet with the right PSN for this flow, but for another queue pair. */
     record Stray(long frame, Side sender, int qpn, long position) {}
 

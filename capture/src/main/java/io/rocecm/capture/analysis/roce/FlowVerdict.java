@@ -1,6 +1,5 @@
 package io.rocecm.capture.analysis.roce;
 
-import io.rocecm.capture.analysis.roce.Flow.Doubt;
 import org.jspecify.annotations.Nullable;
 
 /** Judges the doubts that nothing cleared, once no more of a flow is to come. */
