@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RegsTest {
-    private static final String STALL = """
+    static final String STALL = """
             A0020130:   00030010
             A0020330:   00000002
             A0020338:   00000005
