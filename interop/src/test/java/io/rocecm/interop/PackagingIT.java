@@ -45,6 +45,14 @@ class PackagingIT {
     }
 
     @Test
+    void theCommandExportsVectorsWithoutJqwik() throws IOException {
+        succeed(home.resolve("bin/rocecm"), "vectors", folder.resolve("vectors"));
+
+        assertThat(jars("jqwik")).isEmpty();
+        assertThat(folder.resolve("vectors")).isNotEmptyDirectory();
+    }
+
+    @Test
     void theManPagesRenderWithoutAWarning() throws IOException {
         try (Stream<Path> pages = Files.list(home.resolve("share/man/man1"))) {
             assertThat(pages)

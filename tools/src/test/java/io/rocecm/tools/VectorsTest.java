@@ -83,13 +83,6 @@ class VectorsTest {
     }
 
     @Test
-    void theCommandDoesWithoutJqwik() {
-        assertThat(ClassLoader.getSystemResource("net/jqwik/api/Arbitrary.class"))
-                .isNull();
-        assertThat(export()).isZero();
-    }
-
-    @Test
     void theSameExportCanBeRepeatedButNothingElseIsReplacedUnasked() throws IOException {
         assertThat(export()).isZero();
         assertThat(export()).isZero();
