@@ -50,8 +50,10 @@ class Qp1IT {
                 port,
                 "--via qp1 --trace-regs --generation %s %s --qpns %d-%d --count %d --qp1-depth %6$d --send-depth %6$d --receive-depth %6$d"
                         .formatted(generation, wire, FIRST_QPN, LAST_QPN, COUNT, DEPTH));
-        Program linux = lab.guest("for round in $(seq %d); do cm-probe -h 0 -n %d connect %s %d || exit; done"
-                .formatted(ROUNDS, AT_ONCE, host, port));
+        // A round needs the queue pairs of the last but one, which Linux's ACK timeout holds in TIMEWAIT for 2.1 s.
+        Program linux = lab.guest(
+                "for round in $(seq %d); do [ $round = 1 ] || sleep 1.6; cm-probe -h 0 -n %d connect %s %d || exit; done"
+                        .formatted(ROUNDS, AT_ONCE, host, port));
 
         assertEveryConnectionMirrored(ours, linux);
     }
