@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds connections by their ids and queue pairs, and lets them go when they have ended or there are too many. */
 final class ConnectionTable {
     static final int MAX_WAITING = 100_000;
-    static final int MAX_OPEN = 150_000;
+    static final int MAX_OPEN = 125_000;
     static final int MAX_CLOSING = 20_000;
     static final int MAX_ENDED = 2_000;
     private static final int DEPARTED_SLOTS = 1 << 18;
