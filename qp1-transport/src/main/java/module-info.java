@@ -2,7 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** RoCEv2 endpoints, and the transports that carry their frames. */
 @NullMarked
-@SuppressWarnings("module") // The driver is built after this module.
+@SuppressWarnings("module") // The modules named below are built after this one.
 module io.rocecm.transport {
     requires transitive io.rocecm.api;
     requires transitive io.rocecm.codec;
@@ -15,5 +15,7 @@ module io.rocecm.transport {
 
     exports io.rocecm.transport;
     exports io.rocecm.transport.internal to
-            io.rocecm.ernic;
+            io.rocecm.ernic,
+            io.rocecm.ernic.model,
+            io.rocecm.capture;
 }

@@ -1,29 +1,23 @@
 package io.rocecm.transport;
 
-import io.rocecm.api.Route;
 import io.rocecm.api.internal.Callbacks;
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.frame.Frame;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.concurrent.CompletionStage;
-import org.jspecify.annotations.Nullable;
+import io.rocecm.transport.internal.ForwardingTransport;
 
 /** Shows a transport's frames to a tap. */
-final class TappedTransport implements Transport {
-    private final Transport inner;
+final class TappedTransport extends ForwardingTransport {
     private final FrameTap tap;
     private boolean tapFailed;
 
     TappedTransport(Transport inner, FrameTap tap) {
-        this.inner = inner;
+        super(inner);
         this.tap = tap;
     }
 
     @Override
     public void start(Receiver receiver) {
-        inner.start(new Receiver() {
+        super.start(new Receiver() {
             @Override
             public void received(Frame frame) {
                 show(FrameTap.Direction.RECEIVED, frame);
@@ -57,35 +51,5 @@ final class TappedTransport implements Transport {
             tapFailed = true;
             Callbacks.report("a frame tap failed, and is shown no more frames", e);
         }
-    }
-
-    @Override
-    public Loop loop() {
-        return inner.loop();
-    }
-
-    @Override
-    public List<Link> bind(InetAddress local) throws IOException {
-        return inner.bind(local);
-    }
-
-    @Override
-    public CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer) {
-        return inner.route(from, peer);
-    }
-
-    @Override
-    public void send(Frame frame) {
-        inner.send(frame);
-    }
-
-    @Override
-    public int sourcePort() {
-        return inner.sourcePort();
-    }
-
-    @Override
-    public void close() {
-        inner.close();
     }
 }
