@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** RoCE frames and connection management messages: bytes to immutable values and back. */
 @NullMarked
+@SuppressWarnings("module") // The modules named below are built after this one.
 module io.rocecm.codec {
     requires transitive org.jspecify;
     requires transitive io.netty.buffer;
@@ -14,4 +15,11 @@ module io.rocecm.codec {
     exports io.rocecm.codec.frame;
     exports io.rocecm.codec.netty;
     exports io.rocecm.codec.nvme;
+    exports io.rocecm.codec.internal to
+            io.rocecm.fsm,
+            io.rocecm.transport,
+            io.rocecm.ernic,
+            io.rocecm.ernic.model,
+            io.rocecm.capture,
+            io.rocecm.testkit;
 }

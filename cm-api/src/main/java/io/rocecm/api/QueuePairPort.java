@@ -1,5 +1,6 @@
 package io.rocecm.api;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -37,6 +38,34 @@ public interface QueuePairPort extends AutoCloseable {
      */
     Optional<Reservation> reserve(ConnectionOptions options, Events events);
 
+    /**
+     * Names this device, in the same words after a restart. A journal that was written under another name is refused. The
+     * endpoint asks once, from the thread that opens it.
+     */
+    default String identity() {
+        return "a device without a name";
+    }
+
+    /**
+     * Takes over the queue pairs that an earlier process has left running, without disturbing them. An endpoint with a
+     * journal calls it once, after {@link #attach} and before {@link #reserve}, also if the journal is empty. If it throws,
+     * the endpoint does not open. By default nothing is taken over, so each connection in the journal is disconnected.
+     *
+     * @return a reservation for each survivor whose queue pair still runs with those values. It counts as prepared, so
+     *     {@code stop} and {@code free} follow, and at once if its connection cannot be kept
+     */
+    default List<Reservation> adopt(List<Survivor> survivors) {
+        return List.of();
+    }
+
+    /**
+     * Called in place of {@link #close}, if the endpoint leaves its connections to a later process or has failed to adopt
+     * them. Let go of the device, and leave every queue pair running. No reservation is called after this.
+     */
+    default void detach() {
+        close();
+    }
+
     /** Called last. A reservation is still outstanding only if its device did not answer in time. */
     @Override
     default void close() {}
@@ -64,6 +93,19 @@ public interface QueuePairPort extends AutoCloseable {
          */
         CompletionStage<Void> prepare(QueuePair queuePair, Route route);
 
+        /** The form that the endpoint calls. A device that has registers for these attributes overrides it. */
+        default CompletionStage<Void> prepare(QueuePair queuePair, Route route, PathAttributes path) {
+            return prepare(queuePair, route);
+        }
+
+        /**
+         * What the device needs to {@linkplain QueuePairPort#adopt adopt} this queue pair in a later process: at most 4,096
+         * bytes. An endpoint with a journal asks once, after {@code prepare} has succeeded.
+         */
+        default byte[] save() {
+            return new byte[0];
+        }
+
         /**
          * iWARP only, on a graceful close: finishes the work that is queued and takes no more. The FIN waits for it. If
          * the connection fails or its time to close runs out first, {@code stop} comes without waiting.
@@ -80,6 +122,22 @@ public interface QueuePairPort extends AutoCloseable {
 
         /** Gives the number back, once old packets for it have had time to die, or sooner if the endpoint closes. */
         void free();
+    }
+
+    /** A queue pair that a journal knows of. Only this library implements it. */
+    interface Survivor {
+        /** What it was prepared with. */
+        QueuePair queuePair();
+
+        Route route();
+
+        PathAttributes pathAttributes();
+
+        /** What {@link Reservation#save} returned; nothing if the process ended before it could ask. */
+        Optional<byte[]> saved();
+
+        /** For the reservation that is made of it. */
+        Events events();
     }
 
     /** What a device can tell about a prepared queue pair. No call blocks; a repeated or late one is harmless. */

@@ -1,5 +1,6 @@
 package io.rocecm.api;
 
+import io.rocecm.api.internal.Callbacks;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 
@@ -13,6 +14,14 @@ public interface Scheduler extends Executor {
 
     /** Runs a task after a delay. Call this, and cancel, only from the scheduler's own tasks. */
     Timer schedule(Duration delay, Runnable task);
+
+    /**
+     * Where code that may block runs, unless the application names an executor: its callbacks, and a device's steps. By
+     * default a pool of threads. A scheduler with a simulated clock returns itself, so that time waits for that code.
+     */
+    default Executor workers() {
+        return Callbacks.offTheLoop();
+    }
 
     /** A task that is waiting for its time. */
     @FunctionalInterface

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.rocecm.api.Connection;
 import io.rocecm.api.QueuePair;
-import io.rocecm.api.internal.AbstractConnection;
 import io.rocecm.api.internal.Checks;
+import io.rocecm.api.internal.OnDevice;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.ernic.internal.WorkRequest;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +50,7 @@ public final class DataPath {
      * @throws IllegalArgumentException unless the connection is on an {@link Ernic} that owns its rings
      */
     public static DataPath of(Connection connection) {
-        if (!(connection instanceof AbstractConnection ours && ours.reservation() instanceof DataQueuePair queuePair)) {
+        if (!(connection instanceof OnDevice ours && ours.reservation() instanceof DataQueuePair queuePair)) {
             throw new IllegalArgumentException(connection + " is not on an ERNIC");
         }
         DataPath path = queuePair.dataPath();

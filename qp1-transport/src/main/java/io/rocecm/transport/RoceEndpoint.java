@@ -236,8 +236,7 @@ public final class RoceEndpoint implements Endpoint {
             int deviceMtu = Checks.mtu("the device's maxMtu", limits.maxMtu());
             Checks.inRange("MTU", mtu.orElse(deviceMtu), 256, deviceMtu);
             int maxReads = Checks.inRange("the device's maxReads", limits.maxReads(), 0, Integer.MAX_VALUE);
-            Loop loop = transport.loop();
-            Executor chosen = callbacks == null && loop instanceof SimulatedLoop ? loop : callbacks;
+
             Engine engine = new Engine(
                     transport,
                     device,
@@ -252,7 +251,7 @@ public final class RoceEndpoint implements Endpoint {
                             transport.sourcePort()),
                     new LocalIdentity(caGuid, mtu, deviceMtu),
                     random == null ? new SecureRandom() : random,
-                    chosen == null ? Callbacks.offTheLoop() : new Callbacks(chosen));
+                    new Callbacks(callbacks == null ? transport.loop().workers() : callbacks));
             return start(new RoceEndpoint(engine, deviceMtu), device);
         }
 

@@ -25,4 +25,12 @@ public interface Router {
      * @param from the source address, or null to let the route decide
      */
     CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer, Scheduler loop);
+
+    /**
+     * The VLAN priority, 0 to 7, that packets of this traffic class get on the link of that address. It is asked for each
+     * connection, so it must be quick. Our requests carry it as their service level.
+     */
+    default int priority(InetAddress local, int trafficClass) {
+        return 0;
+    }
 }

@@ -7,6 +7,7 @@ import java.util.Queue;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,11 @@ public final class SimulatedLoop implements Loop {
         Alarm alarm = new Alarm(now + Math.max(delay.toNanos(), 0), ++lastSerial, task);
         alarms.add(alarm);
         return () -> alarms.remove(alarm);
+    }
+
+    @Override
+    public Executor workers() {
+        return this;
     }
 
     /** Runs everything that is due within this time, and moves the clock on by exactly that much. */

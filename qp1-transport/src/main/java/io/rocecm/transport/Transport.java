@@ -36,6 +36,11 @@ public interface Transport extends AutoCloseable {
      */
     void send(Frame frame);
 
+    /** As {@link Router#priority}, for a bound address. */
+    default int priority(InetAddress local, int trafficClass) {
+        return 0;
+    }
+
     /** The UDP source port that frames should be built with. */
     default int sourcePort() {
         return Udp.FIRST_SOURCE_PORT;
@@ -58,6 +63,9 @@ public interface Transport extends AutoCloseable {
 
         /** A frame has gone out, in the form in which it did. */
         default void sent(Frame frame) {}
+
+        /** An address that a bound wildcard stands for has appeared, or the link of a bound address has changed. */
+        default void linkChanged(Link link) {}
 
         /** Something arrived that could not be made into a frame. */
         default void undecodable(DecodeError error) {}

@@ -9,7 +9,7 @@ import io.rocecm.api.QueuePairPort;
 import java.util.concurrent.CompletableFuture;
 
 /** The application's view of an attempt that was established. */
-public abstract class AbstractConnection implements Connection {
+public abstract class AbstractConnection implements Connection, OnDevice {
     private static final Ending DISCONNECTED = Ending.of(EndReason.DISCONNECTED, "disconnected");
 
     private final AbstractAttempt attempt;
@@ -32,12 +32,12 @@ public abstract class AbstractConnection implements Connection {
         attempt.core.scheduler.execute(action);
     }
 
-    /** What the device reserved for this connection and no other, by which a driver finds its own state. */
+    @Override
     public final QueuePairPort.Reservation reservation() {
         return attempt.reservation();
     }
 
-    /** On the loop: runs the application's code in line with the endpoint's own callbacks. */
+    @Override
     public final void callBack(Runnable callback) {
         attempt.core.callBack(callback);
     }

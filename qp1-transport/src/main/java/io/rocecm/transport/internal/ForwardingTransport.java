@@ -45,6 +45,11 @@ public abstract class ForwardingTransport implements Transport {
     }
 
     @Override
+    public int priority(InetAddress local, int trafficClass) {
+        return inner.priority(local, trafficClass);
+    }
+
+    @Override
     public int sourcePort() {
         return inner.sourcePort();
     }

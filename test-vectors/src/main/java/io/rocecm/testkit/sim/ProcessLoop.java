@@ -4,6 +4,7 @@ import io.rocecm.transport.Loop;
 import io.rocecm.transport.SimulatedLoop;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /** One process's share of the simulated loop. It counts the process's tasks and timers, and a crash drops them all. */
 final class ProcessLoop implements Loop {
@@ -38,6 +39,11 @@ final class ProcessLoop implements Loop {
             counted.take();
             timer.cancel();
         };
+    }
+
+    @Override
+    public Executor workers() {
+        return this;
     }
 
     @Override
