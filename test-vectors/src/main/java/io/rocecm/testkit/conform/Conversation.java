@@ -6,6 +6,7 @@ import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.ServiceId;
 import io.rocecm.codec.cm.Timeouts;
 import io.rocecm.codec.frame.Udp;
+import io.rocecm.codec.internal.Psn;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -61,7 +62,7 @@ final class Conversation {
         this.qpn = qpn;
         commId = random.nextLong(1, 0xFFFF_FFFFL);
         transactionId = random.nextLong();
-        startingPsn = random.nextLong(1 << 24);
+        startingPsn = random.nextLong(Psn.COUNT);
         sourcePort = random.nextLong(Udp.FIRST_SOURCE_PORT, 1 << 16);
         peerCommId = random.nextLong(1, 0xFFFF_FFFFL);
         peerQpn = random.nextLong(2, 1 << 24);

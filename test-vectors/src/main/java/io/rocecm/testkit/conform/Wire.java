@@ -4,6 +4,7 @@ import io.rocecm.api.Route;
 import io.rocecm.api.Scheduler;
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.internal.Psn;
 import io.rocecm.transport.Link;
 import io.rocecm.transport.Loop;
 import io.rocecm.transport.Transport;
@@ -28,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class Wire implements Transport.Receiver {
     /** Far more than a peer sends between two steps; a flood beyond it is dropped. */
     private static final int BACKLOG = 4096;
-
-    private static final int PSN_MASK = 0xFF_FFFF;
 
     /** A message from {@code peer} to {@code local}, and when the loop saw it. */
     record Arrival(Message message, InetAddress peer, InetAddress local, long time) {}
@@ -94,7 +93,7 @@ final class Wire implements Transport.Receiver {
     }
 
     int nextPsn() {
-        nextPsn = (nextPsn + 1) & PSN_MASK;
+        nextPsn = Psn.plus(nextPsn, 1);
         return nextPsn;
     }
 

@@ -5,6 +5,7 @@ import io.rocecm.api.QueuePair;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.Scheduler;
 import io.rocecm.codec.Mtu;
+import io.rocecm.codec.internal.Psn;
 import io.rocecm.ernic.RegisterWindow;
 import io.rocecm.ernic.internal.Field;
 import io.rocecm.ernic.internal.Register;
@@ -26,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Stands on both sides of the driver: it sees the endpoint's calls go in, and the register accesses come out. */
 final class AuditedPort implements QueuePairPort {
-    private static final int PSN_MASK = 0xFF_FFFF;
 
     final Host host;
 
@@ -118,7 +118,7 @@ final class AuditedPort implements QueuePairPort {
         expect(queuePair, lease, Field.RNR_RETRIES, agreed.rnrRetryCount());
         // Applications send one packet at most, which moves this register on by one.
         if (queuePair.get(Field.LAST_PSN) != agreed.receivePsn()) {
-            expect(queuePair, lease, Field.LAST_PSN, (agreed.receivePsn() - 1) & PSN_MASK);
+            expect(queuePair, lease, Field.LAST_PSN, Psn.plus(agreed.receivePsn(), -1));
         }
         InetAddress peer = lease.route().peer();
         world.require(

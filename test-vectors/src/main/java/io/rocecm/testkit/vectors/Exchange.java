@@ -1,5 +1,6 @@
 package io.rocecm.testkit.vectors;
 
+import io.rocecm.api.MacAddress;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.Mac;
 import io.rocecm.codec.Mtu;
@@ -31,8 +32,8 @@ record Exchange(InetAddress client, InetAddress server) {
     static final int PORT = 7471;
 
     private static final long TRANSACTION_ID = 0x0102_0304_0506_0708L;
-    private static final Mac CLIENT_MAC = Mac.parse("02:00:00:00:00:01");
-    private static final Mac SERVER_MAC = Mac.parse("02:00:00:00:00:02");
+    private static final MacAddress CLIENT_MAC = MacAddress.parse("02:00:00:00:00:01");
+    private static final MacAddress SERVER_MAC = MacAddress.parse("02:00:00:00:00:02");
 
     private static Exchange between(String client, String server) {
         return new Exchange(ServiceAddress.parseHost(client), ServiceAddress.parseHost(server));
@@ -48,13 +49,15 @@ record Exchange(InetAddress client, InetAddress server) {
 
     FrameBuilder fromClient(CmMessage message) {
         return Frame.builder()
-                .ethernet(CLIENT_MAC, SERVER_MAC)
+                .ethernet(Mac.of(CLIENT_MAC.bits()), Mac.of(SERVER_MAC.bits()))
                 .addresses(client, server)
                 .mad(mad(message));
     }
 
     FrameBuilder fromServer(CmMessage message) {
-        return fromClient(message).ethernet(SERVER_MAC, CLIENT_MAC).addresses(server, client);
+        return fromClient(message)
+                .ethernet(Mac.of(SERVER_MAC.bits()), Mac.of(CLIENT_MAC.bits()))
+                .addresses(server, client);
     }
 
     Req req() {

@@ -5,6 +5,7 @@ import io.rocecm.capture.packet.Packet;
 import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Reth;
+import io.rocecm.codec.internal.Psn;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * {@link FlowVerdict}. Positions count PSNs from the start of the flow, and do not wrap.
  */
 final class Flow {
+    /** A PSN further than this from where it should be is not explained by frames that the capture missed. */
+    private static final int PLAUSIBLE_GAP = 1 << 16;
+
     /** A packet with the right PSN for this flow, but for another queue pair. */
     record Stray(long frame, Side sender, int qpn, long position) {}
 
@@ -72,7 +76,7 @@ final class Flow {
     }
 
     boolean isNear(int psn) {
-        return startPsn == Offer.UNKNOWN || Math.abs(Psn.ahead(psn, duePsn())) <= Psn.PLAUSIBLE_GAP;
+        return startPsn == Offer.UNKNOWN || Math.abs(Psn.ahead(psn, duePsn())) <= PLAUSIBLE_GAP;
     }
 
     boolean awaitsResponse(int psn) {
@@ -148,7 +152,7 @@ final class Flow {
         boolean swapped = psn == requester.advertisedPsn();
         // Where PSNs start alike and close together, either match may be chance after a few missed frames.
         boolean close = position > 0 && position <= 8;
-        if (position < 0 || position > Psn.PLAUSIBLE_GAP || (!close && (swapped || inherited))) {
+        if (position < 0 || position > PLAUSIBLE_GAP || (!close && (swapped || inherited))) {
             breakOff(() -> findings.wrongStart(
                     psn, startPsn, swapped, before != null && inherited ? before.connection.number : 0));
         }
@@ -208,7 +212,7 @@ final class Flow {
             breakOff(() -> findings.insideRead(packet.psn(), duePsn(), read, position));
         } else if (position == previous && previousShape != 0 && shape(packet) != 0 && shape(packet) != previousShape) {
             breakOff(() -> findings.reused(packet.psn(), duePsn()));
-        } else if (position < 0 && agreed && next < Psn.PLAUSIBLE_GAP) {
+        } else if (position < 0 && agreed && next < PLAUSIBLE_GAP) {
             breakOff(() -> findings.beforeStart(packet.psn(), duePsn(), startPsn));
         } else if (!broken) {
             findings.resent(packet.psn());
@@ -343,7 +347,7 @@ final class Flow {
     private void doubtAnswer(long position, boolean confirmed) {
         if (earlyAnswer == null) {
             earlyAnswer = new Doubt(frame(), position, next);
-            earlyAnswer.confirmed = answered == 0 && agreed && (confirmed || position - next > Psn.PLAUSIBLE_GAP);
+            earlyAnswer.confirmed = answered == 0 && agreed && (confirmed || position - next > PLAUSIBLE_GAP);
             connection.markNotable();
         }
     }
