@@ -212,6 +212,8 @@
                 <excludes>
                   <exclude>io.rocecm.*.internal</exclude>
                   <exclude>io.rocecm.fsm</exclude>
+                  <exclude>io.rocecm.transport.raw</exclude>
+                  <exclude>io.rocecm.transport.route</exclude>
                   <exclude>io.rocecm.iwarp.fsm</exclude>
                   <exclude>io.rocecm.iwarp.tcp</exclude>
                   <exclude>io.rocecm.capture.analysis.iwarp</exclude>

@@ -2,30 +2,22 @@ package io.rocecm.transport;
 
 import static io.rocecm.api.ServiceAddress.formatHost;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
-import io.rocecm.api.ConnectionException;
-import io.rocecm.api.EndReason;
 import io.rocecm.api.MacAddress;
 import io.rocecm.api.Route;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.Checks;
-import io.rocecm.api.internal.Stages;
-import io.rocecm.transport.HostTables.Nic;
 import io.rocecm.transport.internal.NextHops;
+import io.rocecm.transport.route.LinuxTables;
+import io.rocecm.transport.route.Overrides;
+import io.rocecm.transport.route.RouterThread;
+import io.rocecm.transport.route.TableRouter;
 import java.io.IOException;
-import java.net.BindException;
 import java.net.InetAddress;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,165 +29,39 @@ import org.jspecify.annotations.Nullable;
  * neighbour discovery.
  */
 public final class HostRouter implements Router {
-    static final Nic LOOPBACK = new Nic(1, "lo", true, false, MacAddress.ZERO, 65536, Optional.empty(), List.of());
-
-    private static final Duration MEMORY = Duration.ofSeconds(1);
-    private static final int MOST_PEERS_AT_ONCE = 65536;
-
-    /** Addresses are equal whatever their scopes. */
-    private record Key(@Nullable InetAddress from, int fromScope, InetAddress peer, int peerScope) {}
-
-    private final HostTables tables;
-    private final Overrides given;
-    private final Duration patience;
-    private final Map<Key, CompletableFuture<Route>> routes = new ConcurrentHashMap<>();
-    private @Nullable Lookups lookups;
+    final TableRouter inside;
 
     /** Takes everything from the host. */
     public HostRouter() {
-        this(new LinuxTables(), builder().overrides(), Neighbours.PATIENCE);
+        this(builder().overrides());
     }
 
-    HostRouter(HostTables tables, Overrides given, Duration patience) {
-        this.tables = tables;
-        this.given = given;
-        this.patience = patience;
+    private HostRouter(Overrides given) {
+        this(new TableRouter(new LinuxTables(), given, RouterThread::new));
+    }
+
+    HostRouter(TableRouter inside) {
+        this.inside = inside;
     }
 
     public static Builder builder() {
         return new Builder();
     }
 
-    /** This router, kept to one interface and its VLANs. */
-    HostRouter on(String interfaceName) {
-        return new HostRouter(tables, given.on(interfaceName), patience);
-    }
-
-    HostView view() throws IOException {
-        return new HostView(tables, given);
-    }
-
     @Override
     public List<Link> links(InetAddress local) throws IOException {
-        // All of 127/8 is ours, although the interface lists one address.
-        return isLoopback(local) ? List.of(given.link(local, LOOPBACK)) : view().links(local);
-    }
-
-    private boolean isLoopback(InetAddress address) {
-        return address.isLoopbackAddress() && given.interfaceName().isEmpty();
+        return inside.links(local);
     }
 
     @Override
     public CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer, Scheduler loop) {
-        InetAddress source = from == null || from.isAnyLocalAddress() ? null : from;
-        if (source != null && !Addresses.sameFamily(source, peer)) {
-            return failed(
-                    EndReason.ADDRESS_UNAVAILABLE,
-                    formatHost(source) + " cannot reach " + formatHost(peer) + "; use IPv4 or IPv6 for both");
-        }
-        if (isLoopback(peer)) {
-            Link link = given.link(source == null ? peer : source, LOOPBACK);
-            return CompletableFuture.completedStage(
-                    route(link, peer, given.nextHopMac().orElse(MacAddress.ZERO), Addresses.HOP_LIMIT));
-        }
-        if (peer.isAnyLocalAddress() || peer.isMulticastAddress()) {
-            return failed(EndReason.NO_ROUTE, formatHost(peer) + " is not the address of one host");
-        }
-        Key key = new Key(source, source == null ? 0 : Addresses.scope(source), peer, Addresses.scope(peer));
-        if (routes.size() >= MOST_PEERS_AT_ONCE && !routes.containsKey(key)) {
-            return failed(EndReason.NO_ROUTE, "more than " + MOST_PEERS_AT_ONCE + " peers are being looked up at once");
-        }
-        CompletableFuture<Route> fresh = new CompletableFuture<>();
-        CompletableFuture<Route> known = routes.putIfAbsent(key, fresh);
-        if (known == null) {
-            lookups().start(key, fresh);
-        }
-        return (known == null ? fresh : known).minimalCompletionStage();
+        return inside.route(from, peer, loop);
     }
 
-    private synchronized Lookups lookups() {
-        if (lookups == null) {
-            lookups = new Lookups();
-        }
-        return lookups;
-    }
-
-    private static Route route(Link link, InetAddress peer, MacAddress nextHop, int hopLimit) {
-        return new Route(link.address(), peer, link.mac(), nextHop, link.vlan(), hopLimit);
-    }
-
-    private static CompletionStage<Route> failed(EndReason reason, String text) {
-        return CompletableFuture.failedStage(new ConnectionException(reason, text));
-    }
-
-    /** The work that is kept off the loop. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches the route's own future.
-    private final class Lookups {
-        private final ScheduledThreadPoolExecutor thread =
-                new ScheduledThreadPoolExecutor(1, new DefaultThreadFactory("rocecm-router", true));
-        private final Neighbours neighbours = new Neighbours(tables, thread, patience);
-        /** Shared by the look-ups of one burst. */
-        private @Nullable HostView view;
-
-        Lookups() {
-            thread.setKeepAliveTime(2 * MEMORY.toMillis(), TimeUnit.MILLISECONDS);
-            thread.allowCoreThreadTimeOut(true);
-        }
-
-        void start(Key key, CompletableFuture<Route> result) {
-            thread.execute(() -> Stages.await(
-                    () -> find(key.from(), key.peer()),
-                    Runnable::run,
-                    route -> {
-                        thread.schedule(() -> routes.remove(key), MEMORY.toNanos(), TimeUnit.NANOSECONDS);
-                        result.complete(route);
-                    },
-                    failure -> {
-                        routes.remove(key);
-                        result.completeExceptionally(typed(failure));
-                    }));
-        }
-
-        private CompletionStage<Route> find(@Nullable InetAddress from, InetAddress peer) {
-            HostView.Plan plan;
-            try {
-                if (view == null) {
-                    view = view();
-                    thread.execute(() -> view = null);
-                }
-                plan = view.plan(from, peer);
-            } catch (IOException e) {
-                return CompletableFuture.failedStage(e);
-            }
-            if (plan.nextHopMac() != null) {
-                return CompletableFuture.completedStage(route(plan.link(), peer, plan.nextHopMac(), plan.hopLimit()));
-            }
-            return neighbours
-                    .find(plan.hop())
-                    .thenCompose(found -> found
-                            // With ARP turned off, Linux fills the entry with the interface's own MAC.
-                            .filter(mac -> plan.nic().asksNeighbours()
-                                    || !mac.equals(plan.nic().mac()))
-                            .map(mac ->
-                                    CompletableFuture.completedStage(route(plan.link(), peer, mac, plan.hopLimit())))
-                            .orElseGet(() -> failed(EndReason.NO_NEIGHBOUR, noNeighbour(plan, peer))));
-        }
-    }
-
-    private static String noNeighbour(HostView.Plan plan, InetAddress peer) {
-        InetAddress hop = plan.hop().address();
-        return (hop.equals(peer) ? "" : "the gateway ") + formatHost(hop) + " does not answer "
-                + (hop.getAddress().length == 4 ? "ARP" : "neighbour discovery") + " on "
-                + plan.nic().name()
-                + "; check its address, the cable and the VLAN, or give the next hop's MAC by hand";
-    }
-
-    private static ConnectionException typed(Throwable failure) {
-        return failure instanceof ConnectionException typed
-                ? typed
-                : new ConnectionException(
-                        failure instanceof BindException ? EndReason.ADDRESS_UNAVAILABLE : EndReason.NO_ROUTE,
-                        Stages.describe(failure));
+    /** As Linux derives it, through the VLAN interface's {@code egress-qos-map}; 0 without one. */
+    @Override
+    public int priority(InetAddress local, int trafficClass) {
+        return inside.priority(local, trafficClass);
     }
 
     /** Gives parts of a route by hand. Whatever is left out comes from the host. */
@@ -252,7 +118,7 @@ public final class HostRouter implements Router {
         }
 
         public HostRouter build() {
-            return new HostRouter(new LinuxTables(), overrides(), Neighbours.PATIENCE);
+            return new HostRouter(overrides());
         }
 
         Overrides overrides() {

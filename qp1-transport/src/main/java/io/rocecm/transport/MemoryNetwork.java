@@ -8,6 +8,7 @@ import io.rocecm.api.Scheduler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.Mac;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.transport.route.Addresses;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;

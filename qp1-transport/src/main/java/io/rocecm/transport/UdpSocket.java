@@ -22,6 +22,7 @@ import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Udp;
 import io.rocecm.codec.netty.DatagramFrameDecoder;
 import io.rocecm.codec.netty.DatagramFrameEncoder;
+import io.rocecm.transport.route.Addresses;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.Inet6Address;

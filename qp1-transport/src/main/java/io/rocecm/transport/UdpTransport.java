@@ -11,12 +11,14 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Udp;
+import io.rocecm.transport.route.Addresses;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,11 +35,15 @@ public final class UdpTransport implements Transport {
     private static final byte[] FIRST_CLIENT_ADDRESS = {127, 47, 91, 1};
 
     private static final int CLIENT_ADDRESSES = 4096;
+    private static final int MOST_LOOPBACK_PEERS = 4096;
 
     private final EventLoop netty;
     private final Loop loop;
     private final Router router;
     private final Map<InetAddress, UdpSocket> sockets = new LinkedHashMap<>();
+    /** The address from which each loopback peer is reached. */
+    private final Map<InetAddress, InetAddress> loopbackSources = new HashMap<>();
+
     private Receiver receiver = frame -> {};
 
     private UdpTransport(Router router) {
@@ -129,7 +135,15 @@ public final class UdpTransport implements Transport {
 
     private CompletionStage<Route> routeWithinHost(InetAddress peer) {
         try {
-            return router.route(loopbackSource(peer), peer, loop);
+            InetAddress source = loopbackSources.get(peer);
+            if (source == null) {
+                source = loopbackSource(peer);
+                // The MTU of any other peer's interface may change.
+                if (peer.isLoopbackAddress() && loopbackSources.size() < MOST_LOOPBACK_PEERS) {
+                    loopbackSources.put(peer, source);
+                }
+            }
+            return router.route(source, peer, loop);
         } catch (IOException e) {
             return CompletableFuture.failedStage(
                     new ConnectionException(EndReason.ADDRESS_UNAVAILABLE, Stages.describe(e)));
@@ -179,6 +193,11 @@ public final class UdpTransport implements Transport {
     }
 
     @Override
+    public int priority(InetAddress local, int trafficClass) {
+        return router.priority(local, trafficClass);
+    }
+
+    @Override
     public void send(Frame frame) {
         UdpSocket socket = sockets.get(frame.ip().source());
         if (socket == null) {
@@ -194,6 +213,7 @@ public final class UdpTransport implements Transport {
         loop.runOrExecute(() -> {
             sockets.values().forEach(UdpSocket::close);
             sockets.clear();
+            loopbackSources.clear();
             closed.complete(true);
         });
         loop.await(closed);

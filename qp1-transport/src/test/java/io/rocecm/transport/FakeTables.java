@@ -2,10 +2,13 @@ package io.rocecm.transport;
 
 import io.netty.util.NetUtil;
 import io.rocecm.api.MacAddress;
+import io.rocecm.api.Scheduler;
+import io.rocecm.transport.route.HostTables;
+import io.rocecm.transport.route.RouterThread;
+import io.rocecm.transport.route.TableRouter;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +42,11 @@ final class FakeTables implements HostTables {
     }
 
     HostRouter router(HostRouter.Builder given) {
-        return new HostRouter(this, given.overrides(), Duration.ofMillis(300));
+        return router(given, new RouterThread());
+    }
+
+    HostRouter router(HostRouter.Builder given, Scheduler thread) {
+        return new HostRouter(new TableRouter(this, given.overrides(), () -> thread));
     }
 
     Hop route(String peer, String via, int index, String source) {

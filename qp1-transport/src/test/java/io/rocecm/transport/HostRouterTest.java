@@ -14,13 +14,18 @@ import io.rocecm.api.ConnectionException;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.MacAddress;
 import io.rocecm.api.Route;
-import io.rocecm.transport.HostTables.Hop;
-import io.rocecm.transport.HostTables.Neighbour;
+import io.rocecm.transport.route.Addresses;
+import io.rocecm.transport.route.HostTables;
+import io.rocecm.transport.route.HostTables.Hop;
+import io.rocecm.transport.route.HostTables.Neighbour;
+import io.rocecm.transport.route.LinuxTables;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -28,11 +33,16 @@ class HostRouterTest {
     private static final MacAddress DEVICE = MacAddress.parse("02:00:00:00:00:0f");
 
     private final FakeTables host = new FakeTables();
-    private HostRouter router = host.router(HostRouter.builder());
+    private final SimulatedLoop thread = new SimulatedLoop();
+    private HostRouter router = host.router(HostRouter.builder(), thread);
 
     private CompletableFuture<Route> route(String from, String peer) {
-        return router.route(from == null ? null : ip(from), ip(peer), new SimulatedLoop())
-                .toCompletableFuture();
+        return settled(router.route(from == null ? null : ip(from), ip(peer), thread));
+    }
+
+    private CompletableFuture<Route> settled(CompletionStage<Route> route) {
+        thread.await(route.toCompletableFuture());
+        return route.toCompletableFuture();
     }
 
     private void assertFails(String from, String peer, EndReason reason, String text) {
@@ -47,6 +57,26 @@ class HostRouterTest {
     void loopbackIsAnsweredAtOnceWithoutTheKernel() throws IOException {
         assertThat(route("127.0.0.2", "127.0.0.3").getNow(null).nextHopMac()).isEqualTo(MacAddress.ZERO);
         assertThat(router.links(ip("127.9.9.9"))).hasSize(1);
+        assertThat(host.reads).hasValue(0);
+    }
+
+    @Test
+    void connectionsOfTheSameLoopbackAddressesShareOneRoute() {
+        Route first = route("127.0.0.2", "127.0.0.3").join();
+
+        assertThat(route("127.0.0.2", "127.0.0.4").join().peer()).isEqualTo(ip("127.0.0.4"));
+        assertThat(route("127.0.0.5", "127.0.0.3").join().local()).isEqualTo(ip("127.0.0.5"));
+        assertThat(route("127.0.0.2", "127.0.0.3").join()).isSameAs(first);
+    }
+
+    @Test
+    void thePriorityFollowsTheEgressMapWithoutReadingItAgain() throws IOException {
+        router.links(ip("0.0.0.0"));
+        host.reads.set(0);
+
+        assertThat(router.priority(ip("10.0.7.1"), 0x68)).isEqualTo(5);
+        assertThat(router.priority(ip("10.0.7.1"), 0x60)).isZero();
+        assertThat(router.priority(ip("10.0.0.1"), 0x68)).isZero();
         assertThat(host.reads).hasValue(0);
     }
 
@@ -66,10 +96,11 @@ class HostRouterTest {
                 .forEach(i -> host.answer(host.route("10.8.0." + i, "10.0.0.254", ETH, "10.0.0.1"), OTHER));
 
         List<CompletableFuture<Route>> routes = IntStream.range(0, 10_000)
-                .mapToObj(i -> route(null, "10.8.0." + i % 10))
+                .mapToObj(
+                        i -> router.route(null, ip("10.8.0." + i % 10), thread).toCompletableFuture())
                 .toList();
 
-        assertThat(routes).allMatch(route -> route.join().nextHopMac().equals(OTHER));
+        assertThat(routes).allMatch(route -> thread.join(route).nextHopMac().equals(OTHER));
         assertThat(host.solicited).hasSize(1);
         assertThat(host.reads).hasValueLessThan(1000);
     }
@@ -87,6 +118,7 @@ class HostRouterTest {
     void aSilentNeighbourFailsAndIsAskedAfreshNextTime() {
         Hop hop = host.route("10.8.0.2", "10.0.0.254", ETH, "10.0.0.1");
         assertFails(null, "10.8.0.2", EndReason.NO_NEIGHBOUR, "the gateway 10.0.0.254 does not answer ARP on eth0");
+        assertThat(Duration.ofNanos(thread.nanoTime())).isBetween(Duration.ofSeconds(4), Duration.ofMillis(4010));
 
         host.table.put(hop, new Neighbour(Neighbour.State.FAILED, MacAddress.ZERO));
         host.answer(hop, OTHER);
@@ -111,8 +143,7 @@ class HostRouterTest {
 
         assertThat(Addresses.scope(local)).isEqualTo(ETH);
         assertFails(null, "fe80::2", EndReason.NO_ROUTE, "fe80::2%eth0");
-        assertThat(router.route(null, scoped("fe80::2", ETH), new SimulatedLoop())
-                        .toCompletableFuture()
+        assertThat(settled(router.route(null, scoped("fe80::2", ETH), thread))
                         .join()
                         .nextHopMac())
                 .isEqualTo(OTHER);
@@ -130,12 +161,14 @@ class HostRouterTest {
 
     @Test
     void everythingCanBeGivenByHand() throws IOException {
-        router = host.router(HostRouter.builder()
-                .address(ip("10.3.0.1"))
-                .mac(DEVICE)
-                .nextHopMac(OTHER)
-                .vlan(9)
-                .interfaceMtu(4200));
+        router = host.router(
+                HostRouter.builder()
+                        .address(ip("10.3.0.1"))
+                        .mac(DEVICE)
+                        .nextHopMac(OTHER)
+                        .vlan(9)
+                        .interfaceMtu(4200),
+                thread);
 
         assertThat(route(null, "10.3.0.2").join())
                 .isEqualTo(new Route(ip("10.3.0.1"), ip("10.3.0.2"), DEVICE, OTHER, OptionalInt.of(9), 64));
@@ -146,10 +179,10 @@ class HostRouterTest {
     @Test
     void anAddressOfTheDeviceAloneUsesTheHostsNeighboursButNotItsMac() {
         host.answer(host.route("10.0.0.2", "10.0.0.2", ETH, "10.0.0.1"), OTHER);
-        router = host.router(HostRouter.builder().address(ip("10.0.0.50")));
+        router = host.router(HostRouter.builder().address(ip("10.0.0.50")), thread);
         assertFails(null, "10.0.0.2", EndReason.ADDRESS_UNAVAILABLE, "give its MAC");
 
-        router = host.router(HostRouter.builder().address(ip("10.0.0.50")).mac(DEVICE));
+        router = host.router(HostRouter.builder().address(ip("10.0.0.50")).mac(DEVICE), thread);
         assertThat(route(null, "10.0.0.2").join())
                 .isEqualTo(new Route(ip("10.0.0.50"), ip("10.0.0.2"), DEVICE, OTHER, OptionalInt.empty(), 64));
     }
@@ -157,7 +190,7 @@ class HostRouterTest {
     @Test
     void aNamedInterfaceExcludesTheOthers() throws IOException {
         host.route("10.0.9.2", "10.0.9.2", TUNNEL, "10.0.9.1");
-        router = host.router(HostRouter.builder().networkInterface("eth0"));
+        router = host.router(HostRouter.builder().networkInterface("eth0"), thread);
 
         assertThat(router.links(ip("0.0.0.0")))
                 .extracting(Link::address)

@@ -1,6 +1,8 @@
-package io.rocecm.transport;
+package io.rocecm.transport.route;
 
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.transport.Link;
+import io.rocecm.transport.Router;
 import java.net.BindException;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
@@ -8,17 +10,17 @@ import java.net.InetAddress;
 import java.util.List;
 
 /** Rules about IP addresses that every transport shares. */
-final class Addresses {
-    static final int HOP_LIMIT = 64;
+public final class Addresses {
+    public static final int HOP_LIMIT = 64;
 
     private Addresses() {}
 
-    static boolean sameFamily(InetAddress a, InetAddress b) {
+    public static boolean sameFamily(InetAddress a, InetAddress b) {
         return (a instanceof Inet4Address) == (b instanceof Inet4Address);
     }
 
     /** As {@link Router#links}, given all of a host's links. */
-    static List<Link> matching(InetAddress local, List<Link> all) throws BindException {
+    public static List<Link> matching(InetAddress local, List<Link> all) throws BindException {
         List<Link> links =
                 all.stream().filter(link -> standsFor(local, link.address())).toList();
         if (links.isEmpty()) {
@@ -27,11 +29,11 @@ final class Addresses {
         return links;
     }
 
-    static String notOurs(InetAddress address) {
+    public static String notOurs(InetAddress address) {
         return ServiceAddress.formatHost(address) + " is not an address of this host";
     }
 
-    static boolean standsFor(InetAddress local, InetAddress address) {
+    public static boolean standsFor(InetAddress local, InetAddress address) {
         if (local.isAnyLocalAddress()) {
             return local instanceof Inet6Address || address instanceof Inet4Address;
         }
@@ -39,11 +41,11 @@ final class Addresses {
         return local.equals(address) && (scope(local) == 0 || scope(address) == 0 || scope(local) == scope(address));
     }
 
-    static boolean needsScope(InetAddress address) {
+    public static boolean needsScope(InetAddress address) {
         return address instanceof Inet6Address && address.isLinkLocalAddress();
     }
 
-    static int scope(InetAddress address) {
+    public static int scope(InetAddress address) {
         return address instanceof Inet6Address v6 && v6.isLinkLocalAddress() ? v6.getScopeId() : 0;
     }
 }

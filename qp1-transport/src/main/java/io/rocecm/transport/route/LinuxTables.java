@@ -1,4 +1,4 @@
-package io.rocecm.transport;
+package io.rocecm.transport.route;
 
 import io.rocecm.api.MacAddress;
 import io.rocecm.codec.Mac;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Linux's tables through rtnetlink, which needs no privileges and no other program, and always describes the caller's
  * own network namespace, as /sys may not. Its structures are the same on 32-bit and 64-bit hosts.
  */
-final class LinuxTables implements HostTables {
+public final class LinuxTables implements HostTables {
     private static final int RTM_GETLINK = 18;
     private static final int IFINFOMSG_SIZE = 16;
     private static final int ARPHRD_ETHER = 1;

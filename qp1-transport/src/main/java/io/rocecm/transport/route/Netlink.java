@@ -1,4 +1,4 @@
-package io.rocecm.transport;
+package io.rocecm.transport.route;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;

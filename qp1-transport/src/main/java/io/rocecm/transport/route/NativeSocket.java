@@ -1,4 +1,4 @@
-package io.rocecm.transport;
+package io.rocecm.transport.route;
 
 import com.sun.jna.LastErrorException;
 import com.sun.jna.Native;

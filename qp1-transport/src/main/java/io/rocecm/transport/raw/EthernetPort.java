@@ -1,4 +1,4 @@
-package io.rocecm.transport;
+package io.rocecm.transport.raw;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -6,7 +6,15 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** The frames of one network interface. No call waits for the network, apart from a bounded {@link #close}. */
-interface EthernetPort {
+public interface EthernetPort {
+    static EthernetPort openWithPcap(String name, boolean promiscuous) throws IOException {
+        try {
+            return PcapPort.open(name, promiscuous);
+        } catch (NoClassDefFoundError e) {
+            throw new IOException("raw Ethernet needs the optional dependency org.pcap4j:pcap4j-core; add it", e);
+        }
+    }
+
     /** Both callbacks run on the loop. Our own frames are not received. */
     void start(Executor loop, Consumer<byte[]> onFrame, Runnable onSendFailed);
 

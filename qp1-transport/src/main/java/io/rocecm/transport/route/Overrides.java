@@ -1,14 +1,15 @@
-package io.rocecm.transport;
+package io.rocecm.transport.route;
 
 import io.rocecm.api.MacAddress;
-import io.rocecm.transport.HostTables.Nic;
+import io.rocecm.transport.Link;
+import io.rocecm.transport.route.HostTables.Nic;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** What was given to {@link HostRouter.Builder}, each part of which takes the place of the host's own. */
-record Overrides(
+/** What was given to {@code HostRouter.Builder}, each part of which takes the place of the host's own. */
+public record Overrides(
         List<InetAddress> addresses,
         Optional<String> interfaceName,
         Optional<MacAddress> mac,

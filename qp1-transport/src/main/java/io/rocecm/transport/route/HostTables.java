@@ -1,4 +1,4 @@
-package io.rocecm.transport;
+package io.rocecm.transport.route;
 
 import io.rocecm.api.MacAddress;
 import java.io.IOException;
@@ -10,7 +10,7 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** What the kernel knows of the network. Every call answers at once, from any thread. */
-interface HostTables {
+public interface HostTables {
     /** In place of an interface's index. */
     int ANY_INTERFACE = 0;
 
@@ -44,7 +44,7 @@ interface HostTables {
             int mtu,
             Optional<Tag> tag,
             List<InetAddress> addresses) {
-        OptionalInt vlan() {
+        public OptionalInt vlan() {
             return tag.map(found -> OptionalInt.of(found.id())).orElse(OptionalInt.empty());
         }
 
@@ -75,7 +75,7 @@ interface HostTables {
 
     /** An entry of the neighbour table. Its MAC is zero unless it is fresh or stale. */
     record Neighbour(State state, MacAddress mac) {
-        enum State {
+        public enum State {
             FRESH,
             STALE,
             ASKING,

@@ -1,26 +1,27 @@
-package io.rocecm.transport;
+package io.rocecm.transport.route;
 
 import static io.rocecm.api.ServiceAddress.formatHost;
 
 import io.rocecm.api.ConnectionException;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.MacAddress;
-import io.rocecm.transport.HostTables.Hop;
-import io.rocecm.transport.HostTables.Nic;
-import io.rocecm.transport.HostTables.Path;
+import io.rocecm.transport.Link;
+import io.rocecm.transport.route.HostTables.Hop;
+import io.rocecm.transport.route.HostTables.Nic;
+import io.rocecm.transport.route.HostTables.Path;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The host's interfaces at one moment, with the overrides laid over them: every routing decision but the neighbour. */
-final class HostView {
+public final class HostView {
     /** For an address that no interface of the host holds. */
     private static final Nic NO_INTERFACE =
             new Nic(HostTables.ANY_INTERFACE, "", true, false, MacAddress.ZERO, 1500, Optional.empty(), List.of());
@@ -55,7 +56,7 @@ final class HostView {
                 .toList();
     }
 
-    Nic byName(String name) throws BindException {
+    public Nic byName(String name) throws BindException {
         Nic nic = all.stream()
                 .filter(candidate -> candidate.name().equals(name))
                 .findFirst()
@@ -67,46 +68,62 @@ final class HostView {
         return nic;
     }
 
-    Optional<Nic> parentOf(Nic vlan) {
+    public Optional<Nic> parentOf(Nic vlan) {
         return all.stream()
                 .filter(nic -> !nic.equals(vlan) && vlan.runsOver(nic))
                 .findFirst();
     }
 
-    boolean usesOtherMacsThan(Nic device) {
+    public boolean usesOtherMacsThan(Nic device) {
         return usable.stream().anyMatch(nic -> !given.mac().orElse(nic.mac()).equals(device.mac()));
     }
 
-    /** Empty if the host has no interface for that VLAN. */
-    Map<Integer, Integer> egressPriorities(OptionalInt vlan) {
-        return usable.stream()
-                .filter(nic -> nic.vlan().equals(vlan))
-                .flatMap(nic -> nic.tag().stream())
-                .map(HostTables.Tag::egressPriorities)
-                .findFirst()
-                .orElse(Map.of());
+    /** For each of our addresses that is on a VLAN for which the host has an interface. */
+    Map<InetAddress, Priorities> priorities() {
+        Map<InetAddress, Priorities> byAddress = new HashMap<>();
+        for (Link link : present()) {
+            if (link.vlan().isEmpty()) {
+                continue;
+            }
+            Stream.concat(holder(link.address()).stream(), usable.stream())
+                    .filter(nic -> nic.vlan().equals(link.vlan()))
+                    .findFirst()
+                    .flatMap(Nic::tag)
+                    .ifPresent(tag -> byAddress.putIfAbsent(link.address(), new Priorities(tag.egressPriorities())));
+        }
+        return byAddress;
     }
 
-    List<Link> links(InetAddress local) throws BindException {
-        List<Link> links = new ArrayList<>();
-        for (InetAddress address : given.addresses()) {
-            links.add(link(address));
+    /** Every link that can be used now. */
+    List<Link> present() {
+        if (given.addresses().isEmpty()) {
+            return usable.stream()
+                    .flatMap(nic -> nic.addresses().stream().map(address -> given.link(address, nic)))
+                    .toList();
         }
-        if (links.isEmpty()) {
-            usable.forEach(nic -> nic.addresses().forEach(address -> links.add(given.link(address, nic))));
+        return given.addresses().stream().filter(this::hasMac).map(this::link).toList();
+    }
+
+    public List<Link> links(InetAddress local) throws BindException {
+        for (InetAddress address : given.addresses()) {
+            if (!hasMac(address)) {
+                throw new BindException(
+                        Addresses.notOurs(address) + "; if only the device holds it, give its MAC as well");
+            }
         }
         try {
-            return Addresses.matching(local, links);
+            return Addresses.matching(local, present());
         } catch (BindException none) {
             throw new BindException(notOurs(local));
         }
     }
 
-    private Link link(InetAddress address) throws BindException {
+    private boolean hasMac(InetAddress byHand) {
+        return holder(byHand).isPresent() || named.isPresent() || given.mac().isPresent();
+    }
+
+    private Link link(InetAddress address) {
         Optional<Nic> holder = holder(address);
-        if (holder.isEmpty() && named.isEmpty() && given.mac().isEmpty()) {
-            throw new BindException(Addresses.notOurs(address) + "; if only the device holds it, give its MAC as well");
-        }
         InetAddress scoped = holder.flatMap(nic -> held(nic, address)).orElse(address);
         return given.link(scoped, holder.or(() -> named).orElse(NO_INTERFACE));
     }
@@ -171,7 +188,7 @@ final class HostView {
                 .orElseThrow(() -> new BindException(formatHost(from) + " is a loopback address, and cannot reach "
                         + formatHost(peer) + " on another host"));
         return new Plan(
-                given.link(from, HostRouter.LOOPBACK),
+                given.link(from, LoopbackRoutes.INTERFACE),
                 nic,
                 new Hop(nic.index(), peer),
                 given.nextHopMac().orElse(MacAddress.ZERO),

@@ -1,4 +1,4 @@
-package io.rocecm.transport;
+package io.rocecm.transport.raw;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.rocecm.api.internal.Callbacks;

@@ -1,8 +1,9 @@
-package io.rocecm.transport;
+package io.rocecm.transport.route;
 
 import io.rocecm.api.MacAddress;
-import io.rocecm.transport.HostTables.Hop;
-import io.rocecm.transport.HostTables.Neighbour;
+import io.rocecm.api.Scheduler;
+import io.rocecm.transport.route.HostTables.Hop;
+import io.rocecm.transport.route.HostTables.Neighbour;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -10,33 +11,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 
 /** Finds next hops' MACs. All who wait share one reading of the table. Confined to the router's thread. */
-@SuppressWarnings("FutureReturnValueIgnored") // A sweep reports through the futures that wait for it.
 final class Neighbours {
     /** Linux asks three times, a second apart, and usually gives up first. */
-    static final Duration PATIENCE = Duration.ofSeconds(4);
+    private static final Duration PATIENCE = Duration.ofSeconds(4);
 
-    private static final long SWEEP_MILLIS = 5;
+    private static final Duration SWEEP = Duration.ofMillis(5);
 
     private final HostTables tables;
-    private final ScheduledExecutorService thread;
-    private final Duration patience;
+    private final Scheduler thread;
     private final Map<Hop, Search> searches = new HashMap<>();
     private boolean sweeping;
 
-    private static final class Search {
+    private final class Search {
         final CompletableFuture<Optional<MacAddress>> result = new CompletableFuture<>();
-        final long started = System.nanoTime();
+        final long started = thread.nanoTime();
         boolean solicited;
     }
 
-    Neighbours(HostTables tables, ScheduledExecutorService thread, Duration patience) {
+    Neighbours(HostTables tables, Scheduler thread) {
         this.tables = tables;
         this.thread = thread;
-        this.patience = patience;
     }
 
     /** Empty if nobody answers. */
@@ -59,7 +55,7 @@ final class Neighbours {
         searches.values().removeIf(search -> search.result.isDone());
         sweeping = !searches.isEmpty();
         if (sweeping) {
-            thread.schedule(this::sweep, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+            thread.schedule(SWEEP, this::sweep);
         }
     }
 
@@ -75,7 +71,7 @@ final class Neighbours {
             if (!search.solicited) {
                 search.result.complete(Optional.empty());
             }
-        } else if (entry.state() == Neighbour.State.FAILED || System.nanoTime() - search.started > patience.toNanos()) {
+        } else if (entry.state() == Neighbour.State.FAILED || thread.nanoTime() - search.started > PATIENCE.toNanos()) {
             search.result.complete(Optional.empty());
         }
     }
