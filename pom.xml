@@ -27,6 +27,7 @@
     <module>iwarp-cm</module>
     <module>capture</module>
     <module>test-vectors</module>
+    <module>cm-host</module>
     <module>tools</module>
   </modules>
 

@@ -61,6 +61,11 @@
       </dependency>
       <dependency>
         <groupId>io.rocecm</groupId>
+        <artifactId>cm-host</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rocecm</groupId>
         <artifactId>test-vectors</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -21,6 +21,11 @@
   <dependencies>
     <dependency>
       <groupId>io.rocecm</groupId>
+      <artifactId>cm-host</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rocecm</groupId>
       <artifactId>iwarp-cm</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -1,5 +1,8 @@
 package io.rocecm.tools;
 
+import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.output.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.util.List;

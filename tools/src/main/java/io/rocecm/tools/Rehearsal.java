@@ -1,5 +1,7 @@
 package io.rocecm.tools;
 
+import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.output.Console;
 import io.rocecm.transport.RoceEndpoint;
 import io.rocecm.transport.UdpTransport;
 import java.io.IOException;

@@ -1,5 +1,22 @@
 package io.rocecm.tools;
 
+import io.rocecm.tools.capture.AnalyzeCommand;
+import io.rocecm.tools.capture.DecodeCommand;
+import io.rocecm.tools.capture.DiffCommand;
+import io.rocecm.tools.capture.ReplayCommand;
+import io.rocecm.tools.cli.CommandContext;
+import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.demo.DemoCommand;
+import io.rocecm.tools.live.BenchCommand;
+import io.rocecm.tools.live.ConnectCommand;
+import io.rocecm.tools.live.ListenCommand;
+import io.rocecm.tools.live.RpingCommand;
+import io.rocecm.tools.options.Values;
+import io.rocecm.tools.output.Console;
+import io.rocecm.tools.regs.RegsCommand;
+import io.rocecm.tools.testkit.ConformCommand;
+import io.rocecm.tools.testkit.VectorsCommand;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -29,7 +46,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         sortOptions = false,
         abbreviateSynopsis = true,
         usageHelpWidth = 100)
-final class Rocecm {
+final class Rocecm extends CommandContext {
     private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             ListenCommand.class,
@@ -43,9 +60,6 @@ final class Rocecm {
             BenchCommand.class,
             ConformCommand.class,
             VectorsCommand.class);
-
-    final Console console;
-    final Interrupt interrupt;
 
     @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Show stack traces.")
     private boolean debug;
@@ -61,8 +75,7 @@ final class Rocecm {
     boolean version;
 
     private Rocecm(Console console, Interrupt interrupt) {
-        this.console = console;
-        this.interrupt = interrupt;
+        super(console, interrupt);
     }
 
     static int run(Console console, Interrupt interrupt, String... args) {

@@ -2,6 +2,9 @@ package io.rocecm.tools;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.output.Console;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

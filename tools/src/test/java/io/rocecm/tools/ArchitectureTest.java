@@ -5,6 +5,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyO
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaAccess;
@@ -33,8 +34,8 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.rocecm");
     /** Longer names first, since the model's package lies within the driver's. */
-    private static final List<String> MODULES =
-            List.of("ernic.model", "api", "codec", "fsm", "transport", "ernic", "iwarp", "capture", "testkit", "tools");
+    private static final List<String> MODULES = List.of(
+            "ernic.model", "api", "codec", "fsm", "transport", "ernic", "iwarp", "capture", "testkit", "host", "tools");
 
     private static final Set<String> IMPURE_TYPES = Set.of(
             "java.lang.System",
@@ -62,6 +63,17 @@ class ArchitectureTest {
             "parallelStream",
             "wait");
 
+    private static final Set<String> CLOCK_CALLS = Set.of(
+            "nanoTime",
+            "currentTimeMillis",
+            "now",
+            "system",
+            "systemUTC",
+            "systemDefaultZone",
+            "orTimeout",
+            "completeOnTimeout",
+            "delayedExecutor");
+
     @ParameterizedTest(name = "{0} uses only {1}")
     @CsvSource(delimiter = '|', textBlock = """
             api         | api
@@ -73,7 +85,8 @@ class ArchitectureTest {
             iwarp       | api
             capture     | api codec transport iwarp
             testkit     | api codec fsm transport ernic ernic.model
-            tools       | api codec transport ernic ernic.model iwarp capture testkit
+            host        | api codec transport ernic ernic.model iwarp capture
+            tools       | api codec transport ernic ernic.model iwarp capture testkit host
             """)
     void dependenciesPointOneWay(String module, String allowed) {
         List<String> usable = List.of((module + " " + allowed).split(" "));
@@ -128,6 +141,25 @@ class ArchitectureTest {
                 .should()
                 .accessTargetWhere(describe("it leads outside the process or to a clock", ArchitectureTest::isImpure))
                 .check(ALL);
+    }
+
+    @Test
+    void theCommandsPackagesHaveNoCycle() {
+        slices().matching("io.rocecm.tools.(*)..").should().beFreeOfCycles().check(ALL);
+    }
+
+    @Test
+    void theHostIsGivenItsClocks() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.rocecm.host..")
+                .should()
+                .accessTargetWhere(describe("it reads the wall clock", ArchitectureTest::readsTheWallClock))
+                .check(ALL);
+    }
+
+    private static boolean readsTheWallClock(JavaAccess<?> access) {
+        return access.getTargetOwner().getName().startsWith("java.") && CLOCK_CALLS.contains(access.getName());
     }
 
     private static boolean isImpure(JavaAccess<?> access) {

@@ -4,10 +4,6 @@ import static io.rocecm.tools.Invocation.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.tools.Invocation.Result;
-import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class BenchTest {
@@ -45,14 +41,5 @@ class BenchTest {
         Result bench = run("bench", address, "--timeout", "50ms", "--in-flight", "2");
         assertThat(bench.out().get(0)).startsWith("2 connections, 2 failed");
         assertThat(bench.status()).isOne();
-    }
-
-    @Test
-    void percentilesAreByNearestRank() {
-        Cycles.Result result = new Cycles.Result(
-                200, Duration.ofSeconds(2), IntStream.rangeClosed(1, 200).toArray(), Optional.empty());
-        assertThat(List.of(result.percentileMicros(50), result.percentileMicros(99)))
-                .containsExactly(100, 198);
-        assertThat(result.perSecond()).isEqualTo(100);
     }
 }

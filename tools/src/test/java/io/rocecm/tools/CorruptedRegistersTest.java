@@ -11,6 +11,7 @@ import io.rocecm.ernic.Ernic;
 import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.RegisterWindow;
 import io.rocecm.ernic.model.ErnicModel;
+import io.rocecm.host.rping.Rping;
 import io.rocecm.transport.FrameTap;
 import io.rocecm.transport.MemoryNetwork;
 import io.rocecm.transport.RoceEndpoint;

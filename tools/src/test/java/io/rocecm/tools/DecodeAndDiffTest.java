@@ -4,6 +4,8 @@ import static io.rocecm.tools.Invocation.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.tools.Invocation.Result;
+import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.output.Console;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rocecm.testkit.vectors.GoldenFrame;
 import io.rocecm.tools.Docs.Block;
 import io.rocecm.tools.Invocation.Result;
+import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.options.Values;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,6 +3,7 @@ package io.rocecm.tools;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.tools.Invocation.Result;
+import io.rocecm.tools.cli.Exit;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 

@@ -2,6 +2,8 @@ package io.rocecm.tools;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.output.Console;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.tools.Invocation.Result;
+import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.options.Values;
+import io.rocecm.tools.output.Console;
 import java.io.OutputStream;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;

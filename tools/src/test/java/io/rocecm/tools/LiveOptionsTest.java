@@ -3,6 +3,12 @@ package io.rocecm.tools;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rocecm.host.DeviceChoice;
+import io.rocecm.host.DmaRegion;
+import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.options.DeviceValues;
+import io.rocecm.tools.output.Console;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -119,13 +125,13 @@ class LiveOptionsTest {
                 "/pci/0000:01:00.0/ip@a0/resource2@0x40000:67108864:0xA350000000000000"
             })
     void aRegionIsTheSameHoweverItIsTyped(String text) {
-        Places.Mapped place = new Places.Mapped(Path.of("/pci/0000:01:00.0/ip@a0/resource2"), 0x40000);
+        DeviceChoice.Mapped place = new DeviceChoice.Mapped(Path.of("/pci/0000:01:00.0/ip@a0/resource2"), 0x40000);
 
-        assertThat(Places.dma(text)).isEqualTo(new Places.Dma(place, 64 << 20, 0xA350_0000_0000_0000L));
+        assertThat(DeviceValues.dma(text)).isEqualTo(new DmaRegion(place, 64 << 20, 0xA350_0000_0000_0000L));
     }
 
     @Test
     void physicalMemoryNeedsItsAddress() {
-        assertThatThrownBy(() -> Places.device("/dev//mem")).hasMessageContaining("needs a physical address");
+        assertThatThrownBy(() -> DeviceValues.device("/dev//mem")).hasMessageContaining("needs a physical address");
     }
 }

@@ -3,6 +3,8 @@ package io.rocecm.tools;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.output.Console;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.util.concurrent.CompletableFuture;

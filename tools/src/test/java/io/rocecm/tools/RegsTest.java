@@ -2,6 +2,7 @@ package io.rocecm.tools;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.tools.cli.Exit;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -7,6 +7,8 @@ import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.output.Console;
 import io.rocecm.transport.RoceEndpoint;
 import io.rocecm.transport.UdpTransport;
 import java.io.ByteArrayOutputStream;

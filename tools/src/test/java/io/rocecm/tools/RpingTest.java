@@ -11,6 +11,7 @@ import io.rocecm.ernic.Ernic;
 import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.model.ErnicModel;
 import io.rocecm.tools.Invocation.Result;
+import io.rocecm.tools.cli.Exit;
 import io.rocecm.transport.RoceEndpoint;
 import io.rocecm.transport.UdpTransport;
 import java.nio.file.Path;

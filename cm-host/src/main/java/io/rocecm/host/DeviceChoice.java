@@ -1,0 +1,15 @@
+package io.rocecm.host;
+
+import java.nio.file.Path;
+
+/** Where queue pairs are programmed. */
+public sealed interface DeviceChoice {
+    /** The devices that are not hardware. */
+    enum Builtin implements DeviceChoice {
+        MODEL,
+        NONE
+    }
+
+    /** A place in a file that can be mapped. As a device, an ERNIC's registers. */
+    record Mapped(Path path, long offset) implements DeviceChoice {}
+}

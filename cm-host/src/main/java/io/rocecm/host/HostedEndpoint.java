@@ -1,0 +1,101 @@
+package io.rocecm.host;
+
+import io.rocecm.api.Endpoint;
+import io.rocecm.iwarp.IwarpEndpoint;
+import io.rocecm.transport.RoceEndpoint;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint that is assembled from settings, with the transport, the device and the recording that it owns. */
+public final class HostedEndpoint implements Closeable {
+    private static final String UNCONFIRMED = "unconfirmed.dreq";
+    private static final int KEEP_ALIVE_PROBES = 6;
+
+    private final Endpoint endpoint;
+    private final @Nullable RoceAssembly parts;
+    private final Recording recording;
+    private long unconfirmedAtClose;
+
+    HostedEndpoint(Endpoint endpoint, @Nullable RoceAssembly parts, Recording recording) {
+        this.endpoint = endpoint;
+        this.parts = parts;
+        this.recording = recording;
+    }
+
+    /** If this throws, nothing is left open, and the file of an earlier recording is as it was. */
+    public static HostedEndpoint open(EndpointSettings settings, Surroundings surroundings) throws IOException {
+        return settings.protocol() instanceof RoceSettings roce
+                ? openRoce(roce, surroundings)
+                : openIwarp(settings, (IwarpSettings) settings.protocol(), surroundings);
+    }
+
+    private static HostedEndpoint openRoce(RoceSettings roce, Surroundings surroundings) throws IOException {
+        Recording recording = Recording.open(roce.recording(), surroundings.clock());
+        RoceAssembly parts = new RoceAssembly(roce, surroundings);
+        try {
+            RoceEndpoint.Builder builder = parts.open(recording::tap).callbacks(surroundings.callbacks());
+            roce.applyTo(builder);
+            return new HostedEndpoint(builder.open(), parts, recording);
+        } catch (IOException | RuntimeException e) {
+            parts.abandon();
+            recording.spare();
+            recording.close();
+            throw e;
+        }
+    }
+
+    private static HostedEndpoint openIwarp(EndpointSettings settings, IwarpSettings iwarp, Surroundings surroundings) {
+        IwarpEndpoint.Builder builder = IwarpEndpoint.builder().callbacks(surroundings.callbacks());
+        iwarp.applyTo(builder);
+        Duration idle = settings.keepAlive();
+        if (idle != null && idle.isZero()) {
+            builder.noKeepAlive();
+        } else if (idle != null) {
+            // The probes then take about as long again, as with the defaults.
+            builder.keepAlive(idle, idle.dividedBy(KEEP_ALIVE_PROBES), KEEP_ALIVE_PROBES);
+        }
+        return new HostedEndpoint(builder.open(), null, Recording.NONE);
+    }
+
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    public Recording recording() {
+        return recording;
+    }
+
+    /** The endpoint's counters, and the model's drops as {@code model.dropped.REASON}. */
+    public SortedMap<String, Long> counters() {
+        SortedMap<String, Long> all = new TreeMap<>(endpoint.counters());
+        if (parts != null) {
+            parts.modelDrops().forEach((reason, count) -> all.put("model.dropped." + reason, count));
+        }
+        return all;
+    }
+
+    /** How many of the disconnections that {@link #close} began were not confirmed by their peers. */
+    public long unconfirmedAtClose() {
+        return unconfirmedAtClose;
+    }
+
+    /** Disconnects every peer, and completes the recording. */
+    @Override
+    public void close() throws IOException {
+        long before = unconfirmed();
+        endpoint.close();
+        unconfirmedAtClose += unconfirmed() - before;
+        if (parts != null) {
+            parts.finish();
+        }
+        recording.close();
+    }
+
+    private long unconfirmed() {
+        return endpoint.counters().getOrDefault(UNCONFIRMED, 0L);
+    }
+}

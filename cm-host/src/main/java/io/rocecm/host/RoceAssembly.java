@@ -1,0 +1,144 @@
+package io.rocecm.host;
+
+import io.rocecm.api.QueuePairPort;
+import io.rocecm.ernic.DmaMemory;
+import io.rocecm.ernic.Ernic;
+import io.rocecm.ernic.InterruptLine;
+import io.rocecm.ernic.RegisterWindow;
+import io.rocecm.ernic.model.ErnicModel;
+import io.rocecm.transport.HostRouter;
+import io.rocecm.transport.RoceEndpoint;
+import io.rocecm.transport.Transport;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Joins a transport and a device, and holds the parts until an endpoint owns them. */
+final class RoceAssembly {
+    private final RoceSettings settings;
+    private final Surroundings surroundings;
+    /** Closes what is open so far, the latest first. */
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+
+    private @Nullable ErnicModel model;
+
+    RoceAssembly(RoceSettings settings, Surroundings surroundings) {
+        this.settings = settings;
+        this.surroundings = surroundings;
+    }
+
+    /**
+     * Opens the network before the device, so that a mistake in the first leaves hardware untouched.
+     *
+     * @param tap is applied to the transport that sees every frame
+     */
+    RoceEndpoint.Builder open(UnaryOperator<Transport> tap) throws IOException {
+        if (settings.device() instanceof DeviceChoice.Mapped place) {
+            return withHardware(place, tap);
+        }
+        Transport wire = tap.apply(openWire());
+        if (settings.device() == DeviceChoice.Builtin.MODEL) {
+            return withModel(wire);
+        }
+        QpnRange qpns = settings.qpns();
+        return RoceEndpoint.builder(wire)
+                .device(qpns == null ? QueuePairPort.none() : QueuePairPort.none(qpns.first(), qpns.last()));
+    }
+
+    private RoceEndpoint.Builder withHardware(DeviceChoice.Mapped place, UnaryOperator<Transport> tap)
+            throws IOException {
+        if (settings.qp1() == null) {
+            Transport wire = tap.apply(openWire());
+            return RoceEndpoint.builder(wire).device(openHardware(place));
+        }
+        HostRouter router = settings.route().newRouter();
+        Ernic driver = openHardware(place);
+        return RoceEndpoint.builder(tap.apply(closing(driver.qp1(router)))).device(driver);
+    }
+
+    private RoceEndpoint.Builder withModel(Transport wire) throws IOException {
+        ErnicModel chip = buildModel();
+        model = chip;
+        Ernic.Builder configured = configure(chip.registers()).dma(chip.dma());
+        if (usesInterrupts()) {
+            configured.interrupts(chip.interrupts());
+        }
+        Ernic driver = configured.open();
+        Transport messages = settings.qp1() == null ? chip.share(wire) : driver.qp1(chip.plugInto(wire), wire.loop());
+        return RoceEndpoint.builder(messages).device(driver);
+    }
+
+    private Transport openWire() throws IOException {
+        return closing(surroundings.network().open(settings.wire(), settings.route()));
+    }
+
+    private Transport closing(Transport transport) {
+        undo.push(transport::close);
+        return transport;
+    }
+
+    private ErnicModel buildModel() {
+        ErnicModel.Builder chip = ErnicModel.builder(settings.ernic().generation());
+        settings.ernic().applyTo(chip);
+        Optional.ofNullable(settings.qp1()).ifPresent(qp1 -> qp1.applyTo(chip));
+        return chip.build();
+    }
+
+    private Ernic openHardware(DeviceChoice.Mapped place) throws IOException {
+        RegisterWindow window = RegisterWindow.map(
+                place.path(), place.offset(), settings.ernic().generation().windowSize());
+        undo.push(window::close);
+        Ernic.Builder configured = configure(window);
+        DmaRegion dma = settings.ernic().dma();
+        if (dma != null) {
+            DmaMemory memory = DmaMemory.map(dma.place().path(), dma.place().offset(), dma.size(), dma.busAddress());
+            undo.push(memory::close);
+            configured.dma(memory);
+        }
+        if (usesInterrupts()) {
+            configured.interrupts(InterruptLine.uio(place.path()));
+        }
+        Ernic driver = configured.open();
+        undo.push(driver::close);
+        return driver;
+    }
+
+    private boolean usesInterrupts() {
+        return settings.qp1() != null && settings.qp1().interrupts();
+    }
+
+    private Ernic.Builder configure(RegisterWindow window) {
+        Ernic.Builder driver = Ernic.builder(window).warnings(surroundings.warnings());
+        settings.ernic().applyTo(driver);
+        settings.route().addresses().forEach(driver::address);
+        Optional.ofNullable(settings.qp1()).ifPresent(qp1 -> qp1.applyTo(driver));
+        Optional.ofNullable(settings.route().mac()).ifPresent(driver::mac);
+        Optional.ofNullable(settings.qpns()).ifPresent(qpns -> driver.qpns(qpns.first(), qpns.last()));
+        Optional.ofNullable(surroundings.registerTrace()).ifPresent(driver::trace);
+        return driver;
+    }
+
+    /** The frames that the model dropped before the endpoint could see them, by reason. */
+    Map<String, Long> modelDrops() {
+        return model == null ? Map.of() : model.drops();
+    }
+
+    /** For when no endpoint came to own the parts. */
+    void abandon() {
+        undo.forEach(Runnable::run);
+    }
+
+    /** For when the endpoint has closed. */
+    void finish() {
+        if (model != null) {
+            model.unplug();
+            Stream.concat(model.mistakes().stream(), model.fatalErrors().stream())
+                    .forEach(line -> surroundings.warnings().accept("the model: " + line));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.rocecm.host;
+
+import io.rocecm.ernic.RegisterWrite;
+import io.rocecm.transport.Transport;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an endpoint gets from the program around it, real or simulated.
+ *
+ * @param network opens the wire, whose loop is then the protocol's clock
+ * @param clock dates the frames of a recording
+ * @param callbacks runs the application's callbacks
+ * @param warnings must not block
+ * @param registerTrace if not null, is shown each write to an ERNIC, and must not block
+ */
+public record Surroundings(
+        Network network,
+        InstantSource clock,
+        Executor callbacks,
+        Consumer<String> warnings,
+        @Nullable Consumer<RegisterWrite> registerTrace) {
+    /** Where RoCE's wire comes from. The host's own is {@link TransportChoice#open}. */
+    @FunctionalInterface
+    public interface Network {
+        Transport open(TransportChoice wire, RouteSettings route) throws IOException;
+    }
+}

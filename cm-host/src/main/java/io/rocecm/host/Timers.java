@@ -1,0 +1,11 @@
+package io.rocecm.host;
+
+import io.rocecm.api.Scheduler;
+import java.time.Duration;
+
+/** Runs tasks later, by the owner's clock. Any thread may set a timer or cancel one. */
+@FunctionalInterface
+public interface Timers {
+    /** A timer that is cancelled lets go of its task at once. */
+    Scheduler.Timer after(Duration delay, Runnable task);
+}

@@ -1,0 +1,127 @@
+package io.rocecm.tools.live;
+
+import io.rocecm.api.Endpoint;
+import io.rocecm.api.Listener;
+import io.rocecm.api.RequestHandler;
+import io.rocecm.api.Scheduler;
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.host.HostedEndpoint;
+import io.rocecm.host.Recording;
+import io.rocecm.host.Surroundings;
+import io.rocecm.host.Timers;
+import io.rocecm.host.TransportChoice;
+import io.rocecm.tools.options.LiveOptions;
+import io.rocecm.tools.output.Console;
+import io.rocecm.tools.output.EventLog;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** The endpoint of a live command, with the thread of its callbacks and its log. */
+final class LiveSession implements Timers, AutoCloseable {
+    final EventLog log;
+
+    private final boolean showsCounters;
+    /** One thread runs every callback and timer, so lines come in order. */
+    private final ScheduledThreadPoolExecutor events = new ScheduledThreadPoolExecutor(1);
+
+    private final HostedEndpoint host;
+
+    /** Where the endpoint's callbacks run. */
+    enum Callbacks {
+        ON_OWN_THREAD,
+        /** For commands that print nothing for each connection, and so need not pay for a second thread. */
+        ON_THE_LOOP
+    }
+
+    LiveSession(LiveOptions options, Console console, Callbacks callbacks) throws IOException {
+        showsCounters = options.counters;
+        events.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        events.setRemoveOnCancelPolicy(true);
+        InstantSource clock = InstantSource.system();
+        log = new EventLog(console, options.json, clock);
+        Surroundings surroundings = new Surroundings(
+                TransportChoice::open,
+                clock,
+                callbacks == Callbacks.ON_THE_LOOP ? Runnable::run : events,
+                console::warn,
+                options.driver.traceRegisters ? write -> events.execute(() -> log.register(write)) : null);
+        try {
+            host = HostedEndpoint.open(options.settings(), surroundings);
+        } catch (IOException | RuntimeException e) {
+            finishEvents();
+            throw e;
+        }
+    }
+
+    Endpoint endpoint() {
+        return host.endpoint();
+    }
+
+    Recording recording() {
+        return host.recording();
+    }
+
+    /** Listens, and says so before any request is heard of. */
+    void listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException, InterruptedException {
+        betweenCallbacks(() -> {
+            Listener listener = endpoint().listen(address, backlog, handler);
+            recording().start();
+            log.listening(listener.address());
+            return listener;
+        });
+    }
+
+    /** Runs a task on the thread that runs the endpoint's callbacks, so that none of them can come before its end. */
+    <T> T betweenCallbacks(Callable<T> task) throws IOException, InterruptedException {
+        try {
+            return events.submit(task).get();
+        } catch (ExecutionException e) {
+            recording().spare();
+            if (e.getCause() instanceof RuntimeException unchecked) {
+                throw unchecked;
+            }
+            throw e.getCause() instanceof IOException io ? io : new IOException(e.getCause());
+        }
+    }
+
+    /** Runs a task on that thread later, unless the session is closed first. */
+    @Override
+    public Scheduler.Timer after(Duration delay, Runnable task) {
+        Future<?> timer = events.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+        return () -> timer.cancel(false);
+    }
+
+    /** Such as {@code bad-icrc 3, send-failed 1}; empty if no frame was dropped. */
+    String drops() {
+        return host.counters().entrySet().stream()
+                .filter(count -> count.getKey().contains("dropped.") && count.getValue() > 0)
+                .map(count -> count.getKey().replace("dropped.", "") + " " + count.getValue())
+                .collect(Collectors.joining(", "));
+    }
+
+    /** Disconnects every peer, and returns when the last callback has run. */
+    @Override
+    public void close() throws IOException {
+        try {
+            host.close();
+        } finally {
+            finishEvents();
+            log.unconfirmed(host.unconfirmedAtClose());
+            if (showsCounters) {
+                log.counters(host.counters());
+            }
+        }
+    }
+
+    private void finishEvents() {
+        CompletableFuture.runAsync(events::shutdown, events).join();
+    }
+}

@@ -1,0 +1,5 @@
+/** The commands that open an endpoint. */
+@NullMarked
+package io.rocecm.tools.live;
+
+import org.jspecify.annotations.NullMarked;

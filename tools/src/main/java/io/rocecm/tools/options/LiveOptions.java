@@ -1,0 +1,170 @@
+package io.rocecm.tools.options;
+
+import static io.rocecm.tools.cli.Usage.refuseIf;
+
+import io.rocecm.api.ConnectionOptions;
+import io.rocecm.host.DeviceChoice;
+import io.rocecm.host.EndpointSettings;
+import io.rocecm.host.QpnRange;
+import io.rocecm.host.RoceSettings;
+import io.rocecm.host.TransportChoice;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The options of every command that opens an endpoint. */
+public final class LiveOptions {
+    @Spec(Spec.Target.MIXEE)
+    private @Nullable CommandSpec command;
+
+    @Option(
+            names = "--via",
+            paramLabel = "udp|raw:IFACE|qp1|iwarp",
+            description = "How CM messages travel (default: udp).")
+    public TransportChoice via = TransportChoice.UDP;
+
+    @Option(
+            names = "--device",
+            paramLabel = "DEVICE",
+            description = "Where queue pairs are programmed: model (the default), none, or PATH[@OFFSET].")
+    public DeviceChoice device = DeviceChoice.Builtin.MODEL;
+
+    @Option(
+            names = "--wire",
+            paramLabel = "udp|raw:IFACE",
+            description = "What the model's port is plugged into (default: as --via, or udp).")
+    private @Nullable TransportChoice wire;
+
+    @Option(names = "--qpns", paramLabel = "A-B", description = "The queue pairs to use (default: all).")
+    @Nullable
+    QpnRange qpns;
+
+    @Option(
+            names = "--mtu",
+            paramLabel = "BYTES",
+            description =
+                    "The path MTU to ask for, and the largest to accept: 256 to 4096 (default: what fits the link).")
+    @Nullable
+    Integer mtu;
+
+    @Option(names = "--guid", paramLabel = "HEX", description = "Our CA GUID (default: from the MAC).")
+    Values.@Nullable Guid guid;
+
+    @Option(names = "--pcap", paramLabel = "FILE", description = "Record every frame.")
+    @Nullable
+    Path pcap;
+
+    @Option(names = "--counters", description = "At the end, show the counts of messages and drops.")
+    public boolean counters;
+
+    @Option(names = "--json", description = "Print JSON Lines.")
+    public boolean json;
+
+    @ArgGroup(validate = false, heading = "%nAddresses by hand (default: from the host's tables):%n")
+    RouteOptions route = new RouteOptions();
+
+    @ArgGroup(validate = false, heading = "%nThe ERNIC:%n")
+    public DriverOptions driver = new DriverOptions();
+
+    @ArgGroup(validate = false, heading = "%nWith --via qp1:%n")
+    Qp1Options qp1 = new Qp1Options();
+
+    @ArgGroup(validate = false, heading = "%nWith --via iwarp:%n")
+    IwarpOptions iwarp = new IwarpOptions();
+
+    /** Lifts the model's limits on RDMA. Only a command that moves data has an option for it. */
+    public boolean anyLength;
+
+    /** The network that this process opens, unless a real device's QP1 is the only one. */
+    private TransportChoice wire() {
+        return via.kind() == TransportChoice.Kind.QP1 ? Objects.requireNonNullElse(wire, TransportChoice.UDP) : via;
+    }
+
+    /** Adds what the device is to be told about each connection. */
+    public ConnectionOptions.Builder applyTo(ConnectionOptions.Builder connection) {
+        return device == DeviceChoice.Builtin.NONE ? connection : connection.deviceOptions(driver.forEachConnection());
+    }
+
+    /** Refuses options that contradict each other, or that would have no effect. */
+    public EndpointSettings settings() {
+        check();
+        return new EndpointSettings(
+                via.kind() == TransportChoice.Kind.IWARP ? iwarp.settings() : roceSettings(), iwarp.keepAlive);
+    }
+
+    private RoceSettings roceSettings() {
+        return new RoceSettings(
+                wire(),
+                via.kind() == TransportChoice.Kind.QP1 ? qp1.settings() : null,
+                route.settings(),
+                device,
+                driver.settings(anyLength),
+                qpns,
+                mtu,
+                guid == null ? null : guid.bits(),
+                pcap);
+    }
+
+    private void check() {
+        if (via.kind() == TransportChoice.Kind.IWARP) {
+            IwarpOptions.check(this, given());
+            return;
+        }
+        refuseAny(IwarpOptions.class, " needs --via iwarp");
+        boolean viaQp1 = via.kind() == TransportChoice.Kind.QP1;
+        boolean model = device == DeviceChoice.Builtin.MODEL;
+        boolean hardware = device instanceof DeviceChoice.Mapped;
+        boolean raw = wire().kind() == TransportChoice.Kind.RAW;
+        refuseIf(viaQp1 && !model && !hardware, "--via qp1 needs a device, so it cannot go with --device none");
+        refuseIf(viaQp1 && hardware && driver.dma == null, "--via qp1 needs memory for QP1's rings; give --dma");
+        refuseIf(model && driver.dma != null, "--dma needs --device PATH; the model brings its own memory");
+        if (wire != null) {
+            refuseIf(
+                    wire.kind() != TransportChoice.Kind.UDP && wire.kind() != TransportChoice.Kind.RAW,
+                    "--wire is udp or raw:IFACE, not " + wire);
+            refuseIf(!model, "--wire plugs in the model, so it needs --device model");
+            refuseIf(
+                    !viaQp1 && !wire.equals(via),
+                    "--wire " + wire + " differs from --via " + via + ", but the two share port 4791; use --via " + wire
+                            + " or --via qp1");
+        }
+        refuseIf(
+                route.vlanPriority != null && via.kind() != TransportChoice.Kind.RAW,
+                "--vlan-priority needs --via raw:IFACE");
+        refuseIf(
+                route.vlan != null && !raw && !(viaQp1 && hardware),
+                "--vlan needs raw:IFACE or a real device's QP1; over UDP, use the address of a VLAN interface");
+        refuseIf(route.networkInterface != null && raw, "--interface cannot go with " + wire() + ", which names one");
+        refuseIf(
+                (model || hardware)
+                        && route.addresses.stream()
+                                        .map(Object::getClass)
+                                        .distinct()
+                                        .count()
+                                < route.addresses.size(),
+                "--address can be given once for IPv4 and once for IPv6, since an ERNIC holds one of each");
+        refuseIf(qp1.interrupts && qp1.pollInterval != null, "--poll-interval cannot go with --interrupts");
+        if (!viaQp1) {
+            refuseAny(Qp1Options.class, " needs --via qp1");
+        }
+        if (!model && !hardware) {
+            refuseAny(DriverOptions.class, " needs an ERNIC, so it cannot go with --device none");
+        }
+    }
+
+    private List<OptionSpec> given() {
+        return Objects.requireNonNull(command).commandLine().getParseResult().matchedOptions();
+    }
+
+    private void refuseAny(Class<?> group, String why) {
+        for (OptionSpec given : given()) {
+            refuseIf(given.group() != null && given.group().typeInfo().getType() == group, given.longestName() + why);
+        }
+    }
+}

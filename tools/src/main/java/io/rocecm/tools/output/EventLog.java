@@ -1,0 +1,215 @@
+package io.rocecm.tools.output;
+
+import io.rocecm.api.Connection;
+import io.rocecm.api.ConnectionRequest;
+import io.rocecm.api.Ending;
+import io.rocecm.api.PrivateData;
+import io.rocecm.api.Protocol;
+import io.rocecm.api.QueuePair;
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.ernic.RegisterWrite;
+import io.rocecm.iwarp.IwarpConnection;
+import io.rocecm.iwarp.codec.Negotiation;
+import io.rocecm.iwarp.codec.Rtr;
+import java.time.InstantSource;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** What happens on an endpoint, as lines for people or as JSON. */
+public final class EventLog {
+    private final Console console;
+    private final boolean json;
+    private final InstantSource clock;
+    private final Map<String, String> common;
+
+    public EventLog(Console console, boolean json, InstantSource clock) {
+        this(console, json, clock, Map.of());
+    }
+
+    /** Every JSON line also gets the common fields. */
+    public EventLog(Console console, boolean json, InstantSource clock, Map<String, String> common) {
+        this.common = common;
+        this.console = console;
+        this.json = json;
+        this.clock = clock;
+    }
+
+    public void listening(ServiceAddress address) {
+        print(() -> event("listening").with("address", address), () -> "listening on " + address);
+    }
+
+    public void request(ConnectionRequest request) {
+        print(
+                () -> event("request", request.number())
+                        .with("peer", request.peer())
+                        .with("privateData", request.privateData()),
+                () -> label(request.number()) + "request from " + request.peer() + describe(request.privateData()));
+    }
+
+    /** A client shows the private data here; a server has shown it with the request. */
+    public void established(Connection connection, boolean withData) {
+        QueuePair agreed = connection.queuePair();
+        print(
+                () -> {
+                    JsonLine line = event("established", connection.number()).with("peer", connection.peer());
+                    if (connection.protocol() == Protocol.ROCE) {
+                        line.with("local", connection.local())
+                                .with("localQpn", agreed.localQpn())
+                                .with("remoteQpn", agreed.remoteQpn())
+                                .with("sendPsn", agreed.sendPsn())
+                                .with("receivePsn", agreed.receivePsn())
+                                .with("mtu", agreed.mtu());
+                    }
+                    line.with("maxReadsOut", agreed.maxReadsOut()).with("maxReadsIn", agreed.maxReadsIn());
+                    return withData ? line.with("privateData", connection.privateData()) : line;
+                },
+                () -> label(connection.number()) + "established with " + connection.peer() + ": "
+                        + (connection instanceof IwarpConnection iwarp ? describe(iwarp) : describe(agreed))
+                        + (withData ? describe(connection.privateData()) : ""));
+    }
+
+    /** The last line of a connection that was established. */
+    public void disconnected(long number, Ending ending) {
+        print(
+                () -> describe(event("disconnected", number), ending),
+                () -> label(number) + (ending.text().contains("disconnected") ? "" : "disconnected: ") + ending);
+    }
+
+    /** The last line of an attempt that failed. */
+    public void failed(long number, Ending ending) {
+        print(() -> failure(event(eventOf(ending), number), ending), () -> label(number) + failure(ending));
+    }
+
+    /** A request that never reached the application, and so has no number. */
+    public void refused(ServiceAddress peer, Ending ending) {
+        print(() -> failure(event("rejected").with("peer", peer), ending), () -> failure(ending));
+    }
+
+    public void register(RegisterWrite write) {
+        print(
+                () -> {
+                    JsonLine line = event("register");
+                    write.qpn().ifPresent(qpn -> line.with("qpn", qpn));
+                    return line.with("register", write.register())
+                            .with("offset", write.offset())
+                            .with("value", Integer.toUnsignedLong(write.value()))
+                            .with("fields", write.fields());
+                },
+                write::toString);
+    }
+
+    public void totals(long established, long failed) {
+        print(
+                () -> event("totals").with("established", established).with("failed", failed),
+                () -> established + " established, " + failed + " failed");
+    }
+
+    /** Says, on standard error, how many disconnections got no answer while the endpoint closed. */
+    public void unconfirmed(long count) {
+        if (count > 0) {
+            console.warn(
+                    count == 1
+                            ? "1 disconnection went unconfirmed, so its peer may still hold the connection"
+                            : count
+                                    + " disconnections went unconfirmed, so their peers may still hold the connections");
+        }
+    }
+
+    public void counters(Map<String, Long> counters) {
+        Map<String, Long> moved = new TreeMap<>(counters);
+        moved.values().removeIf(count -> count == 0);
+        if (json) {
+            console.line(event("counters").with("counters", moved));
+        } else {
+            moved.forEach((name, count) -> console.line(name + " " + count));
+        }
+    }
+
+    public JsonLine event(String name) {
+        JsonLine line = new JsonLine().with("event", name).with("time", JsonLine.seconds(clock.instant()));
+        common.forEach(line::with);
+        return line;
+    }
+
+    private static String describe(QueuePair agreed) {
+        return String.format(
+                Locale.ROOT,
+                "QPN %d to %d, send PSN %d, receive PSN %d, MTU %d, reads %d out and %d in",
+                agreed.localQpn(),
+                agreed.remoteQpn(),
+                agreed.sendPsn(),
+                agreed.receivePsn(),
+                agreed.mtu(),
+                agreed.maxReadsOut(),
+                agreed.maxReadsIn());
+    }
+
+    /** What the two ends agreed on, for people. */
+    private static String describe(IwarpConnection connection) {
+        Negotiation agreed = connection.negotiation();
+        return "MPA revision " + agreed.reply().revision()
+                + (agreed.crc() ? ", CRC" : ", no CRC")
+                + (agreed.fromInitiator().markers() ? ", markers from the client" : "")
+                + (agreed.fromResponder().markers() ? ", markers from the server" : "")
+                + (agreed.peerToPeer() ? ", peer-to-peer by " + Rtr.describe(agreed.rtr()) : "")
+                + ", reads " + connection.queuePair().maxReadsOut() + " out and "
+                + connection.queuePair().maxReadsIn() + " in";
+    }
+
+    private void print(Supplier<JsonLine> forScripts, Supplier<String> forPeople) {
+        if (json) {
+            console.line(forScripts.get());
+        } else {
+            console.line(forPeople.get());
+        }
+    }
+
+    private JsonLine event(String name, long number) {
+        return event(name).with("connection", number);
+    }
+
+    private static String eventOf(Ending ending) {
+        return switch (ending.reason()) {
+            case REJECTED, NO_LISTENER, REFUSED, ABANDONED -> "rejected";
+            // In iWARP the peer was reached, and one end would not go on.
+            case PEER_RESET,
+                    CLOSED_EARLY,
+                    PEER_TERMINATED,
+                    WRONG_KEY,
+                    WRONG_REVISION,
+                    BAD_LENGTH,
+                    BAD_CRC,
+                    BAD_MARKER,
+                    PROTOCOL_VIOLATION,
+                    DEPTH_MISMATCH,
+                    RTR_MISMATCH -> "rejected";
+            case DISCONNECTED, PEER_DISCONNECTED, CANCELLED, ENDPOINT_CLOSED -> "disconnected";
+            default -> ending.rejectReason().isPresent() ? "rejected" : "unreachable";
+        };
+    }
+
+    private static JsonLine failure(JsonLine line, Ending ending) {
+        describe(line, ending);
+        return eventOf(ending).equals("rejected") ? line.with("privateData", ending.privateData()) : line;
+    }
+
+    private static String failure(Ending ending) {
+        return ending + describe(ending.privateData());
+    }
+
+    private static JsonLine describe(JsonLine line, Ending ending) {
+        ending.rejectReason().ifPresent(reason -> line.with("reason", reason));
+        return line.with("cause", JsonLine.word(ending.reason())).with("text", ending.text());
+    }
+
+    private static String describe(PrivateData data) {
+        PrivateData shown = data.withoutTrailingZeros();
+        return shown.size() == 0 ? "" : ", private data " + shown;
+    }
+
+    private static String label(long number) {
+        return "#" + number + " ";
+    }
+}

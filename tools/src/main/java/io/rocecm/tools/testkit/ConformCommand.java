@@ -1,0 +1,222 @@
+package io.rocecm.tools.testkit;
+
+import io.rocecm.api.PrivateData;
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.capture.file.PcapTap;
+import io.rocecm.capture.file.PcapWriter;
+import io.rocecm.host.TransportChoice;
+import io.rocecm.testkit.conform.Conformance;
+import io.rocecm.testkit.conform.Result;
+import io.rocecm.testkit.conform.RunAbortedException;
+import io.rocecm.testkit.conform.Scenario;
+import io.rocecm.testkit.conform.Verdict;
+import io.rocecm.tools.cli.CommandContext;
+import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.cli.Usage;
+import io.rocecm.tools.options.RouteOptions;
+import io.rocecm.tools.output.JsonLine;
+import io.rocecm.transport.Transport;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code rocecm conform}. */
+@Command(
+        name = "conform",
+        description = "Test another implementation's listener, or with --listen its client.",
+        customSynopsis = {
+            "rocecm conform [OPTIONS] ADDR:PORT [SCENARIO...]",
+            "       rocecm conform --list | --print | --export DIR [SCENARIO...]"
+        })
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class ConformCommand implements Callable<Integer> {
+    @ParentCommand
+    private CommandContext rocecm;
+
+    @Parameters(
+            paramLabel = "SCENARIO",
+            description = "A built-in name (* is a wildcard), a file, or a directory (default: all built-in ones).")
+    private List<String> arguments = new ArrayList<>();
+
+    @Option(names = "--listen", description = "Listen on ADDR:PORT, and test a client that is restarted in a loop.")
+    private boolean listen;
+
+    @Option(names = "--slow", description = "Run the slow scenarios too.")
+    private boolean slow;
+
+    @Option(names = "--from", paramLabel = "ADDR", description = "Our address (default: by the route).")
+    private @Nullable InetAddress from;
+
+    @Option(names = "--data", paramLabel = "HEX", description = "Private data for our REQs or REPs.")
+    private PrivateData data = PrivateData.EMPTY;
+
+    @Option(names = "--peer-data", paramLabel = "HEX", description = "The private data that the peer should send.")
+    private @Nullable PrivateData peerData;
+
+    @Option(names = "--timeout", paramLabel = "DURATION", description = "The wait for an answer (default: 5s).")
+    private @Nullable Duration timeout;
+
+    @Option(
+            names = "--client-wait",
+            paramLabel = "DURATION",
+            description = "With --listen, the wait for each new request (default: 30s).")
+    private @Nullable Duration clientWait;
+
+    @Option(names = "--via", paramLabel = "udp|raw:IFACE", description = "How CM messages travel (default: udp).")
+    private TransportChoice via = TransportChoice.UDP;
+
+    @Option(names = "--pcap", paramLabel = "FILE", description = "Record every frame.")
+    private @Nullable Path pcap;
+
+    @Option(names = "--junit", paramLabel = "FILE", description = "Write the results as JUnit XML too.")
+    private @Nullable Path junit;
+
+    @Option(names = "--json", description = "Print JSON Lines.")
+    private boolean json;
+
+    @Option(names = "--verbose", description = "Show the messages of every scenario, not only of those that fail.")
+    private boolean verbose;
+
+    @Option(names = "--list", description = "List scenarios. This also checks the syntax of files.")
+    private boolean list;
+
+    @Option(names = "--print", description = "Print the text of scenarios.")
+    private boolean print;
+
+    @Option(names = "--export", paramLabel = "DIR", description = "Write scenarios to files, to copy and change.")
+    private @Nullable Path export;
+
+    @ArgGroup(validate = false, heading = "%nAddresses by hand (default: from the host's tables):%n")
+    private RouteOptions route = new RouteOptions();
+
+    @Override
+    public Integer call() throws IOException {
+        ConformReport report = new ConformReport(rocecm.console, json, verbose);
+        if (list || print || export != null) {
+            show(ScenarioChoice.of(arguments), report);
+            return Exit.DONE;
+        }
+        check();
+        ServiceAddress address = ServiceAddress.parse(arguments.get(0));
+        ScenarioChoice choice = ScenarioChoice.of(arguments.subList(1, arguments.size()));
+        Scenario.Peer peer = listen ? Scenario.Peer.CLIENT : Scenario.Peer.LISTENER;
+        List<Scenario> scenarios = choice.toRun(peer, slow);
+        if (junit != null) {
+            // Finds a bad path before the run, and leaves no older report to be taken for this one.
+            Files.write(junit, new byte[0]);
+        }
+        ConformRun run;
+        try (PcapWriter recording = pcap == null ? null : PcapWriter.create(pcap);
+                Conformance tester = open(address, recording)) {
+            if (listen) {
+                rocecm.console.warn("waiting for a client on " + address);
+            }
+            run = run(tester, scenarios, report);
+        }
+        if (junit != null) {
+            JunitXml.write(junit, "conform." + JsonLine.word(peer), run);
+        }
+        report.summary(run, choice.toRun(peer, true).size() - scenarios.size());
+        return run.abort().isPresent() || run.count(Verdict.FAILED) > 0 ? Exit.FAILED : Exit.DONE;
+    }
+
+    private void check() {
+        boolean raw = via.kind() == TransportChoice.Kind.RAW;
+        Usage.refuseIf(arguments.isEmpty(), "give the ADDR:PORT to test, or --list (see 'rocecm conform --help')");
+        Usage.refuseIf(
+                !raw && via.kind() != TransportChoice.Kind.UDP, "conform runs --via udp or raw:IFACE, not " + via);
+        Usage.refuseIf(listen && from != null, "--from cannot go with --listen, where ADDR is our address");
+        Usage.refuseIf(!listen && clientWait != null, "--client-wait needs --listen");
+        Usage.refuseIf(
+                !raw && (route.vlan != null || route.vlanPriority != null),
+                "--vlan and --vlan-priority need --via raw:IFACE");
+    }
+
+    private Conformance open(ServiceAddress address, @Nullable PcapWriter recording) throws IOException {
+        Transport wire = via.open(route.settings());
+        Conformance.Builder tester = Conformance.builder(
+                recording == null ? wire : wire.tappedBy(new PcapTap(recording, InstantSource.system())));
+        try {
+            Optional.ofNullable(from).ifPresent(tester::from);
+            Optional.ofNullable(peerData).ifPresent(tester::peerData);
+            Optional.ofNullable(timeout).ifPresent(tester::patience);
+            Optional.ofNullable(clientWait).ifPresent(tester::clientWait);
+        } catch (IllegalArgumentException e) {
+            wire.close();
+            throw e;
+        }
+        tester.data(data).stopWhen(rocecm.interrupt.watch());
+        return listen ? tester.testClient(address) : tester.testListener(address);
+    }
+
+    private ConformRun run(Conformance tester, List<Scenario> scenarios, ConformReport report) {
+        List<Result> results = new ArrayList<>();
+        String abort = null;
+        try {
+            for (Scenario scenario : scenarios) {
+                Result result = tester.run(scenario);
+                results.add(result);
+                report.result(result);
+            }
+        } catch (RunAbortedException e) {
+            abort = String.valueOf(e.getMessage());
+            rocecm.console.warn(abort);
+        }
+        if (tester.unconfirmedCloses() > 0) {
+            rocecm.console.warn("the peer did not confirm the end of " + tester.unconfirmedCloses()
+                    + " of the connections, and may still hold them");
+        }
+        return new ConformRun(results, scenarios.subList(results.size(), scenarios.size()), Optional.ofNullable(abort));
+    }
+
+    private void show(ScenarioChoice choice, ConformReport report) throws IOException {
+        List<Scenario> scenarios = choice.all().stream()
+                .filter(scenario -> !listen || scenario.peer() == Scenario.Peer.CLIENT)
+                .toList();
+        if (export != null) {
+            export(scenarios, export);
+        }
+        for (Scenario scenario : scenarios) {
+            if (list) {
+                report.describe(scenario);
+            }
+            if (print) {
+                report.print(scenario, scenarios.size() > 1);
+            }
+        }
+    }
+
+    /** Writes nothing if that would replace a file that someone has changed. */
+    private void export(List<Scenario> scenarios, Path directory) throws IOException {
+        Usage.refuseIf(Files.isRegularFile(directory), directory + " is a file, and --export needs a directory");
+        Function<Scenario, Path> place = scenario -> directory.resolve(scenario.name() + Scenario.EXTENSION);
+        for (Scenario scenario : scenarios) {
+            Path file = place.apply(scenario);
+            byte[] text = scenario.text().getBytes(StandardCharsets.UTF_8);
+            Usage.refuseIf(
+                    Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), text),
+                    file + " exists and differs; export to another directory");
+        }
+        Files.createDirectories(directory);
+        for (Scenario scenario : scenarios) {
+            Files.writeString(place.apply(scenario), scenario.text());
+        }
+        rocecm.console.warn("scenarios written to " + directory + ": " + scenarios.size());
+    }
+}
