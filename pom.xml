@@ -212,6 +212,13 @@
                 <!-- Packages that no module exports to users. -->
                 <excludes>
                   <exclude>io.rocecm.*.internal</exclude>
+                  <exclude>io.rocecm.ernic.data</exclude>
+                  <exclude>io.rocecm.ernic.device</exclude>
+                  <exclude>io.rocecm.ernic.dump</exclude>
+                  <exclude>io.rocecm.ernic.map</exclude>
+                  <exclude>io.rocecm.ernic.qp</exclude>
+                  <exclude>io.rocecm.ernic.qp1</exclude>
+                  <exclude>io.rocecm.ernic.window</exclude>
                   <exclude>io.rocecm.fsm</exclude>
                   <exclude>io.rocecm.transport.raw</exclude>
                   <exclude>io.rocecm.transport.route</exclude>

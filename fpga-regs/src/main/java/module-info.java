@@ -8,7 +8,7 @@ module io.rocecm.ernic {
     requires com.sun.jna;
 
     exports io.rocecm.ernic;
-    exports io.rocecm.ernic.internal to
+    exports io.rocecm.ernic.map to
             io.rocecm.ernic.model,
             io.rocecm.testkit;
 }

@@ -9,12 +9,19 @@ import io.rocecm.api.MacAddress;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.AddressText;
-import io.rocecm.api.internal.Callbacks;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
-import io.rocecm.ernic.internal.RegisterMap;
-import io.rocecm.ernic.internal.Registers;
-import io.rocecm.ernic.internal.Slots;
+import io.rocecm.ernic.data.Regions;
+import io.rocecm.ernic.device.Device;
+import io.rocecm.ernic.device.Profile;
+import io.rocecm.ernic.device.Settings;
+import io.rocecm.ernic.map.RegisterMap;
+import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.Slots;
+import io.rocecm.ernic.qp.Driver;
+import io.rocecm.ernic.qp.QueuePairs;
+import io.rocecm.ernic.qp1.Qp1Rings;
+import io.rocecm.ernic.qp1.Qp1Transport;
 import io.rocecm.transport.Loop;
 import io.rocecm.transport.Router;
 import io.rocecm.transport.Transport;
@@ -37,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ernic implements QueuePairPort {
     private static final int FIRST_DATA_QPN = 2;
 
-    private final Device device;
+    private final Driver driver;
     private final Limits limits;
     private final @Nullable InterruptLine interrupts;
     private final Runnable unmap;
@@ -45,9 +52,9 @@ public final class Ernic implements QueuePairPort {
     private @Nullable Qp1Transport qp1;
     private boolean closed;
 
-    private Ernic(Device device, Limits limits, @Nullable InterruptLine interrupts, Runnable unmap) {
+    private Ernic(Driver driver, Limits limits, @Nullable InterruptLine interrupts, Runnable unmap) {
         this.interrupts = interrupts;
-        this.device = device;
+        this.driver = driver;
         this.limits = limits;
         this.unmap = unmap;
     }
@@ -76,14 +83,15 @@ public final class Ernic implements QueuePairPort {
         if (qp1 != null || closed) {
             throw new IllegalStateException(closed ? "the device is closed" : "QP1 is already in use");
         }
-        Qp1Rings rings = device.qp1();
+        Qp1Rings rings = driver.qp1();
         if (rings == null) {
             throw new IOException(
-                    device.allocator() == null
+                    driver.regions() == null
                             ? "QP1 needs DMA memory for its rings"
                             : "QP1 belongs to the other program that is using this device");
         }
-        qp1 = new Qp1Transport(device, rings, router, loop == null ? Loop.start() : loop, loop == null, interrupts);
+        qp1 = new Qp1Transport(
+                driver.device(), rings, router, loop == null ? Loop.start() : loop, loop == null, interrupts);
         return qp1;
     }
 
@@ -94,16 +102,16 @@ public final class Ernic implements QueuePairPort {
      * @throws IllegalStateException if there is no DMA memory, no room in it, or no free entry in the device's table
      */
     public MemoryRegion register(int bytes, MemoryRegion.Access access, int protectionDomain) {
-        Regions regions = device.regions();
+        Regions regions = driver.regions();
         if (regions == null) {
             throw new IllegalStateException("a memory region needs DMA memory");
         }
-        return regions.register(bytes, access, ErnicOptions.domain(protectionDomain));
+        return new MemoryRegion(regions.register(bytes, access, ErnicOptions.domain(protectionDomain)));
     }
 
     @Override
     public void attach(Scheduler loop) {
-        queuePairs = new QueuePairs(device, loop);
+        queuePairs = new QueuePairs(driver, loop);
     }
 
     @Override
@@ -121,7 +129,7 @@ public final class Ernic implements QueuePairPort {
             throw new IllegalArgumentException(
                     "an ERNIC takes ErnicOptions, not " + given.getClass().getName());
         }
-        return queuePairs.reserve(chosen, events);
+        return queuePairs.reserve(chosen.choices, events);
     }
 
     /** Disables whatever the driver has enabled, and closes the window and the DMA memory. */
@@ -138,7 +146,7 @@ public final class Ernic implements QueuePairPort {
             if (queuePairs != null) {
                 queuePairs.abortAll();
             }
-            device.shutDown();
+            driver.shutDown();
         } finally {
             unmap.run();
         }
@@ -159,7 +167,7 @@ public final class Ernic implements QueuePairPort {
         private @Nullable Consumer<RegisterWrite> trace;
         private Consumer<String> warnings =
                 text -> System.getLogger(Ernic.class.getName()).log(System.Logger.Level.WARNING, text);
-        private Executor stepExecutor = Callbacks.offTheLoop();
+        private @Nullable Executor stepExecutor;
         private Duration drainTimeout = Duration.ofSeconds(1);
         private Duration watchInterval = Duration.ofMillis(100);
         private int qp1Depth = 256;
@@ -242,7 +250,7 @@ public final class Ernic implements QueuePairPort {
             return this;
         }
 
-        /** Runs each {@link ErnicOptions.Step}. By default they run on threads that delay nothing else. */
+        /** Runs each {@link ErnicOptions.Step}. By default they run on the loop's {@link Scheduler#workers}. */
         public Builder stepExecutor(Executor executor) {
             stepExecutor = requireNonNull(executor, "executor");
             return this;
@@ -351,11 +359,11 @@ public final class Ernic implements QueuePairPort {
                         globalBase == null ? new RegisterMap(generation) : new RegisterMap(generation, globalBase);
                 Registers registers = new Registers(window, map, trace);
                 checkSize(map, firstQpn);
-                Device.checkAlive(registers);
+                registers.checkAlive();
                 int last = lastQpn == null ? Device.defaultLastQpn(registers, firstQpn, memory != null) : lastQpn;
                 checkSize(map, Checks.inRange("the last QPN of a " + generation, last, firstQpn, generation.maxQpn()));
                 Limits limits = new Limits(maxMtu, maxReads, last - firstQpn + 1);
-                return new Ernic(Device.open(registers, settings(last), memory), limits, interrupts, unmap);
+                return new Ernic(Driver.open(registers, settings(last), memory), limits, interrupts, unmap);
             } catch (IOException | RuntimeException e) {
                 unmap.run();
                 throw new IOException(Stages.describe(e), e);

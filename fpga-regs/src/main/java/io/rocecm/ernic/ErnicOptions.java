@@ -3,10 +3,12 @@ package io.rocecm.ernic;
 import io.rocecm.api.DeviceOptions;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.internal.Checks;
-import io.rocecm.ernic.internal.Field;
+import io.rocecm.ernic.device.Choices;
+import io.rocecm.ernic.device.DmaAllocator;
+import io.rocecm.ernic.device.Layout;
+import io.rocecm.ernic.map.Field;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,49 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class ErnicOptions implements DeviceOptions {
     static final ErnicOptions NONE = builder().build();
 
-    final @Nullable Integer qpn;
-    final @Nullable Long receiveQueue;
-    final @Nullable Long sendQueue;
-    final @Nullable Long completionQueue;
-    final @Nullable Long receiveDoorbell;
-    final @Nullable Long completionDoorbell;
-    final @Nullable Integer sendDepth;
-    final @Nullable Integer receiveDepth;
-    final @Nullable Integer slotBytes;
-    final @Nullable Integer protectionDomain;
-    final @Nullable Boolean hardwareHandshake;
-    final int rnrTimer;
-    final @Nullable Step beforeEnable;
-    final @Nullable Step beforeTeardown;
-    final Duration stepTimeout;
+    final Choices choices;
 
-    private ErnicOptions(Builder chosen) {
-        qpn = chosen.qpn;
-        receiveQueue = chosen.receiveQueue;
-        sendQueue = chosen.sendQueue;
-        completionQueue = chosen.completionQueue;
-        receiveDoorbell = chosen.receiveDoorbell;
-        completionDoorbell = chosen.completionDoorbell;
-        sendDepth = chosen.sendDepth;
-        receiveDepth = chosen.receiveDepth;
-        slotBytes = chosen.slotBytes;
-        protectionDomain = chosen.protectionDomain;
-        hardwareHandshake = chosen.hardwareHandshake;
-        rnrTimer = chosen.rnrTimer;
-        beforeEnable = chosen.beforeEnable;
-        beforeTeardown = chosen.beforeTeardown;
-        stepTimeout = chosen.stepTimeout;
+    private ErnicOptions(Choices choices) {
+        this.choices = choices;
     }
 
     public static Builder builder() {
         return new Builder();
-    }
-
-    /** Whether the application, or its gateware, works the rings itself. */
-    boolean keepsRings() {
-        return Boolean.TRUE.equals(hardwareHandshake)
-                || Stream.of(receiveQueue, sendQueue, completionQueue, receiveDoorbell)
-                        .anyMatch(Objects::nonNull);
     }
 
     static int domain(int number) {
@@ -202,7 +169,24 @@ public final class ErnicOptions implements DeviceOptions {
         }
 
         public ErnicOptions build() {
-            return new ErnicOptions(this);
+            Layout rings = new Layout(
+                    receiveQueue,
+                    sendQueue,
+                    completionQueue,
+                    receiveDoorbell,
+                    completionDoorbell,
+                    sendDepth,
+                    receiveDepth,
+                    slotBytes);
+            return new ErnicOptions(new Choices(
+                    qpn,
+                    rings,
+                    protectionDomain,
+                    hardwareHandshake,
+                    rnrTimer,
+                    beforeEnable,
+                    beforeTeardown,
+                    stepTimeout));
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.rocecm.ernic;
 
+import io.rocecm.ernic.window.UioLine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;

@@ -1,6 +1,6 @@
 package io.rocecm.ernic;
 
-import java.util.Objects;
+import io.rocecm.ernic.data.Region;
 
 /**
  * A piece of the device's DMA memory, all zero at first. It is valid until it or its driver is closed; after that, using
@@ -16,80 +16,40 @@ public final class MemoryRegion implements AutoCloseable {
         REMOTE_READ_WRITE
     }
 
-    private final Regions owner;
-    private final long address;
-    private final int size;
-    private final int key;
-    private int holds;
-    private boolean closed;
+    final Region region;
 
-    MemoryRegion(Regions owner, long address, int size, int key) {
-        this.owner = owner;
-        this.address = address;
-        this.size = size;
-        this.key = key;
+    MemoryRegion(Region region) {
+        this.region = region;
     }
 
     /** What a peer puts in its request for the first byte: the bus address, a multiple of 256. */
     public long address() {
-        return address;
+        return region.address();
     }
 
     /** The R_Key for a peer, or 0 if the region is {@link Access#LOCAL}. */
     public int key() {
-        return key;
+        return region.key();
     }
 
     /** In bytes. */
     public int size() {
-        return size;
+        return region.size();
     }
 
     /** Copies bytes out, or throws {@link IndexOutOfBoundsException}. */
-    public synchronized byte[] read(int offset, int length) {
-        return owner.memory().read(locate(offset, length), length);
+    public byte[] read(int offset, int length) {
+        return region.read(offset, length);
     }
 
     /** Copies bytes in, or throws {@link IndexOutOfBoundsException}. */
-    public synchronized void write(int offset, byte[] bytes) {
-        owner.memory().write(locate(offset, bytes.length), bytes);
+    public void write(int offset, byte[] bytes) {
+        region.write(offset, bytes);
     }
 
     /** Revokes the key now, and frees the memory once our operations on it have completed. */
     @Override
-    public synchronized void close() {
-        if (!closed) {
-            closed = true;
-            owner.revoke(this);
-            freeIfUnused();
-        }
-    }
-
-    /** Keeps the memory for an operation until {@link #release}, and returns the bus address of these bytes. */
-    synchronized long hold(Regions device, int offset, int length) {
-        if (!device.equals(owner)) {
-            throw new IllegalArgumentException("the memory region belongs to another device");
-        }
-        long start = locate(offset, length);
-        holds++;
-        return start;
-    }
-
-    synchronized void release() {
-        holds--;
-        freeIfUnused();
-    }
-
-    private void freeIfUnused() {
-        if (closed && holds == 0) {
-            owner.free(this);
-        }
-    }
-
-    private long locate(int offset, int length) {
-        if (closed) {
-            throw new IllegalStateException("the memory region is closed");
-        }
-        return address + Objects.checkFromIndexSize(offset, length, size);
+    public void close() {
+        region.close();
     }
 }

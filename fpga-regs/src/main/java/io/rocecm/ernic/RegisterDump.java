@@ -1,33 +1,24 @@
 package io.rocecm.ernic;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.rocecm.api.internal.AddressText;
 import io.rocecm.api.internal.Checks;
-import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Register;
-import io.rocecm.ernic.internal.Register.Block;
-import io.rocecm.ernic.internal.RegisterMap;
-import io.rocecm.ernic.internal.Registers;
-import java.io.BufferedInputStream;
+import io.rocecm.ernic.dump.Diagnosis;
+import io.rocecm.ernic.dump.Report;
+import io.rocecm.ernic.dump.SavedDump;
+import io.rocecm.ernic.dump.Snapshot;
+import io.rocecm.ernic.map.RegisterLine;
+import io.rocecm.ernic.map.RegisterMap;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.IntBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The registers of a device or of a saved dump, by name and field, and what is wrong with them. Immutable. */
@@ -43,8 +34,7 @@ public final class RegisterDump {
         @Override
         public String toString() {
             String other = region.isPresent() ? "MR " + region.getAsInt() : "global";
-            return RegisterWrite.line(
-                    qpn.isPresent() ? "QP " + qpn.getAsInt() : other, register, offset, value, fields);
+            return RegisterLine.of(qpn.isPresent() ? "QP " + qpn.getAsInt() : other, register, offset, value, fields);
         }
     }
 
@@ -89,8 +79,6 @@ public final class RegisterDump {
 
     /** Says how to read. It never writes to a device. Each {@link IOException} has a message of one line. */
     public static final class Reader {
-        private static final int MOST_TEXT_BYTES = 32 << 20;
-        private static final int BYTES_TO_TELL_TEXT = 4096;
         private static final Duration BETWEEN_LOOKS = Duration.ofMillis(200);
         private static final int FILE_TYPE = 0xF000;
         private static final int CHARACTER_DEVICE = 0x2000;
@@ -168,19 +156,7 @@ public final class RegisterDump {
 
         /** Reads a little-endian image of the window, or up to 32 MiB of text with addresses and values in hex. */
         public RegisterDump read(InputStream saved) throws IOException {
-            InputStream in = new BufferedInputStream(saved);
-            in.mark(BYTES_TO_TELL_TEXT);
-            byte[] start = in.readNBytes(BYTES_TO_TELL_TEXT);
-            in.reset();
-            boolean utf16 = start.length > 1 && (start[0] & start[1]) == -2 && (start[0] | start[1]) == -1;
-            if (!utf16 && IntStream.range(0, start.length).anyMatch(i -> start[i] == 0 || start[i] == -1)) {
-                return report(Snapshot.of(map, image(in), map.generation().maxQpn()), null);
-            }
-            byte[] text = in.readNBytes(MOST_TEXT_BYTES + 1);
-            if (text.length > MOST_TEXT_BYTES) {
-                throw new IOException("a text dump may have at most " + (MOST_TEXT_BYTES >> 20) + " MiB");
-            }
-            return report(Snapshot.of(map, DumpText.parse(new String(text, utf16 ? UTF_16 : UTF_8)), origin), null);
+            return report(SavedDump.read(saved, map, origin), null);
         }
 
         private static boolean isDevice(Path path) throws IOException {
@@ -190,101 +166,10 @@ public final class RegisterDump {
             return ((int) Files.getAttribute(path, "unix:mode") & FILE_TYPE) == CHARACTER_DEVICE;
         }
 
-        private RegisterWindow image(InputStream in) throws IOException {
-            // Not skip, which seeks too.
-            for (long left = origin == null ? 0 : origin; left > 0; left -= BYTES_TO_TELL_TEXT) {
-                if (in.readNBytes((int) Math.min(left, BYTES_TO_TELL_TEXT)).length == 0) {
-                    throw new IOException("it ends before offset 0x%x".formatted(origin));
-                }
-            }
-            IntBuffer words = ByteBuffer.wrap(in.readNBytes(Snapshot.sizeOf(map)))
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .asIntBuffer();
-            RegisterWindow image = RegisterWindow.inMemory(Math.max(1, words.limit()) * Integer.BYTES);
-            while (words.hasRemaining()) {
-                image.write(words.position() * Integer.BYTES, words.get());
-            }
-            return image;
-        }
-
         private RegisterDump report(Snapshot now, @Nullable Snapshot earlier) {
-            List<Section> sections = new ArrayList<>();
-            List<Entry> globals = new ArrayList<>(entries(now, Block.GLOBAL, 0));
-            for (int word = 0; word <= map.generation().maxQpn() / Integer.SIZE; word++) {
-                globals.addAll(entries(now, Block.BITMAP, word).stream()
-                        .filter(Reader::isUsed)
-                        .toList());
-            }
-            sections.add(new Section("ERNIC " + map.generation() + ownAddresses(now), List.copyOf(globals)));
-            Diagnosis diagnosis = new Diagnosis(now, earlier, memory);
-            if (now.registers.isDead()) {
-                return new RegisterDump(sections, diagnosis.findings());
-            }
-            for (int qpn = firstQpn; qpn <= (lastQpn == null ? map.generation().maxQpn() : lastQpn); qpn++) {
-                List<Entry> entries = entries(now, Block.QUEUE_PAIR, qpn);
-                if (entries.stream().anyMatch(Reader::isUsed)) {
-                    sections.add(new Section(title(now, qpn), entries));
-                    diagnosis.examine(qpn);
-                }
-            }
-            for (int region = 0; region < map.regions(); region++) {
-                List<Entry> entries = entries(now, Block.REGION, region);
-                if (entries.stream().anyMatch(Reader::isUsed)) {
-                    sections.add(new Section("memory region " + region, entries));
-                }
-            }
-            return new RegisterDump(sections, diagnosis.findings());
-        }
-
-        private static boolean isUsed(Entry entry) {
-            // A queue pair that was never used says that it is empty.
-            int idle = entry.register.equals(Register.STATQP.name())
-                    ? Field.SQ_EMPTY.mask(Generation.V3) | Field.OUTSTANDING_EMPTY.mask(Generation.V3)
-                    : 0;
-            return (entry.value & ~idle) != 0;
-        }
-
-        private List<Entry> entries(Snapshot now, Block block, int index) {
-            return Arrays.stream(Register.values())
-                    .filter(register -> register.block() == block && now.has(register, index))
-                    .map(register -> {
-                        int value = now.registers.at(index).read(register);
-                        return new Entry(
-                                block == Block.QUEUE_PAIR ? OptionalInt.of(index) : OptionalInt.empty(),
-                                block == Block.REGION ? OptionalInt.of(index) : OptionalInt.empty(),
-                                register.name(),
-                                map.offset(register, index),
-                                value,
-                                Field.decode(map.generation(), register, value));
-                    })
-                    .toList();
-        }
-
-        private static String ownAddresses(Snapshot now) {
-            StringBuilder text = new StringBuilder();
-            if (now.has(Register.MACXADDLSB, 0) && now.has(Register.MACXADDMSB, 0)) {
-                text.append(", ").append(now.registers.ownMac());
-            }
-            for (boolean ipv6 : new boolean[] {false, true}) {
-                if (!now.registers.ownAddress(ipv6).isAnyLocalAddress()) {
-                    text.append(", ").append(AddressText.format(now.registers.ownAddress(ipv6)));
-                }
-            }
-            return text.toString();
-        }
-
-        private static String title(Snapshot now, int qpn) {
-            Registers queuePair = now.registers.at(qpn);
-            String title = "queue pair " + qpn;
-            if (now.has(qpn, Field.ENABLE)) {
-                title += queuePair.isSet(Field.ENABLE) ? ", enabled" : ", disabled";
-            }
-            if (queuePair.isSet(Field.PEER_QPN) && now.has(qpn, Field.IPV6) && now.has(Register.IPDESADDR1, qpn)) {
-                title += ", to QPN %s at %s"
-                        .formatted(queuePair.get(Field.PEER_QPN), AddressText.format(queuePair.peerAddress()));
-            }
-            boolean macKnown = now.has(Register.MACDESADDLSB, qpn) && now.has(Register.MACDESADDMSB, qpn);
-            return qpn != 1 && macKnown ? title + " via " + queuePair.peerMac() : title;
+            int last = lastQpn == null ? map.generation().maxQpn() : lastQpn;
+            Report report = Report.of(now, earlier, memory, firstQpn, last);
+            return new RegisterDump(report.sections(), report.findings());
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.rocecm.ernic;
 
+import io.rocecm.ernic.window.MappedWindow;
+import io.rocecm.ernic.window.SparseWindow;
 import java.io.IOException;
 import java.nio.file.Path;
 

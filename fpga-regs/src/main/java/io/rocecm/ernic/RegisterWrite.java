@@ -1,7 +1,6 @@
 package io.rocecm.ernic;
 
-import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Register;
+import io.rocecm.ernic.map.RegisterLine;
 import java.util.Map;
 import java.util.OptionalInt;
 
@@ -16,13 +15,6 @@ import java.util.OptionalInt;
 public record RegisterWrite(OptionalInt qpn, String register, int offset, int value, Map<String, Integer> fields) {
     @Override
     public String toString() {
-        return line(qpn.isPresent() ? "QP " + qpn.getAsInt() : "global", register, offset, value, fields);
-    }
-
-    static String line(String owner, String register, int offset, int value, Map<String, Integer> fields) {
-        String meaning = Field.describe(Register.valueOf(register), fields);
-        return "%-7s %-17s @0x%06x = 0x%08x  %s"
-                .formatted(owner, register, offset, value, meaning)
-                .stripTrailing();
+        return RegisterLine.of(qpn.isPresent() ? "QP " + qpn.getAsInt() : "global", register, offset, value, fields);
     }
 }

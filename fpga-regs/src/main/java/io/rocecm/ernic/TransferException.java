@@ -16,17 +16,9 @@ public final class TransferException extends IOException {
         FLUSHED
     }
 
-    private TransferException(Reason reason, String message) {
+    TransferException(Reason reason, String message) {
         super(message);
         this.reason = reason;
-    }
-
-    static TransferException failed(String why) {
-        return new TransferException(Reason.FAILED, "the transfer failed: " + why);
-    }
-
-    static TransferException flushed() {
-        return new TransferException(Reason.FLUSHED, "the connection ended before the transfer");
     }
 
     public Reason reason() {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.concurrent.Executor;
 
 /** The driver over plain memory, on a simulated clock. The test plays the hardware. */
 final class Bench implements Scheduler, QueuePairPort.Events {
@@ -54,11 +55,7 @@ final class Bench implements Scheduler, QueuePairPort.Events {
     }
 
     Ernic.Builder withoutDma() {
-        return Ernic.builder(window)
-                .generation(generation)
-                .trace(trace::add)
-                .warnings(warnings::add)
-                .stepExecutor(Runnable::run);
+        return Ernic.builder(window).generation(generation).trace(trace::add).warnings(warnings::add);
     }
 
     Ernic.Builder withDma() {
@@ -123,6 +120,11 @@ final class Bench implements Scheduler, QueuePairPort.Events {
     @Override
     public void execute(Runnable task) {
         schedule(Duration.ZERO, task);
+    }
+
+    @Override
+    public Executor workers() {
+        return this;
     }
 
     @Override

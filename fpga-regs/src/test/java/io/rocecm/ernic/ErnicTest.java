@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import io.rocecm.api.PathAttributes;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.QueuePairPort.Reservation;
+import io.rocecm.ernic.map.Registers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -262,9 +264,9 @@ class ErnicTest {
             window.write(offset, -1);
         }
         bench.advance(Duration.ofSeconds(1));
-        assertThat(bench.events).containsExactly(Device.DEAD);
-        assertThat(failure(live.stop())).isEqualTo(Device.DEAD);
-        assertThat(failure(waiting.prepare(Bench.AGREED, Bench.ROUTE))).isEqualTo(Device.DEAD);
+        assertThat(bench.events).containsExactly(Registers.DEAD);
+        assertThat(failure(live.stop())).isEqualTo(Registers.DEAD);
+        assertThat(failure(waiting.prepare(Bench.AGREED, Bench.ROUTE))).isEqualTo(Registers.DEAD);
         assertThatIllegalStateException().isThrownBy(() -> bench.reserve(NONE));
         assertThat(bench.isIdle()).isTrue();
         bench.ernic.close();
@@ -361,6 +363,14 @@ class ErnicTest {
         var agreed = new QueuePair(2, 5, 0, 1, 256, 0, 0, 0, 0, 0, 106);
         assertThat(bench.reserve(NONE).prepare(agreed, Bench.ROUTE)).isCompleted();
         assertThat(bench.writes()).contains("344=0a000000", "304=ffff401a");
+    }
+
+    @Test
+    void thePathsPartitionKeyIsWritten() throws IOException {
+        bench.open(bench.withDma());
+        PathAttributes path = PathAttributes.builder().partitionKey(0x8012).build();
+        assertThat(bench.reserve(NONE).prepare(Bench.AGREED, Bench.ROUTE, path)).isCompleted();
+        assertThat(window.read(QPCONF + 4)).isEqualTo(0x8012_4000);
     }
 
     private static String failure(CompletionStage<Void> stage) {

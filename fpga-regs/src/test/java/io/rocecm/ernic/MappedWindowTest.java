@@ -141,15 +141,6 @@ class MappedWindowTest {
     }
 
     @Test
-    void uioIsMappedFromItsStartAndCutToItsFirstMap() throws IOException {
-        Path map = Files.createDirectories(directory.resolve("zero/maps/map0"));
-        Files.writeString(map.resolve("size"), "0x0000000000031000\n");
-        Files.writeString(map.resolve("offset"), "0x800\n");
-        assertThat(MappedWindow.Extent.of(Path.of("/dev/zero"), 0x1000, 0x4_0000, directory))
-                .isEqualTo(new MappedWindow.Extent(0x1800, 0x2_F800, true));
-    }
-
-    @Test
     void dmaCopiesAnyBytesInWholeWords() throws IOException {
         long bus = 0xA350_0000_0000_0000L;
         try (DmaMemory memory = DmaMemory.map(file, 0x100, 16, bus)) {

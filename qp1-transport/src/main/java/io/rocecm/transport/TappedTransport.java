@@ -31,6 +31,11 @@ final class TappedTransport extends ForwardingTransport {
             }
 
             @Override
+            public void linkChanged(Link link) {
+                receiver.linkChanged(link);
+            }
+
+            @Override
             public void undecodable(DecodeError error) {
                 receiver.undecodable(error);
             }

@@ -2,12 +2,12 @@ package io.rocecm.ernic.model;
 
 import io.rocecm.ernic.DmaMemory;
 import io.rocecm.ernic.RegisterWindow;
-import io.rocecm.ernic.internal.FatalQueue;
-import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Register;
-import io.rocecm.ernic.internal.RegisterMap;
-import io.rocecm.ernic.internal.Registers;
-import io.rocecm.ernic.internal.RingIndex;
+import io.rocecm.ernic.map.FatalQueue;
+import io.rocecm.ernic.map.Field;
+import io.rocecm.ernic.map.Register;
+import io.rocecm.ernic.map.RegisterMap;
+import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.RingIndex;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.rocecm.ernic.model;
 
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Registers;
-import io.rocecm.ernic.internal.RingIndex;
+import io.rocecm.ernic.map.Field;
+import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.RingIndex;
 import java.util.HashMap;
 import java.util.Map;
 

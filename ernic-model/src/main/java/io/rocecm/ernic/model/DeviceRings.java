@@ -1,10 +1,10 @@
 package io.rocecm.ernic.model;
 
-import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Register;
-import io.rocecm.ernic.internal.Registers;
-import io.rocecm.ernic.internal.RingIndex;
-import io.rocecm.ernic.internal.WorkRequest;
+import io.rocecm.ernic.map.Field;
+import io.rocecm.ernic.map.Register;
+import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.RingIndex;
+import io.rocecm.ernic.map.WorkRequest;
 
 /** The device's place in one queue pair's rings, from the moment that it was enabled. */
 final class DeviceRings {

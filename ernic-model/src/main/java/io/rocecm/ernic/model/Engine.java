@@ -1,7 +1,7 @@
 package io.rocecm.ernic.model;
 
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.ernic.internal.Registers;
+import io.rocecm.ernic.map.Registers;
 
 /** Moves the packets of one kind of queue pair, given only its registers. Called with the chip's lock held. */
 interface Engine {

@@ -1,5 +1,6 @@
 package io.rocecm.ernic.model;
 
+import io.rocecm.api.MacAddress;
 import io.rocecm.api.internal.AddressText;
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.frame.Ethernet;
@@ -7,8 +8,8 @@ import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Opcode;
-import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Registers;
+import io.rocecm.ernic.map.Field;
+import io.rocecm.ernic.map.Registers;
 import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -155,8 +156,7 @@ final class EthernetPort implements Transport.Receiver {
         if (chip.dead || !chip.registers.isSet(Field.DEVICE_ENABLE)) {
             return "device-disabled";
         }
-        if (link.isPresent()
-                && link.get().destination().toLong() != chip.registers.ownMac().bits()) {
+        if (link.isPresent() && !new MacAddress(link.get().destination().toLong()).equals(chip.registers.ownMac())) {
             return "wrong-mac";
         }
         if (!frame.ip().destination().equals(chip.registers.ownAddress(frame.ip() instanceof Ipv6))) {
@@ -190,8 +190,7 @@ final class EthernetPort implements Transport.Receiver {
         }
         Registers queuePair = chip.registers.at(qpn);
         Optional<Ethernet> link = frame.ethernet();
-        if (link.isPresent()
-                && link.get().source().toLong() != queuePair.peerMac().bits()) {
+        if (link.isPresent() && !new MacAddress(link.get().source().toLong()).equals(queuePair.peerMac())) {
             return "wrong-peer-mac";
         }
         return frame.ip().source().equals(queuePair.peerAddress()) ? null : "wrong-peer-address";

@@ -3,6 +3,7 @@ package io.rocecm.ernic.model;
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.transport.Link;
 import io.rocecm.transport.Transport;
 import io.rocecm.transport.internal.ForwardingTransport;
 
@@ -40,6 +41,11 @@ final class HostSide extends ForwardingTransport {
 
         private Receiver side(Frame frame) {
             return frame.bth().destinationQp() == Bth.CM_QP ? host : model;
+        }
+
+        @Override
+        public void linkChanged(Link link) {
+            host.linkChanged(link);
         }
 
         @Override

@@ -1,7 +1,7 @@
 package io.rocecm.ernic.model;
 
 import io.rocecm.ernic.InterruptLine;
-import io.rocecm.ernic.internal.Register;
+import io.rocecm.ernic.map.Register;
 import java.io.IOException;
 import java.util.function.Consumer;
 

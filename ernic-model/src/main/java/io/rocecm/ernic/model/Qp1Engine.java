@@ -2,10 +2,10 @@ package io.rocecm.ernic.model;
 
 import io.rocecm.codec.Decoded;
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Registers;
-import io.rocecm.ernic.internal.Slots;
-import io.rocecm.ernic.internal.WorkRequest;
+import io.rocecm.ernic.map.Field;
+import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.Slots;
+import io.rocecm.ernic.map.WorkRequest;
 
 /** QP1: sends the frames that software has built, with an ICRC, and copies incoming ones to the receive ring. */
 final class Qp1Engine implements Engine {

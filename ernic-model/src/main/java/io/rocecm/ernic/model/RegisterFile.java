@@ -1,11 +1,11 @@
 package io.rocecm.ernic.model;
 
 import io.rocecm.ernic.RegisterWindow;
-import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Register;
-import io.rocecm.ernic.internal.RegisterMap.Location;
-import io.rocecm.ernic.internal.Registers;
-import io.rocecm.ernic.internal.WorkRequest;
+import io.rocecm.ernic.map.Field;
+import io.rocecm.ernic.map.Register;
+import io.rocecm.ernic.map.RegisterMap.Location;
+import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.WorkRequest;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -5,8 +5,9 @@ import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.FrameBuilder;
 import io.rocecm.codec.frame.Opcode;
-import io.rocecm.ernic.internal.Field;
-import io.rocecm.ernic.internal.Registers;
+import io.rocecm.codec.internal.Psn;
+import io.rocecm.ernic.map.Field;
+import io.rocecm.ernic.map.Registers;
 import java.time.Duration;
 import java.util.OptionalInt;
 

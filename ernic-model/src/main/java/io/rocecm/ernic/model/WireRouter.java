@@ -19,6 +19,11 @@ record WireRouter(Transport wire) implements Router {
     }
 
     @Override
+    public int priority(InetAddress local, int trafficClass) {
+        return wire.priority(local, trafficClass);
+    }
+
+    @Override
     public CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer, Scheduler loop) {
         return wire.route(from, peer);
     }

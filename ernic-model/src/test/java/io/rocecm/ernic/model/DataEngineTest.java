@@ -10,6 +10,7 @@ import io.rocecm.api.EndReason;
 import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Opcode;
+import io.rocecm.codec.internal.Psn;
 import io.rocecm.ernic.ErnicOptions;
 import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.MemoryRegion;

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,39 @@ class DataPathTest {
         assertThat(pair.failure(old.send(new byte[1])).reason()).isEqualTo(FLUSHED);
         assertThat(pair.loop.join(pair.theirs.receive())).startsWith(3);
         assertThat(pair.packets).isEmpty();
+        pair.assertClean();
+    }
+
+    @Test
+    void callsNearTheEndOvertakeNoEarlierCall() throws IOException {
+        Pair pair = new Pair().connect();
+        List<String> order = new ArrayList<>();
+        List<CompletableFuture<?>> noted = new ArrayList<>();
+        Consumer<String> send = name -> noted.add(pair.ours.send(new byte[1]).handle((done, why) -> order.add(name)));
+        Consumer<String> receive = name -> noted.add(pair.ours.receive().handle((bytes, why) -> order.add(name)));
+        pair.dataWire = frame -> {};
+        send.accept("send 1");
+        noted.add(pair.ours.receive().whenComplete((bytes, why) -> receive.accept("receive 3")));
+        receive.accept("receive 2");
+        pair.loop.runFor(Duration.ofMillis(1));
+        pair.clientEnd.close();
+        pair.loop.runFor(Duration.ofMillis(1));
+        send.accept("send 2");
+        pair.loop.runFor(Duration.ofSeconds(10));
+        assertThat(noted).allMatch(CompletableFuture::isDone);
+        assertThat(order).containsExactly("send 1", "send 2", "receive 2", "receive 3");
+    }
+
+    @Test
+    void stepsRunOnTheSimulatedLoopByDefault() throws IOException {
+        List<Thread> threads = new ArrayList<>();
+        ErnicOptions.Step step = agreed -> threads.add(Thread.currentThread());
+        Pair pair = new Pair()
+                .with(ErnicOptions.builder().beforeEnable(step).beforeTeardown(step))
+                .connect();
+        pair.loop.join(pair.clientEnd.disconnect());
+        pair.loop.join(pair.serverEnd.ended());
+        assertThat(threads).hasSize(4).containsOnly(Thread.currentThread());
         pair.assertClean();
     }
 

@@ -77,9 +77,11 @@ final class Program {
                 .qp1PollInterval(world.millis(10, LONGEST_POLL_MILLIS))
                 .watchInterval(world.millis(20, 500))
                 .drainTimeout(world.millis(500, 8000))
-                .stepExecutor(step -> loop.schedule(world.millis(0.1, 10_000), step))
                 .warnings(text -> world.note(() -> host + " warns: " + text));
         host.addresses.forEach(driver::address);
+        if (world.random.nextBoolean()) {
+            driver.stepExecutor(step -> loop.schedule(world.millis(0.1, 10_000), step));
+        }
         if (attachment == Attachment.QP1_WITH_INTERRUPTS) {
             driver.interrupts(model.interrupts());
         }

@@ -23,9 +23,9 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
     @Test
     void noInvariantBreaksUnderEveryKindOfFault() {
-        Simulation.Report report = Simulation.run(1, 3000);
+        Simulation.Report report = Simulation.run(1, 10_000);
 
-        assertThat(report.connections()).isGreaterThanOrEqualTo(3000);
+        assertThat(report.connections()).isGreaterThanOrEqualTo(10_000);
         assertThat(report.counts())
                 .containsKeys("client.established", "client.unreachable", "ended.stale", "fault.no-free-queue-pair")
                 .containsKey("cm.dropped.half-open-limit")

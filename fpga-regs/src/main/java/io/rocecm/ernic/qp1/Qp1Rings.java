@@ -1,0 +1,135 @@
+package io.rocecm.ernic.qp1;
+
+import io.rocecm.codec.Decoded;
+import io.rocecm.codec.frame.Frame;
+import io.rocecm.ernic.DmaMemory;
+import io.rocecm.ernic.device.DmaAllocator;
+import io.rocecm.ernic.device.Layout;
+import io.rocecm.ernic.device.Rings;
+import io.rocecm.ernic.device.Settings;
+import io.rocecm.ernic.device.Teardown;
+import io.rocecm.ernic.map.Field;
+import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.RingIndex;
+import io.rocecm.ernic.map.Slots;
+import io.rocecm.ernic.map.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** QP1's send and receive rings, with the driver's place in each. Not thread-safe. */
+public final class Qp1Rings {
+    /** Room for one outgoing CM frame. Each send slot has such a buffer. */
+    static final int FRAME_BYTES = 512;
+
+    private static final int MTU_4096 = 4;
+
+    private final Registers queuePair;
+    private final DmaMemory memory;
+    private final Settings settings;
+    private final Rings rings;
+    private final long frames;
+    private final int depth;
+    private int posted;
+    private int completed;
+    private int taken;
+
+    /** Allocates, and writes no register. */
+    Qp1Rings(Registers device, DmaAllocator allocator, Settings settings) {
+        this.settings = settings;
+        queuePair = device.at(1);
+        memory = allocator.memory();
+        depth = settings.qp1Depth();
+        frames = allocator.allocate((long) depth * FRAME_BYTES, "QP1's frames");
+        rings = new Rings(allocator, 1, new Layout(null, null, null, null, null, depth, depth, null));
+    }
+
+    /** Ends what an earlier process has left running, perhaps in this same memory. */
+    void stopIfUsed() {
+        if (queuePair.isSet(Field.ENABLE) || Teardown.isNeeded(queuePair)) {
+            new Teardown(queuePair, settings).reset();
+        }
+    }
+
+    void enable() {
+        memory.writeWord(rings.receiveDoorbell, 0);
+        memory.writeWord(rings.completionDoorbell, 0);
+        for (int slot = 0; slot < depth; slot++) {
+            memory.writeWord(marker(slot), 0);
+        }
+        rings.program(queuePair);
+        Registers.Word configuration = queuePair
+                .with(Field.SLOT_UNITS, rings.slotBytes / Field.UNIT_BYTES)
+                .and(Field.MTU, MTU_4096);
+        settings.profile().qp1Flags().forEach(flag -> configuration.and(flag, true));
+        configuration.and(Field.ENABLE, true).write();
+    }
+
+    int depth() {
+        return depth;
+    }
+
+    int outstanding() {
+        return RingIndex.pending(posted, completed, depth);
+    }
+
+    /** One entry stays empty, since a full ring's indices would look like an empty one's. */
+    boolean hasRoom() {
+        return outstanding() < depth - 1;
+    }
+
+    /** The frame must start at its Ethernet header. The device appends the ICRC. */
+    void post(Frame frame) {
+        int slot = RingIndex.slot(posted, depth);
+        long buffer = frames + (long) slot * FRAME_BYTES;
+        byte[] bytes = frame.toBytesWithoutIcrc();
+        memory.write(buffer, bytes);
+        new WorkRequest(slot, buffer, bytes.length, WorkRequest.SEND, 0, 0).write(memory, rings.workRequest(slot));
+        posted = RingIndex.next(posted, depth);
+        queuePair.with(Field.SQ_PRODUCER, posted).write();
+    }
+
+    /** Frees the entries that the device is done with, and returns how many of them have failed. */
+    int reap() {
+        if (outstanding() == 0) {
+            return 0;
+        }
+        if (!settings.qp1Completions()) {
+            if (queuePair.isSet(Field.SQ_EMPTY) && queuePair.isSet(Field.OUTSTANDING_EMPTY)) {
+                completed = posted;
+            }
+            return 0;
+        }
+        int done = RingIndex.pending(queuePair.get(Field.CQ_HEAD), completed, depth);
+        boolean withEntries = settings.profile().qp1Flags().contains(Field.WRITE_CQES);
+        int failed = 0;
+        for (int left = Math.min(done, outstanding()); left > 0; left--) {
+            long entry = rings.completion(RingIndex.slot(completed, depth));
+            if (withEntries && WorkRequest.hasFailed(memory.readWord(entry))) {
+                failed++;
+            }
+            completed = RingIndex.next(completed, depth);
+        }
+        return failed;
+    }
+
+    /** Copies the next packet out and frees its slot, or returns null if there is none. */
+    @Nullable
+    Decoded<Frame> take() {
+        // If hardware fills every slot, which is not known, the index of a full ring is that of an empty one. The slot
+        // that we emptied last tells them apart. It is read first, so that a packet under way cannot mislead.
+        boolean lapped = memory.readWord(marker(RingIndex.slot(taken + depth - 1, depth))) != 0;
+        int produced = Field.RQ_PRODUCER.extract(queuePair.generation(), memory.readWord(rings.receiveDoorbell));
+        if (RingIndex.pending(produced, taken, depth) == 0 && !lapped) {
+            return null;
+        }
+        int slot = RingIndex.slot(taken, depth);
+        byte[] bytes = memory.read(rings.receiveSlot(slot), rings.slotBytes);
+        memory.writeWord(marker(slot), 0);
+        taken = RingIndex.next(taken, depth);
+        queuePair.with(Field.RQ_CONSUMER, taken).write();
+        return Slots.decode(settings.slotFormat(), bytes);
+    }
+
+    private long marker(int slot) {
+        return rings.receiveSlot(slot) + Slots.marker(settings.slotFormat());
+    }
+}
