@@ -18,10 +18,13 @@ import io.rocecm.ernic.device.Settings;
 import io.rocecm.ernic.map.RegisterMap;
 import io.rocecm.ernic.map.Registers;
 import io.rocecm.ernic.map.Slots;
+import io.rocecm.ernic.qp.Adoption;
 import io.rocecm.ernic.qp.Driver;
+import io.rocecm.ernic.qp.Opening;
 import io.rocecm.ernic.qp.QueuePairs;
 import io.rocecm.ernic.qp1.Qp1Rings;
 import io.rocecm.ernic.qp1.Qp1Transport;
+import io.rocecm.ernic.window.MappedWindow;
 import io.rocecm.transport.Loop;
 import io.rocecm.transport.Router;
 import io.rocecm.transport.Transport;
@@ -44,19 +47,28 @@ import org.jspecify.annotations.Nullable;
 public final class Ernic implements QueuePairPort {
     private static final int FIRST_DATA_QPN = 2;
 
-    private final Driver driver;
+    private final Opening opening;
+    private final String identity;
     private final Limits limits;
     private final @Nullable InterruptLine interrupts;
     private final Runnable unmap;
+    /** Null while the device waits to be adopted. */
+    private volatile @Nullable Driver driver;
+
+    private volatile List<MemoryRegion> adoptedRegions = List.of();
+    private @Nullable Scheduler scheduler;
     private @Nullable QueuePairs queuePairs;
     private @Nullable Qp1Transport qp1;
     private boolean closed;
 
-    private Ernic(Driver driver, Limits limits, @Nullable InterruptLine interrupts, Runnable unmap) {
-        this.interrupts = interrupts;
-        this.driver = driver;
+    private Ernic(Builder given, Opening opening, Limits limits, Runnable unmap) {
+        this.opening = opening;
         this.limits = limits;
         this.unmap = unmap;
+        interrupts = given.interrupts;
+        identity = "ERNIC " + given.generation
+                + (given.window instanceof MappedWindow mapped ? " at " + mapped.place() : "");
+        driver = given.adopting ? null : opening.afresh();
     }
 
     public static Builder builder(RegisterWindow window) {
@@ -83,35 +95,96 @@ public final class Ernic implements QueuePairPort {
         if (qp1 != null || closed) {
             throw new IllegalStateException(closed ? "the device is closed" : "QP1 is already in use");
         }
-        Qp1Rings rings = driver.qp1();
-        if (rings == null) {
-            throw new IOException(
-                    driver.regions() == null
-                            ? "QP1 needs DMA memory for its rings"
-                            : "QP1 belongs to the other program that is using this device");
+        if (opening.memory() == null) {
+            throw new IOException("QP1 needs DMA memory for its rings");
+        }
+        Driver running = driver;
+        if (running != null && running.qp1() == null) {
+            throw new IOException(Opening.QP1_IS_TAKEN);
         }
         qp1 = new Qp1Transport(
-                driver.device(), rings, router, loop == null ? Loop.start() : loop, loop == null, interrupts);
+                opening.settings(), router, loop == null ? Loop.start() : loop, loop == null, interrupts);
+        plugQp1(running);
         return qp1;
+    }
+
+    private void plugQp1(@Nullable Driver running) {
+        Qp1Rings rings = running == null ? null : running.qp1();
+        if (qp1 != null && rings != null) {
+            qp1.plugInto(rings);
+        }
     }
 
     /**
      * Sets DMA memory aside for RDMA, from any thread. The peers of all connections in this protection domain can reach
      * it, given its key. The caller closes it.
      *
-     * @throws IllegalStateException if there is no DMA memory, no room in it, or no free entry in the device's table
+     * @throws IllegalStateException if there is no DMA memory, no room in it, or no free entry in the device's table;
+     *     or if the driver is {@linkplain Builder#adopting adopting}, and its endpoint has not opened yet
      */
     public MemoryRegion register(int bytes, MemoryRegion.Access access, int protectionDomain) {
-        Regions regions = driver.regions();
+        Regions regions = driver().regions();
         if (regions == null) {
             throw new IllegalStateException("a memory region needs DMA memory");
         }
         return new MemoryRegion(regions.register(bytes, access, ErnicOptions.domain(protectionDomain)));
     }
 
+    /**
+     * The regions that the earlier process had left open, by rising address, with the keys and contents that they had.
+     * They are the caller's now, to use or to close. None unless the driver is {@linkplain Builder#adopting adopting}.
+     *
+     * @throws IllegalStateException if it is, and its endpoint has not opened yet
+     */
+    public List<MemoryRegion> adoptedRegions() {
+        driver();
+        return adoptedRegions;
+    }
+
+    private Driver driver() {
+        Driver running = driver;
+        if (running == null) {
+            throw new IllegalStateException(Device.NOT_ADOPTED);
+        }
+        return running;
+    }
+
     @Override
     public void attach(Scheduler loop) {
-        queuePairs = new QueuePairs(driver, loop);
+        scheduler = loop;
+    }
+
+    private Scheduler scheduler() {
+        if (closed || scheduler == null) {
+            throw new IllegalStateException(closed ? "the device is closed" : "the device has no endpoint yet");
+        }
+        return scheduler;
+    }
+
+    /** The generation and, if the window is {@linkplain RegisterWindow#map mapped}, its file and offset. */
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    /** Takes over nothing unless the driver is {@linkplain Builder#adopting adopting}. */
+    @Override
+    public List<Reservation> adopt(List<Survivor> survivors) {
+        Scheduler loop = scheduler();
+        if (driver != null) {
+            return List.of();
+        }
+        Adoption adoption = new Adoption(opening, survivors, qp1 != null);
+        Adoption.Outcome outcome = adoption.carryOut();
+        QueuePairs inheriting = new QueuePairs(outcome.driver(), loop);
+        queuePairs = inheriting;
+        List<Reservation> adopted = adoption.live().stream()
+                .map(survivor -> inheriting.inherit(survivor, ErnicOptions.NONE.choices))
+                .toList();
+        adoptedRegions = outcome.regions().stream().map(MemoryRegion::new).toList();
+        driver = outcome.driver();
+        plugQp1(driver);
+        return adopted;
     }
 
     @Override
@@ -121,8 +194,9 @@ public final class Ernic implements QueuePairPort {
 
     @Override
     public Optional<Reservation> reserve(ConnectionOptions options, Events events) {
-        if (closed || queuePairs == null) {
-            throw new IllegalStateException(closed ? "the device is closed" : "the device has no endpoint yet");
+        Scheduler loop = scheduler();
+        if (queuePairs == null) {
+            queuePairs = new QueuePairs(driver(), loop);
         }
         DeviceOptions given = options.deviceOptions().orElse(ErnicOptions.NONE);
         if (!(given instanceof ErnicOptions chosen)) {
@@ -135,6 +209,29 @@ public final class Ernic implements QueuePairPort {
     /** Disables whatever the driver has enabled, and closes the window and the DMA memory. */
     @Override
     public void close() {
+        letGo(running -> {
+            if (queuePairs != null) {
+                queuePairs.abortAll();
+            }
+            running.shutDown();
+        });
+    }
+
+    /** Closes the window and the DMA memory, and leaves the queue pairs, memory regions and QP1 running. */
+    @Override
+    public void detach() {
+        letGo(running -> {
+            Optional<Regions> regions = Optional.ofNullable(running.regions());
+            // First, since an application whose operation fails may well close its region.
+            regions.ifPresent(Regions::detach);
+            if (queuePairs != null) {
+                queuePairs.detachAll();
+            }
+            regions.ifPresent(Regions::close);
+        });
+    }
+
+    private void letGo(Consumer<Driver> how) {
         if (closed) {
             return;
         }
@@ -143,10 +240,7 @@ public final class Ernic implements QueuePairPort {
             if (qp1 != null) {
                 qp1.stop();
             }
-            if (queuePairs != null) {
-                queuePairs.abortAll();
-            }
-            driver.shutDown();
+            Optional.ofNullable(driver).ifPresent(how);
         } finally {
             unmap.run();
         }
@@ -161,6 +255,7 @@ public final class Ernic implements QueuePairPort {
         private int firstQpn = FIRST_DATA_QPN;
         private @Nullable Integer lastQpn;
         private boolean resetLive;
+        private boolean adopting;
         private MacAddress mac = MacAddress.ZERO;
         private int maxMtu = 4096;
         private int maxReads = 16;
@@ -212,6 +307,16 @@ public final class Ernic implements QueuePairPort {
         /** Whether {@link #open} resets those of {@link #qpns} that are enabled, as after a crash, or refuses. */
         public Builder resetLive(boolean reset) {
             resetLive = reset;
+            return this;
+        }
+
+        /**
+         * Whether to take over what an earlier process has left running: its queue pairs, memory regions and QP1. For an
+         * endpoint with a journal, and no other. {@link #open} then writes nothing, and what it would refuse or reset is
+         * refused or reset when the endpoint opens, if the journal does not know it. Default false.
+         */
+        public Builder adopting(boolean adopt) {
+            adopting = adopt;
             return this;
         }
 
@@ -363,7 +468,7 @@ public final class Ernic implements QueuePairPort {
                 int last = lastQpn == null ? Device.defaultLastQpn(registers, firstQpn, memory != null) : lastQpn;
                 checkSize(map, Checks.inRange("the last QPN of a " + generation, last, firstQpn, generation.maxQpn()));
                 Limits limits = new Limits(maxMtu, maxReads, last - firstQpn + 1);
-                return new Ernic(Driver.open(registers, settings(last), memory), limits, interrupts, unmap);
+                return new Ernic(this, new Opening(registers, settings(last), memory), limits, unmap);
             } catch (IOException | RuntimeException e) {
                 unmap.run();
                 throw new IOException(Stages.describe(e), e);

@@ -141,6 +141,17 @@ class MappedWindowTest {
     }
 
     @Test
+    void theIdentityIsTheSameHoweverTheFileIsNamed() throws IOException {
+        for (Path name : List.of(file, Files.createSymbolicLink(directory.resolve("link"), file))) {
+            try (Ernic ernic =
+                    Ernic.builder(RegisterWindow.map(name, 0x4_0000, 0x4_0000)).open()) {
+                assertThat(ernic.identity()).isEqualTo("ERNIC V3 at " + file.toRealPath() + "@0x40000");
+            }
+        }
+        assertThat(new Bench(Generation.V4).withoutDma().open().identity()).isEqualTo("ERNIC V4");
+    }
+
+    @Test
     void dmaCopiesAnyBytesInWholeWords() throws IOException {
         long bus = 0xA350_0000_0000_0000L;
         try (DmaMemory memory = DmaMemory.map(file, 0x100, 16, bus)) {

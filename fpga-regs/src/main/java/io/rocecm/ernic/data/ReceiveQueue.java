@@ -27,13 +27,27 @@ final class ReceiveQueue {
     private final Queue<byte[]> inHand = new ArrayDeque<>();
 
     private int taken;
+    /** Whether an earlier process was killed after it had taken a message, and before it had told the device. */
+    private boolean deviceIsBehind;
 
-    /** Before the queue pair is enabled. */
     ReceiveQueue(Registers queuePair, DmaMemory memory, Rings rings) {
         this.queuePair = queuePair;
         this.memory = memory;
         this.rings = rings;
-        memory.writeWord(lastEmptied(), EMPTIED);
+    }
+
+    /** Before the queue pair is enabled. */
+    void startEmpty() {
+        noteTaken();
+    }
+
+    /** Goes on where an earlier process has stopped. */
+    void inherit() {
+        taken = memory.readWord(rings.spareWord());
+        deviceIsBehind = taken != queuePair.get(Field.RQ_CONSUMER);
+        if (deviceIsBehind) {
+            noteTaken();
+        }
     }
 
     CompletableFuture<byte[]> next() {
@@ -81,12 +95,20 @@ final class ReceiveQueue {
 
     /** Hands over the copies that are asked for, frees their slots, and returns whether there were any. */
     boolean deliver(Outcomes outcomes) {
+        if (deviceIsBehind && isAwaited()) {
+            tellDevice();
+        }
         boolean any = false;
         while (!inHand.isEmpty() && isAwaited()) {
             handOver(outcomes, this::freeSlot);
             any = true;
         }
         return any;
+    }
+
+    /** Leaves the messages that nobody has been promised to a later process. */
+    void dropCopies() {
+        inHand.clear();
     }
 
     /** Touches the ring no more. */
@@ -114,7 +136,18 @@ final class ReceiveQueue {
 
     private void freeSlot() {
         taken = RingIndex.next(taken, rings.receiveDepth);
+        noteTaken();
+        tellDevice();
+    }
+
+    /** The mark spoils a message, so a later process must know by then that the message has been taken. */
+    private void noteTaken() {
+        memory.writeWord(rings.spareWord(), taken);
         memory.writeWord(lastEmptied(), EMPTIED);
+    }
+
+    private void tellDevice() {
+        deviceIsBehind = false;
         queuePair.with(Field.RQ_CONSUMER, taken).write();
     }
 

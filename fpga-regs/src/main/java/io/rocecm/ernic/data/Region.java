@@ -1,6 +1,7 @@
 package io.rocecm.ernic.data;
 
 import io.rocecm.ernic.MemoryRegion;
+import io.rocecm.ernic.device.DmaAllocator.Piece;
 import java.util.Objects;
 
 /** What is behind a {@link MemoryRegion}. Thread-safe. The loop takes its monitor, so no copy runs under that. */
@@ -9,21 +10,19 @@ public final class Region {
     private final Object copying = new Object();
 
     private final Regions owner;
-    private final long address;
-    private final int size;
+    private final Piece piece;
     private final int key;
     private int holds;
     private boolean closed;
 
-    Region(Regions owner, long address, int size, int key) {
+    Region(Regions owner, Piece piece, int key) {
         this.owner = owner;
-        this.address = address;
-        this.size = size;
+        this.piece = piece;
         this.key = key;
     }
 
     public long address() {
-        return address;
+        return piece.address();
     }
 
     public int key() {
@@ -31,7 +30,7 @@ public final class Region {
     }
 
     public int size() {
-        return size;
+        return (int) piece.bytes();
     }
 
     public byte[] read(int offset, int length) {
@@ -81,7 +80,7 @@ public final class Region {
 
     private void freeIfUnused() {
         if (closed && holds == 0) {
-            owner.free(this);
+            owner.free(piece);
         }
     }
 
@@ -89,6 +88,6 @@ public final class Region {
         if (closed) {
             throw new IllegalStateException("the memory region is closed");
         }
-        return address + Objects.checkFromIndexSize(offset, length, size);
+        return address() + Objects.checkFromIndexSize(offset, length, size());
     }
 }

@@ -6,13 +6,18 @@ import io.rocecm.api.internal.Checks;
 import io.rocecm.ernic.DmaMemory;
 import io.rocecm.ernic.MemoryRegion.Access;
 import io.rocecm.ernic.device.DmaAllocator;
+import io.rocecm.ernic.device.DmaAllocator.Piece;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.RegionTable;
 import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.WorkRequest;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The driver's memory regions, and their entries in a table that other programs may use too. Thread-safe. */
 public final class Regions {
@@ -26,7 +31,9 @@ public final class Regions {
     private int lastEntry;
 
     private int lastKey;
+    private @Nullable Ledger ledger;
     private boolean closed;
+    private boolean detached;
 
     public Regions(Registers device, DmaAllocator allocator) {
         this.device = device;
@@ -42,14 +49,48 @@ public final class Regions {
         return copier;
     }
 
-    /** A process that was killed leaves keys to memory that is about to be handed out again. */
-    public void revokeLeftOvers() {
-        for (int index = 0; index < device.regions(); index++) {
-            Registers entry = device.at(index);
-            if (entry.read(Register.MR_LENGTH) != 0 && memory().contains(entry.readAddress(Register.MR_BUS), 1)) {
+    /**
+     * Starts with no region. A process that was killed leaves keys to memory that is about to be handed out again.
+     *
+     * @param withLedger whether a later process is to find the local regions; that takes the memory's first page
+     */
+    public synchronized void startEmpty(boolean withLedger) {
+        entriesIntoOurMemory().forEach(Regions::clear);
+        if (withLedger) {
+            ledger = new Ledger(allocator);
+            ledger.startEmpty();
+        } else {
+            Ledger.erase(memory());
+        }
+    }
+
+    /** Starts with the regions of the process whose {@link Ledger} is in the memory, and returns them by address. */
+    public synchronized List<Region> inherit() {
+        ledger = new Ledger(allocator);
+        ledger.inherit().forEach(piece -> open.add(new Region(this, piece, 0)));
+        for (Registers entry : entriesIntoOurMemory()) {
+            long address = entry.readAddress(Register.MR_BUS);
+            long length = RegionTable.length(entry);
+            boolean halfRevoked = entry.get(Field.REGION_ACCESS) == RegionTable.code(Access.LOCAL);
+            if (halfRevoked || !memory().contains(address, length)) {
                 clear(entry);
+            } else {
+                open.add(new Region(this, allocator.keep(address, length), RegionTable.remoteKey(entry)));
+                lastEntry = entry.index();
+                lastKey = entry.get(Field.REGION_KEY);
             }
         }
+        return open.stream()
+                .sorted(Comparator.comparingLong(region -> region.address() - memory().busAddress()))
+                .toList();
+    }
+
+    private List<Registers> entriesIntoOurMemory() {
+        return IntStream.range(0, device.regions())
+                .mapToObj(device::at)
+                .filter(entry ->
+                        entry.read(Register.MR_LENGTH) != 0 && memory().contains(entry.readAddress(Register.MR_BUS), 1))
+                .toList();
     }
 
     /** The zeroing may take long, so it runs under no lock. */
@@ -57,25 +98,28 @@ public final class Regions {
         Checks.inRange("the region's size", bytes, 1, Integer.MAX_VALUE);
         requireNonNull(access, "access");
         checkOpen();
-        long address = allocator.allocate(bytes, "a memory region");
+        Piece piece = allocator.allocate(bytes, "a memory region");
         try {
-            copier.zero(address, bytes);
-            return enter(address, bytes, access, domain);
+            copier.zero(piece.address(), bytes);
+            return enter(piece, access, domain);
         } catch (RuntimeException e) {
-            allocator.free(address);
+            allocator.free(piece);
             throw e;
         }
     }
 
     /** Room for the copy of one message, which is not zeroed. */
     Region buffer(int bytes) {
-        return new Region(this, allocator.allocate(bytes, "the copy of a message"), bytes, 0);
+        return new Region(this, allocator.allocate(bytes, "the copy of a message"), 0);
     }
 
-    private synchronized Region enter(long address, int bytes, Access access, int domain) {
+    private synchronized Region enter(Piece piece, Access access, int domain) {
         checkOpen();
-        int key = access == Access.LOCAL ? 0 : program(freeEntry(), address, bytes, access, domain);
-        Region region = new Region(this, address, bytes, key);
+        int key = access == Access.LOCAL ? 0 : program(freeEntry(), piece, access, domain);
+        if (key == 0 && ledger != null) {
+            ledger.add(piece);
+        }
+        Region region = new Region(this, piece, key);
         open.add(region);
         return region;
     }
@@ -87,14 +131,30 @@ public final class Regions {
     }
 
     synchronized void revoke(Region region) {
-        open.remove(region);
+        if (!open.remove(region) || detached) {
+            return;
+        }
         if (region.key() != 0) {
             clear(device.at(RegionTable.index(region.key())));
+        } else if (ledger != null) {
+            ledger.remove(region.address());
         }
     }
 
-    void free(Region region) {
-        allocator.free(region.address());
+    void free(Piece piece) {
+        allocator.free(piece);
+    }
+
+    /** Keeps the memory of an earlier process's operation, and returns what lets go of it. */
+    Runnable keep(WorkRequest request) {
+        Piece piece = allocator.keep(request.localAddress(), request.length());
+        return () -> allocator.free(piece);
+    }
+
+    /** From now on, closing a region leaves its key and its contents to a later process. */
+    public synchronized void detach() {
+        detached = true;
+        closed = true;
     }
 
     /** Once this returns, no region touches the device or its memory. */
@@ -120,14 +180,15 @@ public final class Regions {
         throw new IllegalStateException("all " + device.regions() + " entries of the memory-region table are in use");
     }
 
-    private int program(Registers entry, long address, int bytes, Access access, int domain) {
+    /** The length comes last: it marks the entry as used, so a later process finds it whole or free. */
+    private int program(Registers entry, Piece piece, Access access, int domain) {
         lastKey = lastKey % HIGHEST_KEY + 1;
         entry.with(Field.REGION_DOMAIN, domain).write();
-        entry.writeAddress(Register.MR_VIRTUAL, address);
-        entry.writeAddress(Register.MR_BUS, address);
+        entry.writeAddress(Register.MR_VIRTUAL, piece.address());
+        entry.writeAddress(Register.MR_BUS, piece.address());
         entry.with(Field.REGION_KEY, lastKey).write();
-        entry.write(Register.MR_LENGTH, bytes);
         entry.with(Field.REGION_ACCESS, RegionTable.code(access)).write();
+        entry.write(Register.MR_LENGTH, (int) piece.bytes());
         return RegionTable.remoteKey(entry);
     }
 

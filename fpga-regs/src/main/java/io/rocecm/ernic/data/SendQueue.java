@@ -45,6 +45,8 @@ final class SendQueue {
 
     private int posted;
     private int completed;
+    /** How many of the oldest in the ring an earlier process has posted. */
+    private int inherited;
 
     SendQueue(Registers queuePair, DmaMemory memory, Rings rings, int maxReads) {
         this.queuePair = queuePair;
@@ -53,13 +55,29 @@ final class SendQueue {
         readsAllowed = maxReads;
     }
 
+    /** Goes on from the device's indices. What is still in the ring keeps its memory until it completes. */
+    void inherit(Regions regions) {
+        completed = head();
+        posted = completed;
+        inherited = RingIndex.pending(queuePair.get(Field.SQ_PRODUCER), completed, rings.sendDepth);
+        while (inRing.size() < inherited) {
+            WorkRequest request = WorkRequest.read(memory, rings.workRequest(RingIndex.slot(posted, rings.sendDepth)));
+            enterRing(new Operation(request, regions.keep(request)));
+        }
+    }
+
     /** One entry stays empty, since a full ring's indices would look like an empty one's. */
     int capacity() {
         return rings.sendDepth - 1;
     }
 
+    /** Only this process's operations count, since it cannot wait for the others. */
     int size() {
-        return waiting.size() + inRing.size();
+        return waiting.size() + inRing.size() - inherited;
+    }
+
+    boolean isIdle() {
+        return waiting.isEmpty() && inRing.isEmpty();
     }
 
     void add(Operation operation) {
@@ -81,15 +99,11 @@ final class SendQueue {
     /** Returns whether it rang the doorbell. */
     boolean post() {
         int before = inRing.size();
-        while (!waiting.isEmpty()
-                && waiting.element().ready
-                && waiting.element().reads() <= readsAllowed) {
+        while (!waiting.isEmpty() && mayEnter(waiting.element())) {
             Operation next = waiting.remove();
-            inRing.add(next);
-            readsAllowed -= next.reads();
             int slot = RingIndex.slot(posted, rings.sendDepth);
+            enterRing(next);
             next.request.withId(slot).write(memory, rings.workRequest(slot));
-            posted = RingIndex.next(posted, rings.sendDepth);
         }
         if (inRing.size() == before) {
             return false;
@@ -98,13 +112,22 @@ final class SendQueue {
         return true;
     }
 
+    private boolean mayEnter(Operation next) {
+        return next.ready && next.reads() <= readsAllowed && inRing.size() < capacity();
+    }
+
+    private void enterRing(Operation operation) {
+        inRing.add(operation);
+        readsAllowed -= operation.reads();
+        posted = RingIndex.next(posted, rings.sendDepth);
+    }
+
     /** Reads only memory, which keeps the last completions when a teardown has reset the registers. */
     boolean reap(Outcomes outcomes, Supplier<String> diagnosis) {
         if (inRing.isEmpty()) {
             return false;
         }
-        int head = Field.CQ_HEAD.extract(queuePair.generation(), memory.readWord(rings.completionDoorbell));
-        int count = Math.min(RingIndex.pending(head, completed, rings.sendDepth), inRing.size());
+        int count = Math.min(RingIndex.pending(head(), completed, rings.sendDepth), inRing.size());
         for (int i = 0; i < count && !inRing.isEmpty(); i++) {
             int completion = memory.readWord(rings.completion(RingIndex.slot(completed, rings.sendDepth)));
             Operation operation = inRing.element();
@@ -112,6 +135,7 @@ final class SendQueue {
             // A diagnosis may end the connection, which reaps this operation and those after it in their order.
             if (operation.equals(inRing.peek())) {
                 inRing.remove();
+                inherited = Math.max(0, inherited - 1);
                 completed = RingIndex.next(completed, rings.sendDepth);
                 readsAllowed += operation.reads();
                 operation.release.run();
@@ -123,7 +147,12 @@ final class SendQueue {
         return count > 0;
     }
 
+    private int head() {
+        return Field.CQ_HEAD.extract(queuePair.generation(), memory.readWord(rings.completionDoorbell));
+    }
+
     void flush(Outcomes outcomes) {
+        inherited = 0;
         for (Queue<Operation> queue : List.of(inRing, waiting)) {
             while (!queue.isEmpty()) {
                 Operation operation = queue.remove();

@@ -66,6 +66,22 @@ public final class Transfers {
         receives = new ReceiveQueue(queuePair, regions.memory(), rings);
     }
 
+    /** For a queue pair that is about to be enabled. */
+    public void startEmpty() {
+        synchronized (lock) {
+            receives.startEmpty();
+        }
+    }
+
+    /** For a queue pair that an earlier process has left running. It writes no register. */
+    public void inherit() {
+        synchronized (lock) {
+            sends.inherit(regions);
+            receives.inherit();
+            poller.wake(this);
+        }
+    }
+
     /** The one facade. The first call makes it, and says how its futures complete. */
     public DataPath facade(Function<Transfers, DataPath> maker, Outcomes ofConnection) {
         synchronized (lock) {
@@ -207,7 +223,7 @@ public final class Transfers {
 
     boolean isWaiting() {
         synchronized (lock) {
-            return sends.size() > 0 || receives.isAwaited();
+            return !sends.isIdle() || receives.isAwaited();
         }
     }
 
@@ -281,6 +297,16 @@ public final class Transfers {
                 } finally {
                     end();
                 }
+            }
+        }
+    }
+
+    /** The queue pair runs on without us, with what is in its rings. */
+    public void detach() {
+        synchronized (lock) {
+            if (phase != Phase.ENDED) {
+                receives.dropCopies();
+                end();
             }
         }
     }

@@ -16,6 +16,9 @@ public record Device(
         Settings settings,
         OwnAddresses addresses,
         @Nullable DmaAllocator allocator) {
+    public static final String NOT_ADOPTED =
+            "the driver was opened for adopting, which only an endpoint with a journal does";
+
     /** Where a device that someone else has brought up ends, or else the generation's highest. */
     public static int defaultLastQpn(Registers registers, int firstQpn, boolean broughtUpByUs) {
         int highest = registers.get(registers.highestQpField());

@@ -1,8 +1,10 @@
 package io.rocecm.ernic.device;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rocecm.ernic.DmaMemory;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** Hands out pieces of DMA memory, first fit. It touches none of them. Thread-safe. */
@@ -12,14 +14,23 @@ public final class DmaAllocator {
 
     private final DmaMemory memory;
 
-    // Both map an offset to a length. Offsets sort properly, unlike bus addresses with their top bit set.
-    private final TreeMap<Long, Long> gaps = new TreeMap<>();
-    private final Map<Long, Long> pieces = new HashMap<>();
+    /**
+     * How many pieces cover the bytes from each offset up to the next. Offsets sort properly, unlike bus addresses with
+     * their top bit set. Neighbours differ, so that a search for room skips a run of pieces at once.
+     */
+    private final NavigableMap<Long, Integer> covers = new TreeMap<>();
+
+    /** Memory that is not handed out again until it is freed, once. */
+    public record Piece(long address, long bytes) {}
 
     public DmaAllocator(DmaMemory memory) {
         this.memory = memory;
+        covers.put(Long.MIN_VALUE, 1);
         long first = -memory.busAddress() & (ALIGNMENT - 1);
-        gaps.put(first, Math.max(0, memory.size() - first));
+        if (first < memory.size()) {
+            covers.put(first, 0);
+            covers.put((long) memory.size(), 1);
+        }
     }
 
     public static long rounded(long bytes) {
@@ -30,38 +41,43 @@ public final class DmaAllocator {
         return memory;
     }
 
-    /** Returns the bus address, or throws {@link IllegalStateException} if there is no room. */
-    public synchronized long allocate(long bytes, String purpose) {
+    /** Throws {@link IllegalStateException} if there is no room. */
+    public synchronized Piece allocate(long bytes, String purpose) {
         long length = rounded(bytes);
-        Map.Entry<Long, Long> gap = gaps.entrySet().stream()
-                .filter(candidate -> candidate.getValue() >= length)
-                .findFirst()
-                .orElseThrow(() -> new IllegalStateException(
-                        "the DMA memory (%s bytes) has no room for %s (%s bytes): give it more"
-                                .formatted(memory.size(), purpose, length)));
-        long offset = gap.getKey();
-        long rest = gap.getValue() - length;
-        gaps.remove(offset);
-        if (rest > 0) {
-            gaps.put(offset + length, rest);
+        for (Map.Entry<Long, Integer> run : covers.entrySet()) {
+            if (run.getValue() == 0 && requireNonNull(covers.higherKey(run.getKey())) - run.getKey() >= length) {
+                return keep(memory.busAddress() + run.getKey(), bytes);
+            }
         }
-        pieces.put(offset, length);
-        return memory.busAddress() + offset;
+        throw new IllegalStateException("the DMA memory (%s bytes) has no room for %s (%s bytes): give it more"
+                .formatted(memory.size(), purpose, length));
     }
 
-    public synchronized void free(long address) {
-        long offset = address - memory.busAddress();
-        Long length = pieces.remove(offset);
-        if (length == null) {
-            throw new IllegalArgumentException("0x%x was not allocated".formatted(address));
+    /** Sets aside what an earlier process has placed. It may overlap other pieces, or lie outside the memory. */
+    public synchronized Piece keep(long address, long bytes) {
+        Piece piece = new Piece(address, bytes);
+        cover(piece, 1);
+        return piece;
+    }
+
+    public synchronized void free(Piece piece) {
+        cover(piece, -1);
+    }
+
+    private void cover(Piece piece, int change) {
+        long start = (piece.address & -ALIGNMENT) - memory.busAddress();
+        long end = rounded(piece.address + piece.bytes) - memory.busAddress();
+        if (piece.bytes <= 0 || start >= memory.size() || end <= 0 || end < start) {
+            return;
         }
-        Long following = gaps.remove(offset + length);
-        long merged = length + (following == null ? 0 : following);
-        Map.Entry<Long, Long> before = gaps.lowerEntry(offset);
-        if (before != null && before.getKey() + before.getValue() == offset) {
-            gaps.put(before.getKey(), before.getValue() + merged);
-        } else {
-            gaps.put(offset, merged);
-        }
+        covers.put(end, coversBefore(end + 1));
+        covers.put(start, coversBefore(start + 1));
+        covers.subMap(start, end).replaceAll((offset, count) -> count + change);
+        covers.remove(start, coversBefore(start));
+        covers.remove(end, coversBefore(end));
+    }
+
+    private int coversBefore(long offset) {
+        return requireNonNull(covers.lowerEntry(offset)).getValue();
     }
 }

@@ -18,6 +18,19 @@ public record Layout(
         @Nullable Integer receiveDepth,
         @Nullable Integer slotBytes) {
 
+    /** The rings that a queue pair runs with. */
+    static Layout of(Registers queuePair) {
+        return new Layout(
+                queuePair.readAddress(Register.RQBA),
+                queuePair.readAddress(Register.SQBA),
+                queuePair.readAddress(Register.CQBA),
+                queuePair.readAddress(Register.RQWPTRDBADD),
+                queuePair.readAddress(Register.CQDBADD),
+                queuePair.get(Field.SQ_DEPTH),
+                queuePair.get(Field.RQ_DEPTH),
+                queuePair.get(Field.SLOT_UNITS) * Field.UNIT_BYTES);
+    }
+
     boolean isPlacedByHand() {
         return Stream.of(receiveQueue, sendQueue, completionQueue, receiveDoorbell)
                 .anyMatch(Objects::nonNull);

@@ -9,7 +9,9 @@ import io.rocecm.ernic.map.Registers;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The device's one MAC, one IPv4 and one IPv6 address. It drops whatever is sent to another. */
@@ -19,6 +21,7 @@ public final class OwnAddresses {
     private final boolean ours;
     private final Map<Boolean, InetAddress> written = new HashMap<>();
     private MacAddress writtenMac = MacAddress.ZERO;
+    private boolean inherited;
     private boolean vlanMentioned;
     /** Whether they were given, or QP1 receives on them. Otherwise they may change while no queue pair uses them. */
     private boolean fixed;
@@ -36,6 +39,29 @@ public final class OwnAddresses {
     public void writeGiven() {
         writeMac(settings.mac());
         settings.addresses().forEach(this::write);
+    }
+
+    /** Goes on with the MAC that an earlier process has written, and with those of its addresses that are in use. */
+    public void inherit(Predicate<InetAddress> inUse) {
+        inherited = true;
+        writtenMac = device.ownMac();
+        for (boolean ipv6 : List.of(false, true)) {
+            InetAddress address = device.ownAddress(ipv6);
+            if (!address.isAnyLocalAddress() && inUse.test(address)) {
+                written.put(ipv6, address);
+            }
+        }
+    }
+
+    /** Adds those of the given addresses that were not inherited. */
+    public void takeGiven() {
+        settings.addresses().forEach(address -> take(address, settings.mac()));
+    }
+
+    /** Whether we have written this address, or an earlier process has and we have written no other in its place. */
+    public boolean includes(InetAddress address) {
+        boolean ipv6 = address instanceof Inet6Address;
+        return address.equals(inherited ? device.ownAddress(ipv6) : written.get(ipv6));
     }
 
     /** Compares the given addresses with those of the device's owner. */
@@ -82,6 +108,7 @@ public final class OwnAddresses {
                 && users == 0
                 && Device.enabledElsewhere(device, settings).isEmpty()) {
             device.change(Field.DEVICE_ENABLE, 0).write();
+            inherited = false;
             written.clear();
             writtenMac = MacAddress.ZERO;
         }

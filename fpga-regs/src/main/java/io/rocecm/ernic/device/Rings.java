@@ -2,6 +2,8 @@ package io.rocecm.ernic.device;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rocecm.ernic.DmaMemory;
+import io.rocecm.ernic.device.DmaAllocator.Piece;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.Registers;
@@ -23,9 +25,15 @@ public final class Rings {
     public final long completionDoorbell;
 
     private final DmaAllocator allocator;
-    private final List<Long> allocated = new ArrayList<>();
+    private final boolean inherited;
+    private final List<Piece> pieces = new ArrayList<>();
 
     public Rings(DmaAllocator allocator, int qpn, Layout chosen) {
+        this(allocator, qpn, chosen, false);
+    }
+
+    private Rings(DmaAllocator allocator, int qpn, Layout chosen, boolean inherited) {
+        this.inherited = inherited;
         this.allocator = allocator;
         this.qpn = qpn;
         sendDepth = requireNonNullElse(chosen.sendDepth(), 128);
@@ -43,6 +51,22 @@ public final class Rings {
             free();
             throw e;
         }
+    }
+
+    /** Keeps the rings of a running queue pair from being handed out, whoever placed them. It writes nothing. */
+    public static Rings inherit(DmaAllocator allocator, Registers queuePair) {
+        return new Rings(allocator, queuePair.index(), Layout.of(queuePair), true);
+    }
+
+    /** Whether all the rings of a running queue pair lie in this memory. */
+    public static boolean lieIn(DmaMemory memory, Registers queuePair) {
+        return inherit(new DmaAllocator(memory), queuePair).pieces.stream()
+                .allMatch(piece -> piece.bytes() > 0 && memory.contains(piece.address(), piece.bytes()));
+    }
+
+    /** A word that the device does not use, in the piece of a receive doorbell that the driver has placed. */
+    public long spareWord() {
+        return receiveDoorbell + DmaAllocator.ALIGNMENT / 2;
     }
 
     public long workRequest(int slot) {
@@ -71,8 +95,8 @@ public final class Rings {
 
     /** Only once the queue pair is disabled. */
     public void free() {
-        allocated.forEach(allocator::free);
-        allocated.clear();
+        pieces.forEach(allocator::free);
+        pieces.clear();
     }
 
     private long doorbell(@Nullable Long chosen, String of) {
@@ -84,11 +108,11 @@ public final class Rings {
     }
 
     private long place(@Nullable Long chosen, long bytes, String purpose) {
-        if (chosen != null) {
+        if (chosen != null && !inherited) {
             return chosen;
         }
-        long address = allocator.allocate(bytes, purpose);
-        allocated.add(address);
-        return address;
+        Piece piece = chosen == null ? allocator.allocate(bytes, purpose) : allocator.keep(chosen, bytes);
+        pieces.add(piece);
+        return piece.address();
     }
 }

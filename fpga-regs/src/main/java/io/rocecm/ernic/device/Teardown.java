@@ -47,13 +47,18 @@ public final class Teardown {
 
     /** Resets the queue pair now, and ends a {@link #run}: a later poll could reset it under the device's next driver. */
     public void cutShort() {
-        if (nextPoll != null) {
-            nextPoll.cancel();
-        }
+        abandon();
         if (!queuePair.isDead()) {
             reset();
         }
         done.complete(null);
+    }
+
+    /** Leaves a {@link #run} unfinished, and the queue pair as it is. */
+    public void abandon() {
+        if (nextPoll != null) {
+            nextPoll.cancel();
+        }
     }
 
     private void poll(Scheduler scheduler, long deadline, long pause) {
@@ -86,6 +91,12 @@ public final class Teardown {
         if (obstacle != null) {
             warn("has not drained (" + obstacle + "), and is reset all the same; a plain file never drains");
         }
+        reset();
+    }
+
+    /** Repeats the reset of a disabled queue pair, which an earlier process may have broken off. */
+    public void resume() {
+        fatal = queuePair.isSet(Field.FATAL);
         reset();
     }
 

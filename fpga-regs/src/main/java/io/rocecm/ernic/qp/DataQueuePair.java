@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.rocecm.api.PathAttributes;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.QueuePairPort;
+import io.rocecm.api.QueuePairPort.Survivor;
 import io.rocecm.api.Route;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.Stages;
-import io.rocecm.codec.internal.Psn;
 import io.rocecm.ernic.ErnicOptions;
 import io.rocecm.ernic.data.Poller;
 import io.rocecm.ernic.data.Regions;
@@ -17,20 +17,17 @@ import io.rocecm.ernic.device.Choices;
 import io.rocecm.ernic.device.Device;
 import io.rocecm.ernic.device.DmaAllocator;
 import io.rocecm.ernic.device.Rings;
-import io.rocecm.ernic.device.Settings;
 import io.rocecm.ernic.device.Teardown;
 import io.rocecm.ernic.map.Field;
-import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.Registers;
 import java.net.Inet6Address;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's queue pair, from its reservation to its teardown. Confined to the endpoint's thread. */
 public final class DataQueuePair implements QueuePairPort.Reservation {
-    private static final int ECN_BITS = 2;
-
     private final Device device;
     private final @Nullable Regions regions;
     private final Registers registers;
@@ -98,6 +95,31 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
     }
 
     @Override
+    public byte[] save() {
+        RingUse withoutPath = regions == null ? RingUse.NO_DMA : RingUse.LENT;
+        return (transfers == null ? withoutPath : RingUse.DATA_PATH).save();
+    }
+
+    /** In place of {@link #prepare}, for a queue pair that is running already. It writes no register. */
+    void inherit(Survivor survivor) {
+        QueuePair agreed = survivor.queuePair();
+        programmed = agreed;
+        enabled = true;
+        device.addresses().hold();
+        DmaAllocator allocator = device.allocator();
+        if (allocator != null && regions != null) {
+            rings = Rings.inherit(allocator, registers);
+            if (RingUse.of(survivor).equals(Optional.of(RingUse.DATA_PATH))) {
+                int domain = registers.get(Field.DOMAIN);
+                transfers =
+                        new Transfers(registers, regions, rings, agreed.maxReadsOut(), domain, poller, this::diagnose);
+                transfers.inherit();
+            }
+        }
+        watch(agreed);
+    }
+
+    @Override
     public CompletionStage<Void> stop() {
         watchdog.forget(qpn());
         if (transfers != null) {
@@ -130,6 +152,16 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
         release();
     }
 
+    /** Lets go of the queue pair as it is, even in the middle of its set-up or its teardown. */
+    void detach() {
+        watchdog.forget(qpn());
+        teardown.abandon();
+        if (transfers != null) {
+            transfers.detach();
+        }
+        release();
+    }
+
     private void program(QueuePair agreed, Route route, PathAttributes path) {
         registers.checkAlive();
         if (registers.isSet(Field.ENABLE)) {
@@ -148,13 +180,14 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
             }
             rings.program(registers);
         }
-        programPeer(agreed, route, path);
+        Peer.program(registers, device.settings(), agreed, route, path, chosen.rnrTimer());
         int domain = requireNonNullElse(chosen.protectionDomain(), 1);
         if (rings != null || chosen.protectionDomain() != null) {
             registers.with(Field.DOMAIN, domain).write();
         }
         if (rings != null && regions != null && !chosen.keepsRings()) {
             transfers = new Transfers(registers, regions, rings, agreed.maxReadsOut(), domain, poller, this::diagnose);
+            transfers.startEmpty();
         }
     }
 
@@ -167,34 +200,6 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
     private void failed(String why) {
         fault = why;
         events.failed(why);
-    }
-
-    private void programPeer(QueuePair agreed, Route route, PathAttributes path) {
-        Settings settings = device.settings();
-        registers
-                .with(Field.TRAFFIC_CLASS, settings.writeDscp() ? agreed.trafficClass() >>> ECN_BITS : 0)
-                .and(Field.TTL, route.hopLimit())
-                .and(Field.PKEY, path.partitionKey())
-                .write();
-        registers.writeAddress(Register.MACDESADDLSB, route.nextHopMac().bits());
-        registers.with(Field.PEER_QPN, agreed.remoteQpn()).write();
-        registers.writePeerAddress(route.peer());
-        registers.with(Field.SEND_PSN, agreed.sendPsn()).write();
-        registers
-                .with(Field.LAST_PSN, lastPsn(agreed))
-                .and(Field.LAST_OPCODE, settings.lastOpcode())
-                .write();
-        registers
-                .with(Field.ACK_TIMEOUT, agreed.ackTimeoutExponent())
-                .and(Field.RETRIES, agreed.retryCount())
-                .and(Field.RNR_RETRIES, agreed.rnrRetryCount())
-                .and(Field.RNR_TIMER, chosen.rnrTimer())
-                .write();
-    }
-
-    /** The device is told the PSN that it has "last received", not the one to expect. */
-    private static int lastPsn(QueuePair agreed) {
-        return Psn.plus(agreed.receivePsn(), -1);
     }
 
     private void enable(QueuePair agreed, Route route) {
@@ -228,7 +233,11 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
             throw new IllegalStateException("queue pair " + qpn() + " does not keep what is written to it: the device"
                     + " was built with fewer queue pairs, or is not a " + registers.generation());
         }
-        watchdog.watch(registers, lastPsn(agreed), events::firstData, this::failed);
+        watch(agreed);
+    }
+
+    private void watch(QueuePair agreed) {
+        watchdog.watch(registers, Peer.lastPsn(agreed), events::firstData, this::failed);
     }
 
     private CompletableFuture<Void> tearDown() {

@@ -2,6 +2,7 @@ package io.rocecm.ernic.qp;
 
 import io.rocecm.api.QueuePairPort.Events;
 import io.rocecm.api.QueuePairPort.Reservation;
+import io.rocecm.api.QueuePairPort.Survivor;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.ernic.data.Poller;
@@ -9,6 +10,7 @@ import io.rocecm.ernic.device.Choices;
 import io.rocecm.ernic.device.Device;
 import io.rocecm.ernic.map.Field;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -41,12 +43,25 @@ public final class QueuePairs {
                 ? nextFree()
                 : Optional.of(Checks.inRange("the QPN", chosen.qpn(), first, last))
                         .filter(this::isFree);
-        return free.map(qpn -> {
-            DataQueuePair queuePair = new DataQueuePair(
-                    driver, qpn, chosen, events, watchdog, poller, scheduler, () -> reserved.remove(qpn));
-            reserved.put(qpn, queuePair);
-            return queuePair;
-        });
+        return free.map(qpn -> take(qpn, chosen, events));
+    }
+
+    /** For a survivor that is live. */
+    public Reservation inherit(Survivor survivor, Choices chosen) {
+        DataQueuePair queuePair = take(survivor.queuePair().localQpn(), chosen, survivor.events());
+        queuePair.inherit(survivor);
+        return queuePair;
+    }
+
+    private DataQueuePair take(int qpn, Choices chosen, Events events) {
+        DataQueuePair queuePair =
+                new DataQueuePair(driver, qpn, chosen, events, watchdog, poller, scheduler, () -> reserved.remove(qpn));
+        reserved.put(qpn, queuePair);
+        return queuePair;
+    }
+
+    public void detachAll() {
+        List.copyOf(reserved.values()).forEach(DataQueuePair::detach);
     }
 
     public void abortAll() {

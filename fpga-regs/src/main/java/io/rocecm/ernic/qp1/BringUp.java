@@ -1,8 +1,10 @@
 package io.rocecm.ernic.qp1;
 
+import io.rocecm.ernic.DmaMemory;
 import io.rocecm.ernic.Generation;
+import io.rocecm.ernic.device.Device;
 import io.rocecm.ernic.device.DmaAllocator;
-import io.rocecm.ernic.device.OwnAddresses;
+import io.rocecm.ernic.device.Rings;
 import io.rocecm.ernic.device.Settings;
 import io.rocecm.ernic.map.FatalQueue;
 import io.rocecm.ernic.map.Field;
@@ -26,11 +28,13 @@ public final class BringUp {
     private BringUp() {}
 
     /** Allocates first, so that too little memory leaves the device as it was. */
-    public static Qp1Rings run(Registers device, DmaAllocator allocator, Settings settings, OwnAddresses addresses) {
+    public static Qp1Rings run(Device opened, DmaAllocator allocator) {
+        Registers device = opened.registers();
+        Settings settings = opened.settings();
         List<Pool> pools = pools(device.generation(), settings);
         long poolBytes = pools.stream().mapToLong(Pool::bytes).sum();
-        long next = allocator.allocate(poolBytes, "the device's own buffers");
-        Qp1Rings qp1 = new Qp1Rings(device, allocator, settings);
+        long next = allocator.allocate(poolBytes, "the device's own buffers").address();
+        Qp1Rings qp1 = Qp1Rings.allocate(opened, allocator);
 
         qp1.stopIfUsed();
         if (device.isSet(Field.DEVICE_ENABLE)) {
@@ -46,7 +50,7 @@ public final class BringUp {
         device.change(Field.SOFTWARE_OVERRIDE, 0)
                 .and(Field.TIMER_BASE, timerBase(settings.clockMegahertz()))
                 .write();
-        addresses.writeGiven();
+        opened.addresses().writeGiven();
         // The guide wants an address in place first. If none was given, the first route brings it, and enables.
         device.with(Field.ERROR_BUFFER_ENABLE, 1)
                 .and(Field.DEVICE_ENABLE, !settings.addresses().isEmpty())
@@ -58,6 +62,23 @@ public final class BringUp {
         }
         qp1.enable();
         return qp1;
+    }
+
+    /** Whether the device still runs as an earlier {@link #run} over this memory has left it. */
+    public static boolean runsIn(DmaMemory memory, Registers device) {
+        return device.at(1).isSet(Field.ENABLE)
+                && Rings.lieIn(memory, device.at(1))
+                && memory.contains(device.readAddress(Register.DATBUFBA), 1);
+    }
+
+    /** Goes on with such a device. It writes nothing, and the sizes are those in the registers. */
+    public static Qp1Rings inherit(Device opened, DmaAllocator allocator) {
+        Registers device = opened.registers();
+        for (Pool pool : pools(device.generation(), opened.settings())) {
+            long bytesEach = pool.bytesField == null ? pool.bytesEach : device.get(pool.bytesField);
+            allocator.keep(device.readAddress(pool.base), device.get(pool.countField) * bytesEach);
+        }
+        return Qp1Rings.inherit(opened, allocator);
     }
 
     /** The power of two of clock cycles that first reaches 4.096 us. */

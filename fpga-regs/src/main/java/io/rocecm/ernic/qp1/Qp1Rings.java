@@ -3,6 +3,7 @@ package io.rocecm.ernic.qp1;
 import io.rocecm.codec.Decoded;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.ernic.DmaMemory;
+import io.rocecm.ernic.device.Device;
 import io.rocecm.ernic.device.DmaAllocator;
 import io.rocecm.ernic.device.Layout;
 import io.rocecm.ernic.device.Rings;
@@ -22,6 +23,7 @@ public final class Qp1Rings {
 
     private static final int MTU_4096 = 4;
 
+    private final Device device;
     private final Registers queuePair;
     private final DmaMemory memory;
     private final Settings settings;
@@ -32,14 +34,43 @@ public final class Qp1Rings {
     private int completed;
     private int taken;
 
-    /** Allocates, and writes no register. */
-    Qp1Rings(Registers device, DmaAllocator allocator, Settings settings) {
-        this.settings = settings;
-        queuePair = device.at(1);
-        memory = allocator.memory();
-        depth = settings.qp1Depth();
-        frames = allocator.allocate((long) depth * FRAME_BYTES, "QP1's frames");
-        rings = new Rings(allocator, 1, new Layout(null, null, null, null, null, depth, depth, null));
+    private Qp1Rings(Device device, DmaMemory memory, Rings rings) {
+        this.device = device;
+        this.memory = memory;
+        this.rings = rings;
+        settings = device.settings();
+        queuePair = device.registers().at(1);
+        depth = rings.sendDepth;
+        // No register points to the frames, so they follow the send ring, where a later process finds them.
+        frames = rings.workRequest(depth);
+    }
+
+    /** Writes no register. */
+    static Qp1Rings allocate(Device device, DmaAllocator allocator) {
+        int depth = device.settings().qp1Depth();
+        long sendQueue = allocator
+                .allocate((long) depth * (WorkRequest.BYTES + FRAME_BYTES), "QP1's frames")
+                .address();
+        Layout layout = new Layout(null, sendQueue, null, null, null, depth, depth, null);
+        return new Qp1Rings(device, allocator.memory(), new Rings(allocator, 1, layout));
+    }
+
+    /** Goes on where an earlier process has stopped, so that the packets that came meanwhile are read. */
+    static Qp1Rings inherit(Device device, DmaAllocator allocator) {
+        Registers queuePair = device.registers().at(1);
+        Qp1Rings qp1 = new Qp1Rings(device, allocator.memory(), Rings.inherit(allocator, queuePair));
+        allocator.keep(qp1.frames, (long) qp1.depth * FRAME_BYTES);
+        qp1.taken = queuePair.get(Field.RQ_CONSUMER);
+        qp1.posted = queuePair.get(Field.SQ_PRODUCER);
+        // Without completions the ring counts as full, until STATQP says that it is empty.
+        qp1.completed = device.settings().qp1Completions()
+                ? queuePair.get(Field.CQ_HEAD)
+                : RingIndex.next(qp1.posted, qp1.depth);
+        return qp1;
+    }
+
+    Device device() {
+        return device;
     }
 
     /** Ends what an earlier process has left running, perhaps in this same memory. */

@@ -10,6 +10,7 @@ import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.FrameBuilder;
 import io.rocecm.ernic.InterruptLine;
 import io.rocecm.ernic.device.Device;
+import io.rocecm.ernic.device.Settings;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.Registers;
@@ -37,13 +38,13 @@ public final class Qp1Transport implements Transport {
     private static final int MOST_QUEUED = 4096;
     private static final int POLLS_WHEN_CLOSING = 1000;
 
-    private final Device device;
-    private final Qp1Rings rings;
+    private final Settings settings;
     private final Router router;
     private final Loop loop;
     private final boolean ownsLoop;
     private final NextHops nextHops;
     private final Queue<Frame> queued = new ArrayDeque<>();
+    private volatile @Nullable Qp1Rings rings;
     private @Nullable InterruptLine interrupts;
     private Receiver receiver = frame -> {};
     private Scheduler.@Nullable Timer timer;
@@ -52,19 +53,30 @@ public final class Qp1Transport implements Transport {
     private boolean stopped;
 
     public Qp1Transport(
-            Device device,
-            Qp1Rings rings,
-            Router router,
-            Loop loop,
-            boolean ownsLoop,
-            @Nullable InterruptLine interrupts) {
-        this.device = device;
-        this.rings = rings;
+            Settings settings, Router router, Loop loop, boolean ownsLoop, @Nullable InterruptLine interrupts) {
+        this.settings = settings;
         this.router = router;
         this.loop = loop;
         this.ownsLoop = ownsLoop;
         this.interrupts = interrupts;
         nextHops = new NextHops(router, loop, this::routed, () -> receiver.sendFailed());
+    }
+
+    /** Gives the transport its rings, which a driver that adopts has only once it has done so. */
+    public void plugInto(Qp1Rings running) {
+        rings = running;
+    }
+
+    private Qp1Rings rings() {
+        Qp1Rings running = rings;
+        if (running == null) {
+            throw new IllegalStateException(Device.NOT_ADOPTED);
+        }
+        return running;
+    }
+
+    private Device device() {
+        return rings().device();
     }
 
     @Override
@@ -74,7 +86,7 @@ public final class Qp1Transport implements Transport {
 
     @Override
     public int sourcePort() {
-        return device.settings().profile().udpSourcePort();
+        return settings.profile().udpSourcePort();
     }
 
     @Override
@@ -90,12 +102,12 @@ public final class Qp1Transport implements Transport {
     @Override
     public List<Link> bind(InetAddress local) throws IOException {
         List<Link> links = router.links(local);
-        if (local.isAnyLocalAddress()) {
-            links = oneOfEachFamily(links);
-        }
         try {
-            device.registers().checkAlive();
-            links.forEach(link -> device.addresses().fix(link.address(), link.mac()));
+            if (local.isAnyLocalAddress()) {
+                links = oneOfEachFamily(links);
+            }
+            device().registers().checkAlive();
+            links.forEach(link -> device().addresses().fix(link.address(), link.mac()));
         } catch (IllegalStateException e) {
             throw new BindException(e.getMessage());
         }
@@ -111,9 +123,9 @@ public final class Qp1Transport implements Transport {
         List<Link> chosen = new ArrayList<>();
         for (Link link : all) {
             InetAddress address = link.address();
-            boolean suits = device.addresses().isEmpty()
+            boolean suits = device().addresses().isEmpty()
                     ? !address.isLoopbackAddress() && !address.isLinkLocalAddress()
-                    : address.equals(device.addresses().held(address instanceof Inet6Address));
+                    : device().addresses().includes(address);
             if (suits) {
                 chosen.add(link);
             }
@@ -134,7 +146,7 @@ public final class Qp1Transport implements Transport {
 
     @Override
     public CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer) {
-        return nextHops.route(from == null ? device.addresses().held(peer instanceof Inet6Address) : from, peer);
+        return nextHops.route(from == null ? device().addresses().held(peer instanceof Inet6Address) : from, peer);
     }
 
     @Override
@@ -177,16 +189,16 @@ public final class Qp1Transport implements Transport {
     }
 
     private void transmit() {
-        if (queued.isEmpty() && rings.outstanding() == 0) {
+        if (queued.isEmpty() && rings().outstanding() == 0) {
             return;
         }
-        device.registers().checkAlive();
-        for (int failed = rings.reap(); failed > 0; failed--) {
+        device().registers().checkAlive();
+        for (int failed = rings().reap(); failed > 0; failed--) {
             receiver.sendFailed();
         }
-        while (!queued.isEmpty() && rings.hasRoom()) {
+        while (!queued.isEmpty() && rings().hasRoom()) {
             Frame frame = queued.remove();
-            rings.post(frame);
+            rings().post(frame);
             receiver.sent(frame);
         }
     }
@@ -195,7 +207,7 @@ public final class Qp1Transport implements Transport {
         InterruptLine line = interrupts;
         if (line != null) {
             // The causes of data traffic would wake us for nothing.
-            Registers registers = device.registers();
+            Registers registers = device().registers();
             registers.write(Register.INTEN, Field.MAD_INTERRUPT.mask(registers.generation()));
             line.start(() -> loop.execute(() -> interrupted(line)), e -> loop.execute(() -> pollInstead(e)));
             line.unmask();
@@ -208,17 +220,17 @@ public final class Qp1Transport implements Transport {
         if (stopped) {
             return;
         }
-        if (device.registers().isDead()) {
+        if (device().registers().isDead()) {
             giveUp(new IllegalStateException(Registers.DEAD));
             return;
         }
-        device.registers().with(Field.MAD_INTERRUPT, 1).write();
+        device().registers().with(Field.MAD_INTERRUPT, 1).write();
         line.unmask();
         poll();
     }
 
     private void pollInstead(IOException failure) {
-        device.settings().warnings().accept("interrupts have failed, so QP1 is polled: " + Stages.describe(failure));
+        settings.warnings().accept("interrupts have failed, so QP1 is polled: " + Stages.describe(failure));
         interrupts = null;
         arm();
     }
@@ -228,14 +240,13 @@ public final class Qp1Transport implements Transport {
         int received = 0;
         try {
             // At most one ringful, so that a flood leaves room for timers.
-            while (!stopped && received < rings.depth() && receiveOne()) {
+            while (!stopped && received < rings().depth() && receiveOne()) {
                 received++;
             }
         } finally {
             pauseNanos = received > 0
                     ? FIRST_PAUSE_NANOS
-                    : Math.min(
-                            2 * pauseNanos, device.settings().qp1PollInterval().toNanos());
+                    : Math.min(2 * pauseNanos, settings.qp1PollInterval().toNanos());
             arm();
         }
     }
@@ -244,7 +255,7 @@ public final class Qp1Transport implements Transport {
         Decoded<Frame> next;
         try {
             transmit();
-            next = rings.take();
+            next = rings().take();
         } catch (RuntimeException e) {
             giveUp(e);
             return false;
@@ -260,7 +271,7 @@ public final class Qp1Transport implements Transport {
 
     /** With interrupts there is a timer only while sends are under way, and once more after traffic. */
     private void arm() {
-        boolean busy = rings.outstanding() > 0 || !queued.isEmpty() || pauseNanos == FIRST_PAUSE_NANOS;
+        boolean busy = rings().outstanding() > 0 || !queued.isEmpty() || pauseNanos == FIRST_PAUSE_NANOS;
         if (timer == null && !stopped && (busy || (receiving && interrupts == null))) {
             timer = loop.schedule(Duration.ofNanos(pauseNanos), this::poll);
         }
@@ -274,7 +285,7 @@ public final class Qp1Transport implements Transport {
     }
 
     private void giveUp(RuntimeException cause) {
-        device.settings().warnings().accept("QP1 has stopped: " + Stages.describe(cause));
+        settings.warnings().accept("QP1 has stopped: " + Stages.describe(cause));
         halt();
     }
 
@@ -289,7 +300,7 @@ public final class Qp1Transport implements Transport {
     /** Gives the last frames, such as a DREP, the microseconds that they need. On the loop, before the device closes. */
     public void stop() {
         try {
-            for (int polls = 0; !stopped && polls < POLLS_WHEN_CLOSING; polls++) {
+            for (int polls = 0; !stopped && rings != null && polls < POLLS_WHEN_CLOSING; polls++) {
                 transmit();
             }
         } catch (RuntimeException e) {

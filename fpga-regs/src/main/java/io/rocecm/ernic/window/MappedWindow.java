@@ -23,6 +23,7 @@ public final class MappedWindow implements RegisterWindow {
     private static final Path UIO_DEVICES = Path.of("/sys/class/uio");
 
     private final String name;
+    private final String place;
     private final boolean writable;
     private final IntBuffer words;
     private final Runnable release;
@@ -31,8 +32,9 @@ public final class MappedWindow implements RegisterWindow {
 
     private boolean closed;
 
-    private MappedWindow(String name, boolean writable, IntBuffer words, Runnable release) {
+    private MappedWindow(String name, String place, boolean writable, IntBuffer words, Runnable release) {
         this.name = name;
+        this.place = place;
         this.writable = writable;
         this.words = words;
         this.release = release;
@@ -76,7 +78,7 @@ public final class MappedWindow implements RegisterWindow {
             if (!Platform.isLinux()) {
                 throw new IOException("cannot map " + name + ": devices can be mapped only on Linux");
             }
-            return map(file, name, extent, writable);
+            return map(file, name, "%s@0x%x".formatted(file, offset), extent, writable);
         } catch (LinkageError e) {
             throw new IOException(
                     "cannot map " + name + ": JNA did not load; set jna.tmpdir to a directory that"
@@ -104,7 +106,8 @@ public final class MappedWindow implements RegisterWindow {
         return "no permission to open " + name + ": run as root, or give this user access to it";
     }
 
-    private static RegisterWindow map(Path file, String name, Extent extent, boolean writable) throws IOException {
+    private static RegisterWindow map(Path file, String name, String place, Extent extent, boolean writable)
+            throws IOException {
         int descriptor;
         try {
             descriptor = Libc.open(file.toString(), writable);
@@ -121,7 +124,7 @@ public final class MappedWindow implements RegisterWindow {
             IntBuffer words = address.getByteBuffer(extent.offset - start, extent.size)
                     .order(ByteOrder.LITTLE_ENDIAN)
                     .asIntBuffer();
-            return new MappedWindow(name, writable, words, () -> {
+            return new MappedWindow(name, place, writable, words, () -> {
                 Libc.unmap(address, length);
                 Libc.close(descriptor);
             });
@@ -184,6 +187,11 @@ public final class MappedWindow implements RegisterWindow {
         } finally {
             mapping.unlockWrite(stamp);
         }
+    }
+
+    /** The file and the offset, in the same words however the file was named. */
+    public String place() {
+        return place;
     }
 
     @Override

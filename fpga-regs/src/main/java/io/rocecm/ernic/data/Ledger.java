@@ -1,0 +1,122 @@
+package io.rocecm.ernic.data;
+
+import io.rocecm.ernic.DmaMemory;
+import io.rocecm.ernic.device.DmaAllocator;
+import io.rocecm.ernic.device.DmaAllocator.Piece;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The local regions, which have no entry in the device's table, written down in the DMA memory for a later process. It is
+ * a chain of pages, of which the first is the memory's first piece. A page holds the mark and the next page's offset, and
+ * then pairs of an offset and a size. Each change takes effect with its last word, so a kill cannot tear it.
+ */
+public final class Ledger {
+    /** A whole page, so that the pieces after it keep the memory's own alignment. */
+    private static final int PAGE_BYTES = 4096;
+
+    private static final int ENTRY_BYTES = 2 * Integer.BYTES;
+    /** A new layout, of this or of anything else that a later process relies on, needs a new mark. */
+    private static final int MARK = 0x314C_4352;
+
+    private final DmaAllocator allocator;
+    private final DmaMemory memory;
+    private final Deque<Long> freeEntries = new ArrayDeque<>();
+    /** From a region's address to that of its entry. */
+    private final Map<Long, Long> entries = new HashMap<>();
+
+    private long lastPage;
+
+    /** Before anything else is allocated. It writes nothing. */
+    Ledger(DmaAllocator allocator) {
+        this.allocator = allocator;
+        memory = allocator.memory();
+        lastPage = allocator.allocate(PAGE_BYTES, "the list of regions").address();
+    }
+
+    /** Whether a driver has kept a ledger in this memory. */
+    public static boolean isIn(DmaMemory memory) {
+        return isPage(memory, DmaAllocator.rounded(memory.busAddress()));
+    }
+
+    /** For a driver that keeps none, and may put anything in its place. */
+    static void erase(DmaMemory memory) {
+        if (isIn(memory)) {
+            memory.writeWord(DmaAllocator.rounded(memory.busAddress()), 0);
+        }
+    }
+
+    void startEmpty() {
+        format(lastPage);
+    }
+
+    /** Goes on with the ledger that {@link #isIn} the memory, and keeps the memory of its regions. */
+    List<Piece> inherit() {
+        List<Piece> regions = new ArrayList<>();
+        Set<Long> seen = new HashSet<>();
+        for (long page = lastPage; isPage(memory, page) && seen.add(page); page = addressAt(page + Integer.BYTES)) {
+            lastPage = page;
+            allocator.keep(page, PAGE_BYTES);
+            for (long entry = page + ENTRY_BYTES; entry < page + PAGE_BYTES; entry += ENTRY_BYTES) {
+                long address = addressAt(entry);
+                int size = memory.readWord(entry + Integer.BYTES);
+                if (size > 0 && memory.contains(address, size) && entries.putIfAbsent(address, entry) == null) {
+                    regions.add(allocator.keep(address, size));
+                } else {
+                    freeEntries.add(entry);
+                }
+            }
+        }
+        return regions;
+    }
+
+    void add(Piece region) {
+        if (freeEntries.isEmpty()) {
+            long page = allocator.allocate(PAGE_BYTES, "the list of regions").address();
+            format(page);
+            writeAddress(lastPage + Integer.BYTES, page);
+            lastPage = page;
+        }
+        long entry = freeEntries.pop();
+        writeAddress(entry, region.address());
+        memory.writeWord(entry + Integer.BYTES, (int) region.bytes());
+        entries.put(region.address(), entry);
+    }
+
+    void remove(long address) {
+        Long entry = entries.remove(address);
+        if (entry != null) {
+            memory.writeWord(entry + Integer.BYTES, 0);
+            freeEntries.push(entry);
+        }
+    }
+
+    private static boolean isPage(DmaMemory memory, long page) {
+        return page % DmaAllocator.ALIGNMENT == 0 && memory.contains(page, PAGE_BYTES) && memory.readWord(page) == MARK;
+    }
+
+    /** The last page's link is 0: it leads to the first page, or to no page at all. */
+    private void format(long page) {
+        for (int offset = 0; offset < PAGE_BYTES; offset += Integer.BYTES) {
+            memory.writeWord(page + offset, 0);
+        }
+        memory.writeWord(page, MARK);
+        for (long entry = page + ENTRY_BYTES; entry < page + PAGE_BYTES; entry += ENTRY_BYTES) {
+            freeEntries.add(entry);
+        }
+    }
+
+    private long addressAt(long word) {
+        return memory.busAddress() + memory.readWord(word);
+    }
+
+    private void writeAddress(long word, long address) {
+        memory.writeWord(word, (int) (address - memory.busAddress()));
+    }
+}
