@@ -7,6 +7,7 @@ import org.jspecify.annotations.NullMarked;
  * any release, and enums may gain constants.
  */
 @NullMarked
+@SuppressWarnings("module") // The module named below is built after this one.
 module io.rocecm.capture {
     requires io.netty.common;
     requires io.rocecm.iwarp;
@@ -20,4 +21,6 @@ module io.rocecm.capture {
     exports io.rocecm.capture.file;
     exports io.rocecm.capture.packet;
     exports io.rocecm.capture.replay;
+    exports io.rocecm.capture.internal to
+            io.rocecm.host;
 }

@@ -3,7 +3,6 @@ package io.rocecm.host;
 import io.rocecm.api.Endpoint;
 import io.rocecm.iwarp.IwarpEndpoint;
 import io.rocecm.transport.RoceEndpoint;
-import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.SortedMap;
@@ -11,7 +10,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint that is assembled from settings, with the transport, the device and the recording that it owns. */
-public final class HostedEndpoint implements Closeable {
+public final class HostedEndpoint implements AutoCloseable {
     private static final String UNCONFIRMED = "unconfirmed.dreq";
     private static final int KEEP_ALIVE_PROBES = 6;
 
@@ -34,10 +33,11 @@ public final class HostedEndpoint implements Closeable {
     }
 
     private static HostedEndpoint openRoce(RoceSettings roce, Surroundings surroundings) throws IOException {
-        Recording recording = Recording.open(roce.recording(), surroundings.clock());
+        Recording recording = Recording.live(roce.recording(), surroundings.operator());
         RoceAssembly parts = new RoceAssembly(roce, surroundings);
         try {
-            RoceEndpoint.Builder builder = parts.open(recording::tap).callbacks(surroundings.callbacks());
+            RoceEndpoint.Builder builder = parts.open(wire -> recording.tap(wire, surroundings.clock()))
+                    .callbacks(surroundings.callbacks());
             roce.applyTo(builder);
             return new HostedEndpoint(builder.open(), parts, recording);
         } catch (IOException | RuntimeException e) {
@@ -85,7 +85,7 @@ public final class HostedEndpoint implements Closeable {
 
     /** Disconnects every peer, and completes the recording. */
     @Override
-    public void close() throws IOException {
+    public void close() {
         long before = unconfirmed();
         endpoint.close();
         unconfirmedAtClose += unconfirmed() - before;

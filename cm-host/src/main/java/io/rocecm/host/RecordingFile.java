@@ -3,31 +3,49 @@ package io.rocecm.host;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.rocecm.capture.internal.PcapFormat;
+import io.rocecm.capture.internal.Pipes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The file of a recording. It is opened at once but replaced only by the first write, so a command that is refused
- * leaves an earlier capture alone, or one that another process is still writing.
+ * The file of a recording, which one thread at a time writes whole records to. Only the first write replaces it, so a
+ * command that is refused leaves an earlier capture alone, or one that another process is still writing.
  */
 final class RecordingFile extends OutputStream {
     private final Path path;
-    private final FileChannel file;
+    private final boolean regular;
+    /** Null for a pipe until the first write, since opening one waits for its reader. */
+    private volatile @Nullable FileChannel file;
+
+    private volatile boolean spared;
+    private volatile boolean closed;
     private boolean replaced;
-    private boolean spared;
+    private long wholeBytes;
 
     RecordingFile(Path path) throws IOException {
         this.path = path;
-        file = FileChannel.open(path, CREATE, WRITE);
+        if (!Pipes.isPipe(path)) {
+            file = FileChannel.open(path, CREATE, WRITE);
+        } else if (!Files.isWritable(path)) {
+            throw new AccessDeniedException(path.toString());
+        }
+        regular = Files.isRegularFile(path);
+    }
+
+    boolean isRegular() {
+        return regular;
     }
 
     /** Discards all further writes, unless the file has been replaced already. */
-    synchronized void spare() {
-        spared = !replaced;
+    void spare() {
+        spared = true;
     }
 
     @Override
@@ -36,26 +54,53 @@ final class RecordingFile extends OutputStream {
     }
 
     @Override
-    public synchronized void write(byte[] bytes, int offset, int length) throws IOException {
-        if (spared) {
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+        if (spared && !replaced) {
             return;
         }
-        try {
-            if (!replaced && Files.isRegularFile(path)) {
-                file.truncate(0);
-            }
+        FileChannel channel = file;
+        if (channel == null) {
+            channel = FileChannel.open(path, WRITE);
+            file = channel;
+        }
+        if (closed) {
+            channel.close();
+        }
+        if (!replaced) {
             replaced = true;
-            ByteBuffer rest = ByteBuffer.wrap(bytes, offset, length);
-            while (rest.hasRemaining()) {
-                file.write(rest);
+            trim(channel);
+            append(channel, ByteBuffer.wrap(PcapFormat.fileHeader()));
+        }
+        append(channel, ByteBuffer.wrap(bytes, offset, length));
+    }
+
+    private void append(FileChannel channel, ByteBuffer records) throws IOException {
+        int length = records.remaining();
+        try {
+            while (records.hasRemaining()) {
+                channel.write(records);
             }
         } catch (IOException e) {
-            throw new IOException(path + ": " + e.getMessage(), e);
+            // A disk that fills up takes part of a record.
+            trim(channel);
+            throw e;
+        }
+        wholeBytes += length;
+    }
+
+    private void trim(FileChannel channel) throws IOException {
+        if (regular) {
+            channel.truncate(wholeBytes);
         }
     }
 
+    /** Also ends a write that is waiting for a reader. */
     @Override
     public void close() throws IOException {
-        file.close();
+        closed = true;
+        FileChannel channel = file;
+        if (channel != null) {
+            channel.close();
+        }
     }
 }

@@ -113,7 +113,7 @@ final class RoceAssembly {
     }
 
     private Ernic.Builder configure(RegisterWindow window) {
-        Ernic.Builder driver = Ernic.builder(window).warnings(surroundings.warnings());
+        Ernic.Builder driver = Ernic.builder(window).warnings(surroundings.operator()::warn);
         settings.ernic().applyTo(driver);
         settings.route().addresses().forEach(driver::address);
         Optional.ofNullable(settings.qp1()).ifPresent(qp1 -> qp1.applyTo(driver));
@@ -138,7 +138,7 @@ final class RoceAssembly {
         if (model != null) {
             model.unplug();
             Stream.concat(model.mistakes().stream(), model.fatalErrors().stream())
-                    .forEach(line -> surroundings.warnings().accept("the model: " + line));
+                    .forEach(line -> surroundings.operator().warn("the model: " + line));
         }
     }
 }

@@ -14,14 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param network opens the wire, whose loop is then the protocol's clock
  * @param clock dates the frames of a recording
  * @param callbacks runs the application's callbacks
- * @param warnings must not block
  * @param registerTrace if not null, is shown each write to an ERNIC, and must not block
  */
 public record Surroundings(
         Network network,
         InstantSource clock,
         Executor callbacks,
-        Consumer<String> warnings,
+        Operator operator,
         @Nullable Consumer<RegisterWrite> registerTrace) {
     /** Where RoCE's wire comes from. The host's own is {@link TransportChoice#open}. */
     @FunctionalInterface

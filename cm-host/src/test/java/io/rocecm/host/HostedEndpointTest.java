@@ -77,6 +77,7 @@ class HostedEndpointTest {
     private HostedEndpoint open(InetAddress address, EndpointSettings settings) throws IOException {
         InstantSource clock = () -> Instant.EPOCH.plusNanos(loop.nanoTime());
         return HostedEndpoint.open(
-                settings, new Surroundings((wire, route) -> network.attach(address), clock, loop, warning -> {}, null));
+                settings,
+                new Surroundings((wire, route) -> network.attach(address), clock, loop, new DeafOperator(), null));
     }
 }

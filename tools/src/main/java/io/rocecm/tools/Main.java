@@ -3,8 +3,8 @@ package io.rocecm.tools;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.cli.Interrupt;
 import io.rocecm.tools.output.Console;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
+import io.rocecm.tools.output.StandardStream;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
@@ -15,15 +15,17 @@ public final class Main {
     /** Leaves the JVM time to be gone within 5 s of the signal. */
     private static final long GRACE_MILLIS = 4500;
 
-    private static final long WARNING_MILLIS = 200;
+    private static final Duration WARNING_PATIENCE = Duration.ofMillis(200);
 
     private Main() {}
 
     public static void main(String[] args) {
-        configureLibraries(List.of(args).contains("--debug"));
+        boolean debug = List.of(args).contains("--debug");
+        Console console = new Console(StandardStream.out(), StandardStream.err());
+        Thread.setDefaultUncaughtExceptionHandler(new LastResort(console, debug));
+        System.setErr(console.errorStream());
+        configureLibraries(debug);
 
-        Console console =
-                new Console(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
         Interrupt interrupt = new Interrupt();
         CompletableFuture<Integer> status = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> finishAfterSignal(interrupt, status, console)));
@@ -38,6 +40,9 @@ public final class Main {
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         // Digits in results are for scripts too.
         Locale.setDefault(Locale.ROOT);
+        if (System.getProperty("java.util.logging.config.file") == null) {
+            System.getProperties().putIfAbsent("java.util.logging.config.class", LibraryLog.class.getName());
+        }
         System.setProperty("java.util.logging.SimpleFormatter.format", debug ? "rocecm: %5$s%6$s%n" : "rocecm: %5$s%n");
     }
 
@@ -47,7 +52,7 @@ public final class Main {
         }
     }
 
-    /** Says so if time runs out, but does not wait long for that either: nobody may be reading. */
+    /** Says so if time runs out. */
     static int awaitStatus(CompletableFuture<Integer> status, long millis, Console console) {
         Integer inTime = status.copy()
                 .completeOnTimeout(null, millis, TimeUnit.MILLISECONDS)
@@ -55,10 +60,7 @@ public final class Main {
         if (inTime != null) {
             return inTime;
         }
-        Runnable warn = () -> console.warn("could not finish within 5 s of the signal, so the output is incomplete");
-        CompletableFuture.runAsync(warn)
-                .completeOnTimeout(null, WARNING_MILLIS, TimeUnit.MILLISECONDS)
-                .join();
+        console.lastWords("could not finish within 5 s of the signal, so the output is incomplete", WARNING_PATIENCE);
         return Exit.FAILED;
     }
 }

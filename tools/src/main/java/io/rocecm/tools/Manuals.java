@@ -53,7 +53,9 @@ final class Manuals {
         arguments.stream()
                 .filter(argument -> !argument.hidden())
                 .forEach(argument -> item(label(argument), argument.description()));
-        section("EXIT STATUS", "0 done; 1 the connection or the check failed; 2 bad usage or unusable input.");
+        section(
+                "EXIT STATUS",
+                "0 done; 1 the connection or the check failed; 2 bad usage, unusable input or a failed write.");
         if (command.usageMessage().footer().length > 0) {
             section("NOTES", command.usageMessage().footer());
         }

@@ -6,6 +6,7 @@ import io.rocecm.tools.capture.DiffCommand;
 import io.rocecm.tools.capture.ReplayCommand;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.cli.Faults;
 import io.rocecm.tools.cli.Interrupt;
 import io.rocecm.tools.demo.DemoCommand;
 import io.rocecm.tools.live.BenchCommand;
@@ -30,7 +31,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -80,13 +80,23 @@ final class Rocecm extends CommandContext {
 
     static int run(Console console, Interrupt interrupt, String... args) {
         Rocecm rocecm = new Rocecm(console, interrupt);
-        CommandLine parser = withCommands(new CommandLine(rocecm), args)
+        int status;
+        try {
+            status = rocecm.execute(args);
+        } catch (RuntimeException | Error fault) {
+            status = rocecm.failed(fault);
+        }
+        return console.finish(interrupt::patience, status == Exit.UNUSABLE) ? status : Exit.UNUSABLE;
+    }
+
+    private int execute(String... args) {
+        CommandLine parser = withCommands(new CommandLine(this), args)
                 .setOut(console.out())
                 .setErr(console.err())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .setParameterExceptionHandler(rocecm::badUsage)
-                .setExecutionExceptionHandler(rocecm::failed);
+                .setParameterExceptionHandler(this::badUsage)
+                .setExecutionExceptionHandler((fault, command, parsed) -> failed(fault));
         Values.register(parser);
         if (args.length == 0) {
             parser.usage(console.err());
@@ -128,14 +138,14 @@ final class Rocecm extends CommandContext {
         return fault.getArgSpec() instanceof CommandLine.Model.OptionSpec option ? option.longestName() + ": " : "";
     }
 
-    private int failed(Exception fault, CommandLine command, ParseResult parsed) {
+    private int failed(Throwable fault) {
         Throwable cause = fault instanceof UncheckedIOException wrapper ? wrapper.getCause() : fault;
         if (cause instanceof FileSystemException file) {
             console.warn(file.getFile() + ": " + explain(file));
         } else if (cause instanceof IOException || cause instanceof IllegalArgumentException) {
             console.warn(Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
         } else {
-            console.warn("internal error: " + cause + (debug ? "" : " (--debug shows where)"));
+            console.warn(Faults.describe(fault, debug));
         }
         if (debug) {
             fault.printStackTrace(console.err());

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rocecm.tools.Invocation.Result;
 import io.rocecm.tools.cli.Interrupt;
 import io.rocecm.tools.output.Console;
+import io.rocecm.tools.output.StandardStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -97,9 +98,13 @@ class DecodeAndDiffTest {
     }
 
     @Test
-    void stopsQuietlyWhenItsReaderHasGone() throws IOException {
-        OutputStream closed = OutputStream.nullOutputStream();
-        closed.close();
+    void stopsQuietlyWhenItsReaderHasGone() {
+        OutputStream closed = new OutputStream() {
+            @Override
+            public void write(int oneByte) throws IOException {
+                throw new StandardStream.ReaderGoneException(new IOException());
+            }
+        };
         ByteArrayOutputStream err = new ByteArrayOutputStream();
 
         assertThat(Rocecm.run(new Console(closed, err), new Interrupt(), "decode", RPING))

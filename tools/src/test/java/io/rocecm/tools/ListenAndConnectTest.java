@@ -5,12 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.tools.Invocation.Result;
-import io.rocecm.tools.cli.Interrupt;
 import io.rocecm.tools.options.Values;
-import io.rocecm.tools.output.Console;
-import java.io.OutputStream;
-import java.io.PipedInputStream;
-import java.io.PipedOutputStream;
+import java.lang.management.ManagementFactory;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -18,9 +14,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -147,16 +144,33 @@ class ListenAndConnectTest {
         recorder.interrupt();
     }
 
-    @Test
-    void aListenerEndsOnceItsReaderHasGone() throws Exception {
-        PipedInputStream reader = new PipedInputStream();
-        Console console = new Console(new PipedOutputStream(reader), OutputStream.nullOutputStream());
-        CompletableFuture<Integer> status = CompletableFuture.supplyAsync(
-                () -> Rocecm.run(console, new Interrupt(), "listen", address), task -> new Thread(task).start());
-        assertThat(reader.read()).isEqualTo('l');
-        reader.close();
-        assertThat(run("connect", address).status()).isZero();
-        assertThat(status.join()).isZero();
+    @ParameterizedTest
+    @CsvSource({"--hold,--connections 300", "--delay,--in-flight 300 --timeout 500ms"})
+    void aTimerDoesNotOutliveItsConnection(String timer, String load) throws Exception {
+        long before = pendingTimers();
+        Invocation listener = listen(timer, "1h", "--device", "none");
+        run(("bench " + address + " --warm-up 0 " + load).split(" "));
+        listener.awaitOutput("#100 request");
+        for (int tries = 0; tries < 20 && pendingTimers() - before >= 50; tries++) {
+            Thread.sleep(100);
+        }
+        long kept = pendingTimers() - before;
+        listener.interrupt();
+
+        assertThat(kept).isLessThan(50);
+    }
+
+    /** Those of this JVM that survive a collection. */
+    private static long pendingTimers() throws JMException {
+        String histogram = (String) ManagementFactory.getPlatformMBeanServer()
+                .invoke(
+                        new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                        "gcClassHistogram",
+                        new Object[] {null},
+                        new String[] {String[].class.getName()});
+        return Docs.find("(\\d+) +\\d+ +java\\S+ScheduledFutureTask", histogram).stream()
+                .mapToLong(Long::parseLong)
+                .sum();
     }
 
     @Test

@@ -1,14 +1,14 @@
 package io.rocecm.capture.file;
 
+import static io.rocecm.capture.internal.PcapFormat.FILE_HEADER_BYTES;
+import static io.rocecm.capture.internal.PcapFormat.MAGIC_NANOS;
+import static io.rocecm.capture.internal.PcapFormat.MAJOR_VERSION;
+import static io.rocecm.capture.internal.PcapFormat.RECORD_HEADER_BYTES;
+
 import java.io.IOException;
 
 /** Classic pcap: a file header, then a record header before each frame. */
 final class PcapParser implements FrameParser {
-    static final int MAGIC_NANOS = 0xA1B23C4D;
-    static final int FILE_HEADER_BYTES = 24;
-    static final int RECORD_HEADER_BYTES = 16;
-    static final int MAJOR_VERSION = 2;
-    static final int MINOR_VERSION = 4;
 
     private static final int MAGIC_MICROS = 0xA1B2C3D4;
     /** The "modified" format, whose record headers go on with an interface index, a protocol and a packet type. */

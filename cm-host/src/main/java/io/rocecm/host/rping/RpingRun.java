@@ -216,6 +216,9 @@ public final class RpingRun implements RequestHandler {
         try {
             return future.get();
         } catch (ExecutionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
             throw e.getCause() instanceof IOException io ? io : new IOException(e.getMessage(), e);
         }
     }

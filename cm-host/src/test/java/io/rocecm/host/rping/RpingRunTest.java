@@ -6,6 +6,7 @@ import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.Ending;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.host.DeafOperator;
 import io.rocecm.host.HostedEndpoint;
 import io.rocecm.host.PlainSettings;
 import io.rocecm.host.Surroundings;
@@ -40,8 +41,8 @@ class RpingRunTest {
 
     @BeforeEach
     void connect() throws IOException {
-        Surroundings real =
-                new Surroundings(TransportChoice::open, InstantSource.system(), Runnable::run, warning -> {}, null);
+        Surroundings real = new Surroundings(
+                TransportChoice::open, InstantSource.system(), Runnable::run, new DeafOperator(), null);
         server = HostedEndpoint.open(PlainSettings.model(null, null), real);
         client = HostedEndpoint.open(PlainSettings.model(null, null), real);
         server.endpoint().listen(address, requested::complete);
@@ -51,7 +52,7 @@ class RpingRunTest {
     }
 
     @AfterEach
-    void close() throws IOException {
+    void close() {
         client.close();
         server.close();
     }

@@ -10,6 +10,7 @@ import io.rocecm.capture.file.CaptureReader;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.output.Console;
+import io.rocecm.tools.output.OutputFiles;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
@@ -75,7 +76,7 @@ public final class AnalyzeCommand implements Callable<Integer> {
             text.lines(analysis).forEach(console::line);
         }
         if (page != null) {
-            write(page, html.page(analysis));
+            OutputFiles.write(page, html.page(analysis));
         }
         return check && analysis.count(Severity.ERROR) > 0 ? Exit.FAILED : Exit.DONE;
     }
@@ -87,14 +88,6 @@ public final class AnalyzeCommand implements Callable<Integer> {
             return analyzer.finish();
         } catch (IOException e) {
             throw CaptureInput.named(CaptureInput.nameOf(file), e);
-        }
-    }
-
-    private static void write(Path target, String text) throws IOException {
-        try {
-            Files.writeString(target, text);
-        } catch (IOException e) {
-            throw CaptureInput.named(target.toString(), e);
         }
     }
 

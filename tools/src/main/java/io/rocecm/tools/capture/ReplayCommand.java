@@ -2,8 +2,6 @@ package io.rocecm.tools.capture;
 
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.capture.file.PcapTap;
-import io.rocecm.capture.file.PcapWriter;
 import io.rocecm.capture.replay.LiveReplay;
 import io.rocecm.capture.replay.OfflineReplay;
 import io.rocecm.capture.replay.ReplaySummary;
@@ -12,6 +10,7 @@ import io.rocecm.ernic.Ernic;
 import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.RegisterWrite;
 import io.rocecm.ernic.model.ErnicModel;
+import io.rocecm.host.Recording;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.transport.Transport;
@@ -26,10 +25,7 @@ import java.time.InstantSource;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -127,15 +123,11 @@ public final class ReplayCommand implements Callable<Integer> {
     }
 
     private ReplaySummary offline(CaptureInput input, boolean hasFrame, ReplayReport report) throws IOException {
-        try (PcapWriter recording = pcap == null ? null : PcapWriter.create(pcap);
+        try (Recording recording = Recording.offline(pcap, rocecm);
                 OfflineReplay replay = new OfflineReplay(
                         Objects.requireNonNullElse(role, Role.SERVER), () -> device(report::register), result -> {
                             report.connection(result);
-                            if (recording != null) {
-                                result.exchange()
-                                        .forEach(step -> new PcapTap(recording, step::time)
-                                                .onFrame(step.direction(), step.frame()));
-                            }
+                            result.exchange().forEach(step -> recording.add(step.time(), step.frame()));
                         })) {
             try {
                 for (boolean more = hasFrame; more; more = input.next()) {
@@ -169,20 +161,14 @@ public final class ReplayCommand implements Callable<Integer> {
                 replay.add(input.frame());
             }
         }
-        // A slow reader of our output must not stall the protocol.
-        ExecutorService printer = Executors.newSingleThreadExecutor();
-        try (PcapWriter recording = pcap == null ? null : PcapWriter.create(pcap)) {
-            QueuePairPort device = device(write -> printer.execute(() -> report.register(write)));
+        rocecm.console.stopWaiting();
+        try (Recording recording = Recording.live(pcap, rocecm)) {
+            QueuePairPort device = device(report::register);
             rocecm.interrupt.watch().thenRun(replay::stop);
-            Transport udp = UdpTransport.open();
-            Transport transport =
-                    recording == null ? udp : udp.tappedBy(new PcapTap(recording, InstantSource.system()));
-            return replay.start(transport, device, result -> printer.execute(() -> report.connection(result)))
-                    .join();
+            Transport transport = recording.tap(UdpTransport.open(), InstantSource.system());
+            return replay.start(transport, device, report::connection).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
-        } finally {
-            CompletableFuture.runAsync(printer::shutdown, printer).join();
         }
     }
 

@@ -5,15 +5,13 @@ import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.capture.file.PcapTap;
-import io.rocecm.capture.file.PcapWriter;
 import io.rocecm.ernic.Ernic;
 import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.model.ErnicModel;
+import io.rocecm.host.Recording;
 import io.rocecm.host.rping.Rping;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
-import io.rocecm.transport.FrameTap;
 import io.rocecm.transport.MemoryNetwork;
 import io.rocecm.transport.RoceEndpoint;
 import io.rocecm.transport.SimulatedLoop;
@@ -64,10 +62,9 @@ public final class DemoCommand implements Callable<Integer> {
         DemoView view = json
                 ? new DemoEvents(rocecm.console, clock)
                 : new Ladder(rocecm.console, CLIENT, SERVER, traceRegisters);
-        try (PcapWriter recording = pcap == null ? null : PcapWriter.create(pcap)) {
-            FrameTap tap = recording == null ? (direction, frame) -> {} : new PcapTap(recording, clock);
+        try (Recording recording = Recording.offline(pcap, rocecm)) {
             network.intercept(frame -> {
-                tap.onFrame(FrameTap.Direction.SENT, frame);
+                recording.add(clock.instant(), frame);
                 view.frame(frame.ip().source().equals(CLIENT) ? DemoView.Side.CLIENT : DemoView.Side.SERVER, frame);
                 loop.schedule(LATENCY, () -> network.deliver(frame));
             });

@@ -77,7 +77,7 @@ public final class BenchCommand implements Callable<Integer> {
         requireWithin("--connections", connections, MAX_CONNECTIONS);
         requireWithin("--in-flight", inFlight, MAX_IN_FLIGHT);
         Cycles measured;
-        try (LiveSession session = new LiveSession(live, rocecm.console, LiveSession.Callbacks.ON_THE_LOOP)) {
+        try (LiveSession session = new LiveSession(live, rocecm, LiveSession.Callbacks.ON_THE_LOOP)) {
             Supplier<CompletableFuture<Connection>> connect = connector(session.endpoint());
             boolean warms = warmUp == null ? connections >= WORTH_WARMING_UP : !warmUp.isZero();
             measured = warms ? run(connect, MAX_CONNECTIONS, cycles -> endWarmUp(session, cycles)) : null;

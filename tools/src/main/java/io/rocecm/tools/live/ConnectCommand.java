@@ -11,6 +11,7 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.cli.Faults;
 import io.rocecm.tools.options.DepthOptions;
 import io.rocecm.tools.options.LiveOptions;
 import java.io.IOException;
@@ -84,15 +85,11 @@ public final class ConnectCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         ConnectionOptions options = options();
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
-        try (LiveSession session = new LiveSession(live, rocecm.console, LiveSession.Callbacks.ON_OWN_THREAD)) {
+        try (LiveSession session = new LiveSession(live, rocecm, LiveSession.Callbacks.ON_OWN_THREAD)) {
             Endpoint endpoint = session.endpoint();
-            session.betweenCallbacks(() -> endpoint.connect(peer, options).whenComplete((connection, failure) -> {
-                if (failure instanceof ConnectionException typed) {
-                    onFailed(session, typed.ending());
-                } else {
-                    onEstablished(session, connection);
-                }
-            }));
+            session.betweenCallbacks(() -> endpoint.connect(peer, options)
+                    .whenComplete(
+                            (connection, failure) -> Faults.escalating(() -> onOutcome(session, connection, failure))));
             // By then one lost message has been made good, so silence is more than bad luck.
             Duration silence =
                     responseTimeout.plus(options.ackTimeout()).multipliedBy(3).dividedBy(2);
@@ -131,6 +128,16 @@ public final class ConnectCommand implements Callable<Integer> {
         return drops.isEmpty() ? "" : " (dropped: " + drops + ")";
     }
 
+    private void onOutcome(LiveSession session, Connection connection, @Nullable Throwable failure) {
+        if (failure == null) {
+            onEstablished(session, connection);
+        } else if (failure instanceof ConnectionException typed) {
+            onFailed(session, typed.ending());
+        } else {
+            outcome.completeExceptionally(failure);
+        }
+    }
+
     private void onFailed(LiveSession session, Ending ending) {
         if (ending.reason() == EndReason.ADDRESS_UNAVAILABLE) {
             rocecm.console.warn(ending.text());
@@ -144,17 +151,19 @@ public final class ConnectCommand implements Callable<Integer> {
 
     private void onEstablished(LiveSession session, Connection connection) {
         session.log.established(connection, true);
-        connection.ended().thenAccept(ending -> {
-            session.log.disconnected(NUMBER, ending);
-            outcome.complete(
-                    switch (ending.reason()) {
-                        case DISCONNECTED, PEER_DISCONNECTED, ENDPOINT_CLOSED -> Exit.DONE;
-                        default -> Exit.FAILED;
-                    });
-        });
-        session.after(hold, connection::close);
+        connection.ended().thenAccept(ending -> Faults.escalating(() -> onEnded(session, ending)));
+        session.afterUnless(connection.ended(), hold, connection::close);
         if (timeout != null) {
-            session.after(hold.plus(timeout), () -> outOfPatience.complete(true));
+            session.afterUnless(connection.ended(), hold.plus(timeout), () -> outOfPatience.complete(true));
         }
+    }
+
+    private void onEnded(LiveSession session, Ending ending) {
+        session.log.disconnected(NUMBER, ending);
+        outcome.complete(
+                switch (ending.reason()) {
+                    case DISCONNECTED, PEER_DISCONNECTED, ENDPOINT_CLOSED -> Exit.DONE;
+                    default -> Exit.FAILED;
+                });
     }
 }

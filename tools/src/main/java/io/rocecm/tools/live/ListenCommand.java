@@ -10,6 +10,7 @@ import io.rocecm.api.RequestHandler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
+import io.rocecm.tools.cli.Faults;
 import io.rocecm.tools.options.DepthOptions;
 import io.rocecm.tools.options.LiveOptions;
 import java.io.IOException;
@@ -75,6 +76,7 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
 
     private final CompletableFuture<Boolean> enough = new CompletableFuture<>();
     private final Set<Long> open = new HashSet<>();
+    private CompletableFuture<Void> readerCheck = CompletableFuture.completedFuture(null);
     private ConnectionOptions options;
     private LiveSession session;
     private long established;
@@ -90,7 +92,7 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         LiveSession.Callbacks callbacks =
                 quiet && delay.isZero() ? LiveSession.Callbacks.ON_THE_LOOP : LiveSession.Callbacks.ON_OWN_THREAD;
-        try (LiveSession opened = new LiveSession(live, rocecm.console, callbacks)) {
+        try (LiveSession opened = new LiveSession(live, rocecm, callbacks)) {
             session = opened;
             checkData(session.endpoint().limits());
             session.listen(address, backlog, this);
@@ -122,11 +124,11 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
         if (!quiet) {
             session.log.request(request);
         }
-        request.ended().thenAccept(ending -> onEnded(request.number(), ending));
+        request.ended().thenAccept(ending -> Faults.escalating(() -> onEnded(request.number(), ending)));
         if (delay.isZero()) {
             answer(request);
         } else {
-            session.after(delay, () -> answer(request));
+            session.afterUnless(request.ended(), delay, () -> answer(request));
         }
     }
 
@@ -142,7 +144,7 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
         if (reject) {
             request.reject(data);
         } else {
-            request.accept(options).thenAccept(this::onEstablished);
+            request.accept(options).thenAccept(connection -> Faults.escalating(() -> onEstablished(connection)));
         }
     }
 
@@ -153,7 +155,7 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
             session.log.established(connection, false);
         }
         if (hold != null) {
-            session.after(hold, connection::close);
+            session.afterUnless(connection.ended(), hold, connection::close);
         }
     }
 
@@ -165,7 +167,16 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
         } else if (!quiet) {
             session.log.failed(number, ending);
         }
-        if (++ended >= count || (!quiet && rocecm.console.isClosed())) {
+        if (++ended >= count) {
+            enough.complete(true);
+        } else if (!quiet && readerCheck.isDone()) {
+            // Only writing this ending's line shows whether anybody still reads.
+            readerCheck = rocecm.console.written().thenRun(this::endIfUnread);
+        }
+    }
+
+    private void endIfUnread() {
+        if (rocecm.console.readerHasGone()) {
             enough.complete(true);
         }
     }

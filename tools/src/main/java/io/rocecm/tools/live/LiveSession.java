@@ -1,5 +1,6 @@
 package io.rocecm.tools.live;
 
+import io.rocecm.api.Ending;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.Listener;
 import io.rocecm.api.RequestHandler;
@@ -10,8 +11,9 @@ import io.rocecm.host.Recording;
 import io.rocecm.host.Surroundings;
 import io.rocecm.host.Timers;
 import io.rocecm.host.TransportChoice;
+import io.rocecm.tools.cli.CommandContext;
+import io.rocecm.tools.cli.Faults;
 import io.rocecm.tools.options.LiveOptions;
-import io.rocecm.tools.output.Console;
 import io.rocecm.tools.output.EventLog;
 import java.io.IOException;
 import java.time.Duration;
@@ -41,18 +43,19 @@ final class LiveSession implements Timers, AutoCloseable {
         ON_THE_LOOP
     }
 
-    LiveSession(LiveOptions options, Console console, Callbacks callbacks) throws IOException {
+    LiveSession(LiveOptions options, CommandContext context, Callbacks callbacks) throws IOException {
+        context.console.stopWaiting();
         showsCounters = options.counters;
         events.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         events.setRemoveOnCancelPolicy(true);
         InstantSource clock = InstantSource.system();
-        log = new EventLog(console, options.json, clock);
+        log = new EventLog(context.console, options.json, clock);
         Surroundings surroundings = new Surroundings(
                 TransportChoice::open,
                 clock,
-                callbacks == Callbacks.ON_THE_LOOP ? Runnable::run : events,
-                console::warn,
-                options.driver.traceRegisters ? write -> events.execute(() -> log.register(write)) : null);
+                callbacks == Callbacks.ON_THE_LOOP ? Runnable::run : this::execute,
+                context,
+                options.driver.traceRegisters ? write -> execute(() -> log.register(write)) : null);
         try {
             host = HostedEndpoint.open(options.settings(), surroundings);
         } catch (IOException | RuntimeException e) {
@@ -88,6 +91,9 @@ final class LiveSession implements Timers, AutoCloseable {
             if (e.getCause() instanceof RuntimeException unchecked) {
                 throw unchecked;
             }
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
             throw e.getCause() instanceof IOException io ? io : new IOException(e.getCause());
         }
     }
@@ -95,8 +101,18 @@ final class LiveSession implements Timers, AutoCloseable {
     /** Runs a task on that thread later, unless the session is closed first. */
     @Override
     public Scheduler.Timer after(Duration delay, Runnable task) {
-        Future<?> timer = events.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+        Future<?> timer = events.schedule(() -> Faults.escalating(task), delay.toNanos(), TimeUnit.NANOSECONDS);
         return () -> timer.cancel(false);
+    }
+
+    /** As {@link #after}, but the task and all that it holds are let go of once the connection or request has ended. */
+    @SuppressWarnings("FutureReturnValueIgnored") // An ending never fails.
+    void afterUnless(CompletableFuture<Ending> ended, Duration delay, Runnable task) {
+        ended.thenRun(after(delay, task)::cancel);
+    }
+
+    private void execute(Runnable task) {
+        events.execute(() -> Faults.escalating(task));
     }
 
     /** Such as {@code bad-icrc 3, send-failed 1}; empty if no frame was dropped. */
@@ -109,7 +125,7 @@ final class LiveSession implements Timers, AutoCloseable {
 
     /** Disconnects every peer, and returns when the last callback has run. */
     @Override
-    public void close() throws IOException {
+    public void close() {
         try {
             host.close();
         } finally {

@@ -98,7 +98,7 @@ public final class RpingCommand implements Callable<Integer>, RpingRun.Observer 
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         RpingRun rping;
         boolean wentWell;
-        try (LiveSession opened = new LiveSession(live, rocecm.console, LiveSession.Callbacks.ON_OWN_THREAD)) {
+        try (LiveSession opened = new LiveSession(live, rocecm, LiveSession.Callbacks.ON_OWN_THREAD)) {
             session = opened;
             rping = new RpingRun(role(), session, this);
             interrupted.thenRun(rping::stop);

@@ -2,8 +2,7 @@ package io.rocecm.tools.testkit;
 
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.capture.file.PcapTap;
-import io.rocecm.capture.file.PcapWriter;
+import io.rocecm.host.Recording;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.testkit.conform.Conformance;
 import io.rocecm.testkit.conform.Result;
@@ -15,6 +14,7 @@ import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.cli.Usage;
 import io.rocecm.tools.options.RouteOptions;
 import io.rocecm.tools.output.JsonLine;
+import io.rocecm.tools.output.OutputFiles;
 import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -122,7 +122,8 @@ public final class ConformCommand implements Callable<Integer> {
             Files.write(junit, new byte[0]);
         }
         ConformRun run;
-        try (PcapWriter recording = pcap == null ? null : PcapWriter.create(pcap);
+        rocecm.console.stopWaiting();
+        try (Recording recording = Recording.live(pcap, rocecm);
                 Conformance tester = open(address, recording)) {
             if (listen) {
                 rocecm.console.warn("waiting for a client on " + address);
@@ -148,10 +149,9 @@ public final class ConformCommand implements Callable<Integer> {
                 "--vlan and --vlan-priority need --via raw:IFACE");
     }
 
-    private Conformance open(ServiceAddress address, @Nullable PcapWriter recording) throws IOException {
+    private Conformance open(ServiceAddress address, Recording recording) throws IOException {
         Transport wire = via.open(route.settings());
-        Conformance.Builder tester = Conformance.builder(
-                recording == null ? wire : wire.tappedBy(new PcapTap(recording, InstantSource.system())));
+        Conformance.Builder tester = Conformance.builder(recording.tap(wire, InstantSource.system()));
         try {
             Optional.ofNullable(from).ifPresent(tester::from);
             Optional.ofNullable(peerData).ifPresent(tester::peerData);
@@ -215,7 +215,7 @@ public final class ConformCommand implements Callable<Integer> {
         }
         Files.createDirectories(directory);
         for (Scenario scenario : scenarios) {
-            Files.writeString(place.apply(scenario), scenario.text());
+            OutputFiles.write(place.apply(scenario), scenario.text());
         }
         rocecm.console.warn("scenarios written to " + directory + ": " + scenarios.size());
     }

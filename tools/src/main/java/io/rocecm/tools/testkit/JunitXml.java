@@ -4,9 +4,9 @@ import io.rocecm.testkit.conform.Result;
 import io.rocecm.testkit.conform.Scenario;
 import io.rocecm.testkit.conform.Verdict;
 import io.rocecm.tools.output.Console;
+import io.rocecm.tools.output.OutputFiles;
 import java.io.IOException;
-import java.io.Writer;
-import java.nio.file.Files;
+import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import javax.xml.stream.XMLOutputFactory;
@@ -24,13 +24,15 @@ final class JunitXml {
     }
 
     static void write(Path file, String suite, ConformRun run) throws IOException {
-        try (Writer out = Files.newBufferedWriter(file)) {
+        StringWriter out = new StringWriter();
+        try {
             XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out);
             new JunitXml(xml, suite).write(run);
             xml.close();
         } catch (XMLStreamException e) {
             throw new IOException(file + ": " + e.getMessage(), e);
         }
+        OutputFiles.write(file, out.toString());
     }
 
     private void write(ConformRun run) throws XMLStreamException {

@@ -10,6 +10,7 @@ import io.rocecm.testkit.vectors.GoldenFrame;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.output.JsonLine;
+import io.rocecm.tools.output.OutputFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -96,7 +97,7 @@ public final class VectorsCommand implements Callable<Integer> {
         Files.createDirectories(directory);
         for (Map.Entry<Path, byte[]> file : files.entrySet()) {
             if (!holds(file.getKey(), file.getValue())) {
-                Files.write(file.getKey(), file.getValue());
+                OutputFiles.write(file.getKey(), file.getValue());
             }
         }
     }
