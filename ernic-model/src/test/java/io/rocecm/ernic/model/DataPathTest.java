@@ -31,6 +31,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -130,6 +131,18 @@ class DataPathTest {
         pair.loop.runFor(Duration.ofSeconds(10));
         assertThat(noted).allMatch(CompletableFuture::isDone);
         assertThat(order).containsExactly("send 1", "send 2", "receive 2", "receive 3");
+    }
+
+    @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aCallbackMayWaitForACallThatItMakesAfterTheEnd() throws IOException {
+        Pair pair = new Pair().connect();
+        CompletableFuture<byte[]> nested =
+                pair.ours.receive().exceptionally(why -> pair.ours.receive().join());
+        CompletableFuture<byte[]> between = pair.ours.receive();
+        pair.clientEnd.close();
+        assertThat(pair.failure(between).reason()).isEqualTo(FLUSHED);
+        assertThat(nested).isCompletedExceptionally();
     }
 
     @Test

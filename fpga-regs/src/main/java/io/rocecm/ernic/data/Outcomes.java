@@ -14,8 +14,8 @@ public final class Outcomes {
     private final Executor callbacks;
     private final BiFunction<Reason, String, ? extends IOException> exceptions;
     private final Queue<Runnable> late = new ArrayDeque<>();
-    private int underWay;
-    private @Nullable CompletableFuture<?> last;
+    /** The last that was posted, until it and the late ones behind it have completed. */
+    private @Nullable CompletableFuture<?> lastPosted;
 
     /** @param callbacks may be called only on the loop */
     public Outcomes(Executor callbacks, BiFunction<Reason, String, ? extends IOException> exceptions) {
@@ -40,33 +40,34 @@ public final class Outcomes {
     /** On the loop. */
     void post(CompletableFuture<?> future, Runnable completion) {
         synchronized (this) {
-            underWay++;
-            last = future;
+            lastPosted = future;
         }
         callbacks.execute(() -> {
-            for (Runnable next = completion; next != null; next = nextLate()) {
+            for (Runnable next = completion; next != null; next = nextLate(future)) {
                 next.run();
             }
         });
     }
 
-    /** From any thread, since the loop may be gone: completes the future now, or else behind those that are under way. */
-    void postLate(CompletableFuture<?> future, Runnable completion) {
+    /** From any thread, since the loop may be gone: completes the call now, or else behind those that are under way. */
+    void postLate(Call<?> call, Runnable completion) {
         synchronized (this) {
-            if (underWay > 0 && last != null && !last.isDone()) {
+            if (lastPosted != null && !(lastPosted.isDone() && late.isEmpty())) {
+                call.willComplete(completion);
                 late.add(completion);
-                last = future;
                 return;
             }
         }
         completion.run();
     }
 
-    private synchronized @Nullable Runnable nextLate() {
-        Runnable next = underWay == 1 ? late.poll() : null;
-        if (next == null) {
-            underWay--;
+    private synchronized @Nullable Runnable nextLate(CompletableFuture<?> after) {
+        if (!after.equals(lastPosted)) {
+            return null;
         }
-        return next;
+        if (late.isEmpty()) {
+            lastPosted = null;
+        }
+        return late.poll();
     }
 }

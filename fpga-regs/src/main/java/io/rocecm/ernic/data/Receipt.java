@@ -1,10 +1,9 @@
 package io.rocecm.ernic.data;
 
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A future that its holder may give up only until it has been promised a message, which is so never lost. */
-final class Receipt extends CompletableFuture<byte[]> {
+final class Receipt extends Call<byte[]> {
     private byte @Nullable [] promised;
     private boolean givenUp;
 

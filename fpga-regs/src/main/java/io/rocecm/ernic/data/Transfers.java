@@ -191,7 +191,7 @@ public final class Transfers {
     }
 
     private CompletableFuture<Void> refuse() {
-        CompletableFuture<Void> call = new CompletableFuture<>();
+        Call<Void> call = new Call<>();
         if (sends.size() > 0) {
             sends.refuse(call);
         } else {
