@@ -90,6 +90,26 @@ class InsideTheGuestIT {
                 .containsOnly("9\t5");
     }
 
+    @Test
+    void aListenerFollowsAVlanThatIsMadeAgain() {
+        String make =
+                "/bin/ip link add link eth1 name board0 up type vlan id %d && /bin/ip addr add 198.18.9.11/24 dev board0";
+        lab.afterwards(() -> lab.guest("/bin/ip link del board0").awaitExit());
+        lab.guest(make.formatted(9)).awaitSuccess();
+        int port = Lab.freshPort();
+        Program board = board("listen 198.18.9.11:" + port + " --via raw:board0 --device none");
+        board.await("listening");
+
+        lab.guest("/bin/ip link del board0 && " + make.formatted(10)).awaitSuccess();
+        Program peer = lab.connect(
+                "198.18.9.11",
+                port,
+                "--via raw:iwarp0 --address 198.18.9.1 --vlan 10 --next-hop-mac 02:00:00:00:02:11");
+
+        assertThat(board.await("established").number("receivePsn"))
+                .isEqualTo(peer.await("established").number("sendPsn"));
+    }
+
     private Program board(String command) {
         return lab.guest("LD_LIBRARY_PATH=/share/board/native exec /share/board/java/bin/java -XX:+UseSerialGC"
                         + " -XX:TieredStopAtLevel=1 -Xverify:none -Xmx128m --enable-native-access=ALL-UNNAMED"

@@ -111,6 +111,10 @@ class Program {
         return List.copyOf(errors);
     }
 
+    final long pid() {
+        return process.pid();
+    }
+
     final synchronized boolean isRunning() {
         return status == null;
     }

@@ -134,6 +134,11 @@ final class Engine extends EndpointCore implements Transport.Receiver, Host {
     }
 
     @Override
+    public void linkChanged(Link link) {
+        identity.add(link);
+    }
+
+    @Override
     public void undecodable(DecodeError error) {
         counters().dropped(error.reason() == DecodeError.Reason.BAD_ICRC ? DropReason.BAD_ICRC : DropReason.MALFORMED);
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * RoCEv2 as whole Ethernet frames on one interface and its VLANs. It needs Linux, the optional dependency pcap4j, libpcap
- * and {@code CAP_NET_RAW}.
+ * and {@code CAP_NET_RAW}. It follows the interface by its name, through changes of MAC, MTU and addresses.
  *
  * <p>A frame that already has an Ethernet header keeps every byte of it, and only gains its link's VLAN tag if it has none.
  */

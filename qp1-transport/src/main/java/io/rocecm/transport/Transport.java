@@ -21,7 +21,8 @@ public interface Transport extends AutoCloseable {
     void start(Receiver receiver);
 
     /**
-     * Starts to receive on a local address, or on all that a wildcard stands for. Binding again is harmless.
+     * Starts to receive on a local address, or on all that a wildcard stands for. Binding again is harmless. A
+     * transport that follows the host may return no link for a wildcard, and report them as they appear.
      *
      * @throws IOException with one line for people, if the address is not ours or is taken
      */

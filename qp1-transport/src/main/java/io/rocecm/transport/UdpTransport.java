@@ -12,6 +12,7 @@ import io.rocecm.api.internal.Stages;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Udp;
 import io.rocecm.transport.route.Addresses;
+import io.rocecm.transport.route.BoundLinks;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.Inet6Address;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * RoCEv2 through ordinary UDP sockets on port 4791, one for each local address. It needs no privileges and no RDMA
  * hardware, but it does need Linux. The port must be free, so it cannot share an address with Soft-RoCE or a RoCE NIC.
+ *
+ * <p>With a {@link HostRouter}, it follows addresses and interfaces as they come, go and change.
  */
 public final class UdpTransport implements Transport {
     /** Where clients on loopback look for a free address, away from those that people choose for listeners. */
@@ -44,12 +47,16 @@ public final class UdpTransport implements Transport {
     /** The address from which each loopback peer is reached. */
     private final Map<InetAddress, InetAddress> loopbackSources = new HashMap<>();
 
+    /** Null if the router is not the host's, whose changes are the only ones that are announced. */
+    private final @Nullable BoundLinks followed;
+
     private Receiver receiver = frame -> {};
 
     private UdpTransport(Router router) {
         this.router = router;
         netty = new MultiThreadIoEventLoopGroup(1, ThreadLoop.THREADS, EpollIoHandler.newFactory()).next();
         loop = new ThreadLoop(netty);
+        followed = router instanceof HostRouter host ? new BoundLinks(host.inside, loop, new Follower()) : null;
     }
 
     /** As {@link #open(Router)}, with this host's routes. */
@@ -90,6 +97,9 @@ public final class UdpTransport implements Transport {
 
     @Override
     public List<Link> bind(InetAddress local) throws IOException {
+        if (followed != null && !local.isLoopbackAddress()) {
+            return followed.bind(local).stream().map(this::asOpened).toList();
+        }
         UdpSocket known = sockets.get(local);
         if (known != null) {
             return List.of(known.link());
@@ -106,6 +116,12 @@ public final class UdpTransport implements Transport {
             }
         }
         return links;
+    }
+
+    /** A client's loopback address has the MTU of its peer's interface. */
+    private Link asOpened(Link link) {
+        UdpSocket socket = sockets.get(link.address());
+        return socket != null && link.address().isLoopbackAddress() ? socket.link() : link;
     }
 
     private Link open(Link link) throws IOException {
@@ -211,6 +227,9 @@ public final class UdpTransport implements Transport {
     public void close() {
         CompletableFuture<Boolean> closed = new CompletableFuture<>();
         loop.runOrExecute(() -> {
+            if (followed != null) {
+                followed.close();
+            }
             sockets.values().forEach(UdpSocket::close);
             sockets.clear();
             loopbackSources.clear();
@@ -218,5 +237,31 @@ public final class UdpTransport implements Transport {
         });
         loop.await(closed);
         loop.close();
+    }
+
+    private final class Follower implements BoundLinks.Holder {
+        @Override
+        public boolean hold(Link link) throws IOException {
+            try {
+                open(link);
+                return true;
+            } catch (UdpSocket.AddressNotReady tentative) {
+                return false;
+            }
+        }
+
+        /** A loopback address may also have been bound by name, or be a client's. */
+        @Override
+        public void release(InetAddress address) {
+            UdpSocket socket = address.isLoopbackAddress() ? null : sockets.remove(address);
+            if (socket != null) {
+                socket.close();
+            }
+        }
+
+        @Override
+        public void changed(Link link) {
+            receiver.linkChanged(asOpened(link));
+        }
     }
 }

@@ -6,9 +6,11 @@ import io.rocecm.api.Scheduler;
 import io.rocecm.transport.route.HostTables;
 import io.rocecm.transport.route.RouterThread;
 import io.rocecm.transport.route.TableRouter;
+import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,12 +35,20 @@ final class FakeTables implements HostTables {
     final List<Hop> solicited = new CopyOnWriteArrayList<>();
     final AtomicInteger reads = new AtomicInteger();
 
+    final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+    volatile boolean unreadable;
+    private final List<Nic> nics = new CopyOnWriteArrayList<>(usual());
+
     static InetAddress ip(String text) {
         return NetUtil.createInetAddressFromIpAddressString(text);
     }
 
-    static InetAddress scoped(String text, int index) throws UnknownHostException {
-        return Inet6Address.getByAddress(null, ip(text).getAddress(), index);
+    static InetAddress scoped(String text, int index) {
+        try {
+            return Inet6Address.getByAddress(null, ip(text).getAddress(), index);
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException(text, e);
+        }
     }
 
     HostRouter router(HostRouter.Builder given) {
@@ -59,9 +69,40 @@ final class FakeTables implements HostTables {
         answers.put(hop, new Neighbour(Neighbour.State.FRESH, mac));
     }
 
+    /** Adds an interface, or replaces the one of that name. */
+    void put(Nic nic) {
+        nics.removeIf(old -> old.name().equals(nic.name()));
+        nics.add(nic);
+        nics.sort(Comparator.comparingInt(Nic::index));
+        watchers.forEach(Runnable::run);
+    }
+
+    void remove(String name) {
+        nics.removeIf(old -> old.name().equals(name));
+        watchers.forEach(Runnable::run);
+    }
+
+    static Nic eth0(int index, boolean up, MacAddress mac, int mtu, InetAddress... addresses) {
+        return new Nic(index, "eth0", up, true, mac, mtu, Optional.empty(), List.of(addresses));
+    }
+
     @Override
-    public List<Nic> interfaces() throws UnknownHostException {
+    public Watch watch(Runnable onChange) {
+        watchers.add(onChange);
+        onChange.run();
+        return () -> watchers.remove(onChange);
+    }
+
+    @Override
+    public List<Nic> interfaces() throws IOException {
         reads.incrementAndGet();
+        if (unreadable) {
+            throw new IOException("too many open files");
+        }
+        return List.copyOf(nics);
+    }
+
+    private static List<Nic> usual() {
         Optional<Tag> tag = Optional.of(new Tag(7, ETH, Map.of(2, 5)));
         return List.of(
                 new Nic(

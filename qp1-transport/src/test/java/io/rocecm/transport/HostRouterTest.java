@@ -136,7 +136,7 @@ class HostRouterTest {
     }
 
     @Test
-    void aLinkLocalPeerWithoutScopeIsFoundByOurAddress() throws IOException {
+    void aLinkLocalPeerWithoutScopeIsFoundByOurAddress() {
         host.answer(host.route("fe80::2", "fe80::2", ETH, "fe80::1"), OTHER);
 
         InetAddress local = route("fe80::1", "fe80::2").join().local();
@@ -205,6 +205,18 @@ class HostRouterTest {
                 .hasMessageContaining("one interface");
         assertThatThrownBy(() -> HostRouter.builder().mac(MacAddress.parse("01:00:5e:00:00:01")))
                 .hasMessageContaining("one interface");
+    }
+
+    @Test
+    void theThreadThatWatchesTheRealKernelEndsWithItsWatch() throws InterruptedException {
+        CompletableFuture<Thread> watcher = new CompletableFuture<>();
+        HostTables.Watch watch = new LinuxTables().watch(() -> watcher.complete(Thread.currentThread()));
+        Thread started = watcher.join();
+
+        watch.close();
+
+        started.join(60_000);
+        assertThat(started.isAlive()).isFalse();
     }
 
     @Test

@@ -217,7 +217,8 @@ class RawTransportTest {
         opened = name + (promiscuous ? ", promiscuous" : "");
         return new EthernetPort() {
             @Override
-            public void start(Executor executor, Consumer<byte[]> onFrame, Runnable onSendFailed) {
+            public void start(
+                    Executor executor, Consumer<byte[]> onFrame, Runnable onSendFailed, Consumer<Exception> onBroken) {
                 inject = bytes -> executor.execute(() -> onFrame.accept(bytes));
             }
 
@@ -228,6 +229,9 @@ class RawTransportTest {
 
             @Override
             public void claim(InetAddress address) {}
+
+            @Override
+            public void unclaim(InetAddress address) {}
 
             @Override
             public void close() {

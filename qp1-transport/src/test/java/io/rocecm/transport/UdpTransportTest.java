@@ -157,6 +157,33 @@ class UdpTransportTest {
         assertThat(outcomes).map(CompletableFuture::join).containsOnly(EndReason.ENDPOINT_CLOSED);
     }
 
+    @Test
+    void aWildcardListenerServesAnAddressThatAppearsLater() throws Exception {
+        FakeTables host = new FakeTables();
+        List.of("eth0", "eth0.7", "tun0").forEach(host::remove);
+        try (Endpoint early = RoceEndpoint.open(UdpTransport.open(host.router(HostRouter.builder())))) {
+            early.listen(ServiceAddress.parse("0.0.0.0:7471"), ConnectionRequest::accept);
+
+            host.put(FakeTables.eth0(FakeTables.ETH, true, FakeTables.OWN, 65536, address.host()));
+
+            // The client repeats a REQ that comes too early.
+            assertThat(server.connect(address).get().peer().host()).isEqualTo(address.host());
+        }
+        assertThat(host.watchers).isEmpty();
+    }
+
+    @Test
+    void loopbackAloneNeitherReadsNorWatchesTheHost() throws Exception {
+        FakeTables host = new FakeTables();
+        try (Endpoint both = RoceEndpoint.open(UdpTransport.open(host.router(HostRouter.builder())))) {
+            both.listen(address, ConnectionRequest::accept);
+            both.connect(address).get();
+
+            assertThat(host.watchers).isEmpty();
+            assertThat(host.reads).hasValue(0);
+        }
+    }
+
     /** Other builds may be running on this host. */
     private static InetAddress freshLoopback() {
         ThreadLocalRandom random = ThreadLocalRandom.current();

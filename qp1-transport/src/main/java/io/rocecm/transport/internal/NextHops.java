@@ -77,6 +77,12 @@ public final class NextHops {
                 .ifPresent(back -> remember(heard, back));
     }
 
+    /** Drops the routes from an address whose link has changed. */
+    public void forget(InetAddress local) {
+        found.keySet().removeIf(pair -> pair.local().equals(local));
+        heard.keySet().removeIf(pair -> pair.local().equals(local));
+    }
+
     /** As {@link Router#route}. */
     public CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer) {
         Entry back = from == null ? null : heard.get(new Pair(from, peer));

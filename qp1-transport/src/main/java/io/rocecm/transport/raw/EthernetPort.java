@@ -15,14 +15,20 @@ public interface EthernetPort {
         }
     }
 
-    /** Both callbacks run on the loop. Our own frames are not received. */
-    void start(Executor loop, Consumer<byte[]> onFrame, Runnable onSendFailed);
+    /**
+     * The callbacks run on the loop. Our own frames are not received.
+     *
+     * @param onBroken told once, when the port receives no more
+     */
+    void start(Executor loop, Consumer<byte[]> onFrame, Runnable onSendFailed, Consumer<Exception> onBroken);
 
     /** Returns false if too many frames are waiting. */
     boolean send(byte[] frame);
 
-    /** Keeps the host's own stack from answering RoCE frames for this address, as far as it can be kept. */
+    /** Keeps the host's own stack from answering RoCE frames for this address, as far as it can be kept. Repeatable. */
     void claim(InetAddress address);
+
+    void unclaim(InetAddress address);
 
     /** Sends what is waiting first. */
     void close();

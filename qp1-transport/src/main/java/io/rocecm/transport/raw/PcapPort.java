@@ -9,8 +9,8 @@ import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.SocketException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -19,7 +19,6 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.pcap4j.core.BpfProgram;
 import org.pcap4j.core.NotOpenException;
@@ -44,7 +43,7 @@ final class PcapPort implements EthernetPort {
     private final Semaphore roomOnLoop = new Semaphore(MOST_FRAMES_WAITING);
     private final ThreadPoolExecutor writer =
             new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MOST_FRAMES_WAITING), THREADS);
-    private final List<DatagramSocket> claims = new ArrayList<>();
+    private final Map<InetAddress, DatagramSocket> claims = new HashMap<>();
     private volatile Runnable sendFailed = () -> {};
     private volatile boolean closed;
 
@@ -90,13 +89,12 @@ final class PcapPort implements EthernetPort {
     }
 
     @Override
-    public void start(Executor loop, Consumer<byte[]> onFrame, Runnable onSendFailed) {
+    public void start(Executor loop, Consumer<byte[]> onFrame, Runnable onSendFailed, Consumer<Exception> onBroken) {
         sendFailed = () -> loop.execute(onSendFailed);
-        THREADS.newThread(() -> read(loop, onFrame)).start();
+        THREADS.newThread(() -> read(loop, onFrame, onBroken)).start();
     }
 
-    private void read(Executor loop, Consumer<byte[]> onFrame) {
-        boolean reported = false;
+    private void read(Executor loop, Consumer<byte[]> onFrame, Consumer<Exception> onBroken) {
         while (!closed) {
             try {
                 byte[] frame = handle.getNextRawPacketEx();
@@ -111,12 +109,8 @@ final class PcapPort implements EthernetPort {
             } catch (EOFException | NotOpenException stopped) {
                 return;
             } catch (PcapNativeException e) {
-                if (!reported && !closed) {
-                    reported = true;
-                    Callbacks.report("cannot receive on " + name, e);
-                }
-                // The interface may come up again.
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS));
+                loop.execute(() -> onBroken.accept(e));
+                return;
             }
         }
     }
@@ -142,9 +136,12 @@ final class PcapPort implements EthernetPort {
     /** With a socket on the port, which is never read, the kernel sends no "port unreachable". */
     @Override
     public void claim(InetAddress address) {
+        if (claims.containsKey(address)) {
+            return;
+        }
         try {
             DatagramSocket socket = new DatagramSocket(Udp.ROCE_PORT, address);
-            claims.add(socket);
+            claims.put(address, socket);
             socket.setReceiveBufferSize(1);
         } catch (SocketException takenOrNotTheHosts) {
             // In neither case does the kernel answer.
@@ -152,9 +149,17 @@ final class PcapPort implements EthernetPort {
     }
 
     @Override
+    public void unclaim(InetAddress address) {
+        DatagramSocket socket = claims.remove(address);
+        if (socket != null) {
+            socket.close();
+        }
+    }
+
+    @Override
     public void close() {
         closed = true;
-        claims.forEach(DatagramSocket::close);
+        claims.values().forEach(DatagramSocket::close);
         writer.shutdown();
         // Closing waits for a send, which a paused link can hold for ever.
         Thread closer = THREADS.newThread(this::release);

@@ -13,15 +13,14 @@ import io.rocecm.transport.Link;
 import io.rocecm.transport.Loop;
 import io.rocecm.transport.Transport;
 import io.rocecm.transport.internal.NextHops;
-import io.rocecm.transport.route.HostTables.Nic;
+import io.rocecm.transport.route.BoundLinks;
 import io.rocecm.transport.route.HostView;
 import io.rocecm.transport.route.TableRouter;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -34,29 +33,33 @@ public final class RawWire implements Transport {
 
     private final Loop loop;
     private final TableRouter router;
-    private final EthernetPort port;
-    /** The interface that the port is on. If it is a VLAN, the kernel adds and removes that tag. */
-    private final Nic device;
-
+    private final PortKeeper port;
     private final OptionalInt priority;
     private final NextHops nextHops;
-    private final Map<InetAddress, Bound> bound = new HashMap<>();
+    private final BoundLinks bound;
+    /** The tag that the kernel adds and removes. */
+    private OptionalInt kernelsVlan;
+
     private Receiver receiver = frame -> {};
     private boolean closed;
 
-    /** @param vlan the tag that is ours to add and check */
-    private record Bound(Link link, OptionalInt vlan) {}
-
-    private RawWire(Loop loop, TableRouter router, EthernetPort port, Nic device, OptionalInt priority) {
+    private RawWire(
+            Loop loop,
+            TableRouter router,
+            EthernetPort.Opener opener,
+            Device device,
+            EthernetPort first,
+            OptionalInt priority) {
         this.loop = loop;
         this.router = router;
-        this.port = port;
-        this.device = device;
         this.priority = priority;
+        kernelsVlan = device.vlan();
+        port = new PortKeeper(loop, opener, device, first, this::arrived, () -> receiver.sendFailed());
         nextHops = new NextHops(router, loop, this::routed, () -> receiver.sendFailed());
+        bound = new BoundLinks(router, loop, new Follower());
     }
 
-    /** @param loop started only once the port is open */
+    /** Starts the loop only once the port is open. */
     public static RawWire open(
             String interfaceName,
             TableRouter router,
@@ -65,19 +68,15 @@ public final class RawWire implements Transport {
             Supplier<Loop> loop)
             throws IOException {
         TableRouter confined = router.on(interfaceName);
-        HostView view = confined.view();
-        Nic named = view.byName(interfaceName);
-        if (named.mac().equals(MacAddress.ZERO)) {
-            throw new IOException(interfaceName + " is not an Ethernet interface; use the UDP transport on it");
-        }
-        // Only on the parent can we choose the priority of each frame.
-        Nic device = view.parentOf(named).orElse(named);
-        if (priority.isPresent() && device.tag().isPresent()) {
+        Device device = Device.of(confined.view())
+                .orElseThrow(() ->
+                        new IOException(interfaceName + " is not an Ethernet interface; use the UDP transport on it"));
+        if (priority.isPresent() && device.vlan().isPresent()) {
             throw new IOException("the kernel writes the tags of " + interfaceName
                     + "; set their priority with: ip link set " + interfaceName + " type vlan egress-qos-map 0:N");
         }
-        EthernetPort port = opener.open(device.name(), view.usesOtherMacsThan(device));
-        return new RawWire(loop.get(), confined, port, device, priority);
+        EthernetPort port = opener.open(device.name(), device.promiscuous());
+        return new RawWire(loop.get(), confined, opener, device, port, priority);
     }
 
     @Override
@@ -94,23 +93,13 @@ public final class RawWire implements Transport {
     @Override
     public void start(Receiver frames) {
         receiver = frames;
-        port.start(loop, this::arrived, frames::sendFailed);
+        port.start();
+        bound.watch();
     }
 
     @Override
     public List<Link> bind(InetAddress local) throws IOException {
-        Bound known = bound.get(local);
-        if (known != null) {
-            return List.of(known.link());
-        }
-        List<Link> links = router.links(local);
-        for (Link link : links) {
-            OptionalInt vlan = link.vlan().equals(device.vlan()) ? OptionalInt.empty() : link.vlan();
-            if (!closed && bound.putIfAbsent(link.address(), new Bound(link, vlan)) == null) {
-                port.claim(link.address());
-            }
-        }
-        return links;
+        return bound.bind(local);
     }
 
     @Override
@@ -133,8 +122,8 @@ public final class RawWire implements Transport {
         }
         Frame frame = decoded.orElseThrow();
         Ethernet ethernet = frame.ethernet().orElseThrow();
-        Bound to = bound.get(frame.ip().destination());
-        if (to == null || !isFor(to, ethernet) || !isOnVlan(frame.vlans(), to.vlan())) {
+        Link to = bound.get(frame.ip().destination());
+        if (to == null || !isFor(to, ethernet) || !isOnVlan(frame.vlans(), ownVlan(to))) {
             return;
         }
         if (frame.hasValidIcrc()) {
@@ -146,12 +135,12 @@ public final class RawWire implements Transport {
     private boolean isForOurMac(byte[] bytes) {
         return Ethernet.decode(bytes, 0)
                 .toOptional()
-                .filter(header -> bound.values().stream().anyMatch(own -> isFor(own, header)))
+                .filter(header -> bound.all().stream().anyMatch(own -> isFor(own, header)))
                 .isPresent();
     }
 
-    private static boolean isFor(Bound own, Ethernet header) {
-        return header.destination().toLong() == own.link().mac().bits();
+    private static boolean isFor(Link own, Ethernet header) {
+        return header.destination().toLong() == own.mac().bits();
     }
 
     /** A tag with id 0 carries only a priority. */
@@ -161,21 +150,21 @@ public final class RawWire implements Transport {
 
     @Override
     public void send(Frame frame) {
-        Bound from = bound.get(frame.ip().source());
-        InetAddress peer = frame.ip().destination();
+        Link from = bound.get(frame.ip().source());
+        Link to = bound.get(frame.ip().destination());
         if (from == null) {
             receiver.sendFailed();
         } else if (frame.ethernet().isPresent()) {
             transmit(from, frame);
-        } else if (bound.containsKey(peer)) {
-            transmit(from, addressed(frame, from, bound.get(peer).link().mac()));
+        } else if (to != null) {
+            transmit(from, addressed(frame, from, to.mac()));
         } else {
             nextHops.send(frame);
         }
     }
 
     private void routed(Frame packet, Route route) {
-        Bound from = bound.get(packet.ip().source());
+        Link from = bound.get(packet.ip().source());
         if (from == null) {
             receiver.sendFailed();
         } else {
@@ -183,22 +172,22 @@ public final class RawWire implements Transport {
         }
     }
 
-    private static Frame addressed(Frame packet, Bound from, MacAddress nextHop) {
+    private static Frame addressed(Frame packet, Link from, MacAddress nextHop) {
         Ethernet header = Ethernet.builder()
-                .source(Mac.of(from.link().mac().bits()))
+                .source(Mac.of(from.mac().bits()))
                 .destination(Mac.of(nextHop.bits()))
                 .etherType(packet.ip().version() == 4 ? Ethernet.TYPE_IPV4 : Ethernet.TYPE_IPV6)
                 .build();
         return splice(packet, 0, header.toBytes());
     }
 
-    private Frame tagged(Frame frame, Bound from) {
-        if (!frame.vlans().isEmpty() || (from.vlan().isEmpty() && priority.isEmpty()) || !ownsTags(from)) {
+    private Frame tagged(Frame frame, Link from) {
+        if (!frame.vlans().isEmpty() || (ownVlan(from).isEmpty() && priority.isEmpty()) || !ownsTags(from)) {
             return frame;
         }
         Vlan tag = Vlan.builder()
-                .id(from.vlan().orElse(0))
-                .priority(priority(from.link().address(), frame.ip().trafficClass()))
+                .id(ownVlan(from).orElse(0))
+                .priority(priority(from.address(), frame.ip().trafficClass()))
                 .build();
         return splice(
                 frame,
@@ -209,8 +198,13 @@ public final class RawWire implements Transport {
                         .array());
     }
 
-    private boolean ownsTags(Bound from) {
-        return device.vlan().isEmpty() || from.vlan().isPresent();
+    /** The tag that is ours to add and check. */
+    private OptionalInt ownVlan(Link link) {
+        return link.vlan().equals(kernelsVlan) ? OptionalInt.empty() : link.vlan();
+    }
+
+    private boolean ownsTags(Link from) {
+        return kernelsVlan.isEmpty() || ownVlan(from).isPresent();
     }
 
     /** Building the frame anew would repair checksums that a test has made wrong on purpose. */
@@ -221,13 +215,13 @@ public final class RawWire implements Transport {
         return Frame.decodeEthernet(whole.array()).orElseThrow();
     }
 
-    private void transmit(Bound from, Frame untagged) {
+    private void transmit(Link from, Frame untagged) {
         Frame frame = tagged(untagged, from);
-        if (bound.containsKey(frame.ip().destination())) {
+        if (bound.get(frame.ip().destination()) != null) {
             // No switch sends a frame back to the port that it came from.
             receiver.sent(frame);
             loop.execute(() -> receiver.received(frame));
-        } else if (!closed && port.send(frame.toBytes())) {
+        } else if (port.send(frame.toBytes())) {
             receiver.sent(frame);
         } else {
             receiver.sendFailed();
@@ -240,12 +234,38 @@ public final class RawWire implements Transport {
         loop.runOrExecute(() -> {
             if (!closed) {
                 closed = true;
-                bound.clear();
+                bound.close();
                 port.close();
             }
             done.complete(true);
         });
         loop.await(done);
         loop.close();
+    }
+
+    private final class Follower implements BoundLinks.Holder {
+        @Override
+        public void hostChanged(HostView view) {
+            Optional<Device> device = Device.of(view);
+            kernelsVlan = device.map(Device::vlan).orElse(kernelsVlan);
+            port.follow(device);
+        }
+
+        @Override
+        public boolean hold(Link link) {
+            port.claim(link.address());
+            return true;
+        }
+
+        @Override
+        public void release(InetAddress address) {
+            port.unclaim(address);
+        }
+
+        @Override
+        public void changed(Link link) {
+            nextHops.forget(link.address());
+            receiver.linkChanged(link);
+        }
     }
 }

@@ -7,7 +7,9 @@ import java.net.BindException;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.List;
+import java.util.Optional;
 
 /** Rules about IP addresses that every transport shares. */
 public final class Addresses {
@@ -39,6 +41,23 @@ public final class Addresses {
         }
         // InetAddress.equals ignores the scope.
         return local.equals(address) && (scope(local) == 0 || scope(address) == 0 || scope(local) == scope(address));
+    }
+
+    static Optional<InetAddress> sourceFor(InetAddress peer, List<InetAddress> addresses) {
+        List<InetAddress> family =
+                addresses.stream().filter(own -> sameFamily(own, peer)).toList();
+        return family.stream()
+                .filter(own -> needsScope(own) == needsScope(peer))
+                .findFirst()
+                .or(() -> family.stream().findFirst());
+    }
+
+    static InetAddress unscoped(InetAddress address) {
+        try {
+            return scope(address) == 0 ? address : InetAddress.getByAddress(address.getAddress());
+        } catch (UnknownHostException wrongLength) {
+            throw new AssertionError(wrongLength);
+        }
     }
 
     public static boolean needsScope(InetAddress address) {

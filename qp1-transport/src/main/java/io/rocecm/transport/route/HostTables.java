@@ -29,6 +29,15 @@ public interface HostTables {
     /** Makes the kernel resolve a neighbour, or check a stale one. */
     void solicit(Hop hop) throws IOException;
 
+    /** Calls back, on any thread, once it is watching, and from then on when an interface or an address may have changed. */
+    Watch watch(Runnable onChange);
+
+    /** Lasts until it is closed. */
+    @FunctionalInterface
+    interface Watch {
+        void close();
+    }
+
     /**
      * A network interface.
      *
@@ -75,6 +84,7 @@ public interface HostTables {
 
     /** An entry of the neighbour table. Its MAC is zero unless it is fresh or stale. */
     record Neighbour(State state, MacAddress mac) {
+        /** How far the kernel trusts the entry. */
         public enum State {
             FRESH,
             STALE,

@@ -48,24 +48,41 @@ public final class HostView {
         } catch (IOException e) {
             throw new IOException("cannot read this host's network interfaces: " + e.getMessage(), e);
         }
-        named = given.interfaceName().isPresent()
-                ? Optional.of(byName(given.interfaceName().get()))
-                : Optional.empty();
+        named = given.interfaceName().flatMap(this::byName).filter(Nic::up);
         usable = all.stream()
-                .filter(nic -> nic.up() && named.map(nic::runsOver).orElse(true))
+                .filter(nic ->
+                        nic.up() && !lacksNamed() && named.map(nic::runsOver).orElse(true))
                 .toList();
     }
 
-    public Nic byName(String name) throws BindException {
-        Nic nic = all.stream()
-                .filter(candidate -> candidate.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new BindException("there is no network interface '" + name + "'; this host has "
-                        + all.stream().limit(20).map(Nic::name).collect(Collectors.joining(", "))));
-        if (!nic.up()) {
-            throw new BindException(name + " is down; bring it up with: ip link set " + name + " up");
+    /** The interface that was given by name, if it is there and up. */
+    public Optional<Nic> named() {
+        return named;
+    }
+
+    private boolean lacksNamed() {
+        return given.interfaceName().isPresent() && named.isEmpty();
+    }
+
+    void requireNamed() throws BindException {
+        if (lacksNamed()) {
+            String name = given.interfaceName().orElseThrow();
+            throw new BindException(
+                    byName(name).isPresent()
+                            ? name + " is down; bring it up with: ip link set " + name + " up"
+                            : "there is no network interface '" + name + "'; this host has "
+                                    + all.stream().limit(20).map(Nic::name).collect(Collectors.joining(", ")));
         }
-        return nic;
+    }
+
+    private Optional<Nic> byName(String name) {
+        return all.stream().filter(nic -> nic.name().equals(name)).findFirst();
+    }
+
+    /** The interface that a link-local address's scope stands for. */
+    Optional<String> scopeName(InetAddress address) {
+        int scope = Addresses.scope(address);
+        return all.stream().filter(nic -> nic.index() == scope).map(Nic::name).findFirst();
     }
 
     public Optional<Nic> parentOf(Nic vlan) {
@@ -96,16 +113,25 @@ public final class HostView {
 
     /** Every link that can be used now. */
     List<Link> present() {
-        if (given.addresses().isEmpty()) {
+        if (given.addresses().isEmpty() || lacksNamed()) {
             return usable.stream()
                     .flatMap(nic -> nic.addresses().stream().map(address -> given.link(address, nic)))
                     .toList();
         }
-        return given.addresses().stream().filter(this::hasMac).map(this::link).toList();
+        return byHand().stream().filter(this::hasMac).map(this::link).toList();
     }
 
-    public List<Link> links(InetAddress local) throws BindException {
-        for (InetAddress address : given.addresses()) {
+    /** As {@link #links}, but a wildcard may stand for none while the host can still gain one. */
+    List<Link> linksSoFar(InetAddress local) throws BindException {
+        return local.isAnyLocalAddress() && given.addresses().isEmpty()
+                ? present().stream()
+                        .filter(link -> Addresses.standsFor(local, link.address()))
+                        .toList()
+                : links(local);
+    }
+
+    List<Link> links(InetAddress local) throws BindException {
+        for (InetAddress address : byHand()) {
             if (!hasMac(address)) {
                 throw new BindException(
                         Addresses.notOurs(address) + "; if only the device holds it, give its MAC as well");
@@ -118,8 +144,15 @@ public final class HostView {
         }
     }
 
-    private boolean hasMac(InetAddress byHand) {
-        return holder(byHand).isPresent() || named.isPresent() || given.mac().isPresent();
+    /** A scope id does not outlive its interface. */
+    private List<InetAddress> byHand() {
+        return given.addresses().stream()
+                .map(address -> scopeName(address).isPresent() ? address : Addresses.unscoped(address))
+                .toList();
+    }
+
+    private boolean hasMac(InetAddress address) {
+        return holder(address).isPresent() || named.isPresent() || given.mac().isPresent();
     }
 
     private Link link(InetAddress address) {
@@ -149,7 +182,8 @@ public final class HostView {
     }
 
     Plan plan(@Nullable InetAddress chosen, InetAddress peer) throws IOException {
-        InetAddress from = chosen != null ? chosen : given.sourceFor(peer).orElse(null);
+        InetAddress from =
+                chosen != null ? chosen : Addresses.sourceFor(peer, byHand()).orElse(null);
         if (from == null && !given.addresses().isEmpty()) {
             throw new BindException("no address given by hand is of the same family as " + formatHost(peer));
         }

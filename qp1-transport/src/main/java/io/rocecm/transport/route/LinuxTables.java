@@ -190,6 +190,11 @@ public final class LinuxTables implements HostTables {
         }
     }
 
+    @Override
+    public Watch watch(Runnable onChange) {
+        return KernelNotices.start(onChange);
+    }
+
     private static boolean isIp(Netlink.Answer row) {
         int family = row.header().get(0);
         return family == NativeSocket.AF_INET || family == NativeSocket.AF_INET6;

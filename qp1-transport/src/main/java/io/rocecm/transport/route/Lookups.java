@@ -40,6 +40,14 @@ final class Lookups {
         neighbours = new Neighbours(tables, thread);
     }
 
+    Scheduler thread() {
+        return thread;
+    }
+
+    void forget() {
+        routes.values().removeIf(CompletableFuture::isDone);
+    }
+
     /** Safe from any thread. */
     CompletionStage<Route> route(@Nullable InetAddress source, InetAddress peer) {
         Key key = new Key(source, source == null ? 0 : Addresses.scope(source), peer, Addresses.scope(peer));

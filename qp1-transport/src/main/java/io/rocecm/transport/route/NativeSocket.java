@@ -10,9 +10,10 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Set;
 import java.util.function.IntSupplier;
 
-/** A datagram socket that never blocks, for the families and options that Java lacks. */
+/** A datagram socket that blocks only in {@link #skipNext}, for the families and options that Java lacks. */
 @SuppressWarnings("ByteBufferBackingArray") // The buffers are allocated by struct.
 final class NativeSocket implements AutoCloseable {
     static final int AF_INET = 2;
@@ -23,6 +24,29 @@ final class NativeSocket implements AutoCloseable {
     private static final int SOCK_NONBLOCK = 0x800;
     private static final int SOCK_CLOEXEC = 0x80000;
     private static final int SOCKADDR_IN6_SIZE = 28;
+
+    private static final int SOCKADDR_NL_SIZE = 12;
+    private static final int POLLFD_SIZE = 8;
+    private static final short POLLIN = 1;
+    private static final Set<Integer> EINTR_EAGAIN_ENOBUFS = Set.of(4, 11, 105);
+
+    /** Ends a wait from another thread, which closing a netlink socket does not. */
+    static final class Bell implements AutoCloseable {
+        private final int descriptor;
+
+        Bell() throws IOException {
+            descriptor = call(() -> Libc.eventfd(0, SOCK_CLOEXEC));
+        }
+
+        void ring() {
+            Libc.write(descriptor, struct(Long.BYTES).putLong(1).array(), new NativeLong(Long.BYTES));
+        }
+
+        @Override
+        public void close() {
+            Libc.close(descriptor);
+        }
+    }
 
     private final int descriptor;
 
@@ -66,6 +90,30 @@ final class NativeSocket implements AutoCloseable {
                 .intValue()));
     }
 
+    /** Has the kernel send the notices of these netlink groups. */
+    void join(int groups) throws IOException {
+        ByteBuffer name = struct(SOCKADDR_NL_SIZE).putShort((short) AF_NETLINK).putInt(8, groups);
+        call(() -> Libc.bind(descriptor, name.array(), name.capacity()));
+    }
+
+    /** Waits for a datagram and drops it. Also returns when the bell has rung, datagrams were lost, or a signal came. */
+    void skipNext(Bell bell) throws IOException {
+        ByteBuffer both = struct(2 * POLLFD_SIZE)
+                .putInt(descriptor)
+                .putShort(POLLIN)
+                .position(POLLFD_SIZE)
+                .putInt(bell.descriptor)
+                .putShort(POLLIN);
+        try {
+            Libc.poll(both.array(), new NativeLong(2), -1);
+            Libc.recv(descriptor, new byte[1], new NativeLong(1), 0);
+        } catch (LastErrorException e) {
+            if (!EINTR_EAGAIN_ENOBUFS.contains(e.getErrorCode())) {
+                throw new IOException(Stages.describe(e), e);
+            }
+        }
+    }
+
     @Override
     public void close() {
         Libc.close(descriptor);
@@ -96,6 +144,14 @@ final class NativeSocket implements AutoCloseable {
         static native NativeLong send(int socket, byte[] bytes, NativeLong length, int flags) throws LastErrorException;
 
         static native NativeLong recv(int socket, byte[] bytes, NativeLong length, int flags) throws LastErrorException;
+
+        static native int bind(int socket, byte[] name, int length) throws LastErrorException;
+
+        static native int poll(byte[] descriptors, NativeLong count, int millis) throws LastErrorException;
+
+        static native int eventfd(int start, int flags) throws LastErrorException;
+
+        static native NativeLong write(int descriptor, byte[] bytes, NativeLong length);
 
         static native int close(int socket);
     }

@@ -21,16 +21,6 @@ public record Overrides(
                 address, mac.orElse(nic.mac()), vlan.isPresent() ? vlan : nic.vlan(), interfaceMtu.orElse(nic.mtu()));
     }
 
-    Optional<InetAddress> sourceFor(InetAddress peer) {
-        List<InetAddress> family = addresses.stream()
-                .filter(own -> Addresses.sameFamily(own, peer))
-                .toList();
-        return family.stream()
-                .filter(own -> Addresses.needsScope(own) == Addresses.needsScope(peer))
-                .findFirst()
-                .or(() -> family.stream().findFirst());
-    }
-
     Overrides on(String name) {
         return new Overrides(addresses, Optional.of(name), mac, nextHopMac, vlan, interfaceMtu);
     }

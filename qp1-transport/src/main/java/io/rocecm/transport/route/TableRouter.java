@@ -12,6 +12,7 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ public final class TableRouter implements Router {
     /** As the tables had them when they were last read, which binding an address does. */
     private volatile Map<InetAddress, Priorities> priorities = Map.of();
 
-    /** @param threads gives the thread on which tables are read; loopback never needs one */
+    /** Asks for a thread on which to read the tables only when it needs one, which loopback never does. */
     public TableRouter(HostTables tables, Overrides given, Supplier<Scheduler> threads) {
         this.tables = tables;
         this.given = given;
@@ -38,11 +39,26 @@ public final class TableRouter implements Router {
         return new TableRouter(tables, given.on(interfaceName), threads);
     }
 
-    /** Reads the tables. */
+    /** Reads the tables, and fails if the interface that was named is missing or down. */
     public HostView view() throws IOException {
+        HostView view = read();
+        view.requireNamed();
+        return view;
+    }
+
+    HostView read() throws IOException {
         HostView view = new HostView(tables, given);
         priorities = view.priorities();
         return view;
+    }
+
+    /** Gives a new view, on the router's thread, soon after the start and after each change. */
+    HostTables.Watch watch(Consumer<HostView> onView) {
+        Lookups routes = lookups();
+        return new ViewWatch(this, tables, routes.thread(), view -> {
+            routes.forget();
+            onView.accept(view);
+        });
     }
 
     @Override
