@@ -22,6 +22,7 @@ class LinkChangesIT {
 
     private final int port = Lab.freshPort();
     private String namespace;
+    private String ownMac;
     private Program ours;
 
     @BeforeEach
@@ -30,6 +31,9 @@ class LinkChangesIT {
                 .await("HOLDER")
                 .text("pid");
         lab.afterwards(() -> lab.host("ip", "link", "del", "cable0").awaitExit());
+        lab.afterwards(() -> lab.guest(
+                        "for a in %s %s %s; do /bin/ip neigh del $a dev eth0; done".formatted(OWN, OWN_V6, LINK_LOCAL))
+                .awaitExit());
         ip("link set lo up");
         plugIn(FIRST_MAC, "");
     }
@@ -41,7 +45,8 @@ class LinkChangesIT {
         listen(OWN, via);
         assertServes(OWN);
 
-        ip("link set board0 address " + SECOND_MAC);
+        ownMac = SECOND_MAC;
+        ip("link set board0 address " + ownMac);
         assertServes(OWN);
         assertThat(ours.events("register"))
                 .filteredOn(write -> write.text("register").equals("MACXADDLSB"))
@@ -113,6 +118,7 @@ class LinkChangesIT {
 
     /** The interface comes up with no address of either family. */
     private void plugIn(String mac, String options) {
+        ownMac = mac;
         inside(Lab.words("ip link add board0 " + options + " address " + mac + " type veth peer name cable0"));
         ip("link set board0 addrgenmode none");
         ip("link set board0 up");
@@ -141,8 +147,11 @@ class LinkChangesIT {
 
     /** Linux would repeat a REQ that came too early only after 17 s, so this waits until we hold the port. */
     private void assertServes(String host) {
-        inside("sh", "-c", "until ss -Huan | grep -F " + host.split("%")[0] + "; do sleep 0.05; done");
-        lab.guest("/bin/ip neigh flush dev eth0").awaitSuccess();
+        String address = host.split("%")[0];
+        inside("sh", "-c", "until ss -Huan | grep -F " + address + "; do sleep 0.05; done");
+        // Linux would go on using the old MAC, and after a flush its address resolution can stall for 30 s.
+        lab.guest("/bin/ip neigh replace " + address + " lladdr " + ownMac + " dev eth0")
+                .awaitSuccess();
         Program linux = lab.linuxConnect(host, port, "-h 0").awaitSuccess();
 
         QueuePairIT.assertMirrored(ours.await("established"), linux.await("QP"));
