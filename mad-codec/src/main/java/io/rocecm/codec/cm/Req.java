@@ -180,7 +180,7 @@ public final class Req extends CmMessage {
 
     /** Whether an alternate path is offered, which Linux tells from its local LID. */
     public boolean hasAlternatePath() {
-        return alternatePath().localLid() != 0;
+        return PathInfo.LOCAL_LID.read(getBytes(ALTERNATE_PATH), 0) != 0;
     }
 
     /** Whether the sender can suggest an alternate path. */

@@ -24,7 +24,7 @@ final class CrcRegister {
     /** What the register held {@code zeroBytes} bytes of zeros earlier. */
     static int rewind(int register, int zeroBytes) {
         int result = register;
-        for (int left = zeroBytes; left != 0; left &= left - 1) {
+        for (int left = zeroBytes; left != 0 && result != 0; left &= left - 1) {
             result = multiply(result, UNDO[Integer.numberOfTrailingZeros(left)]);
         }
         return result;

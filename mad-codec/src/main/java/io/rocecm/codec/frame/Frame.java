@@ -5,8 +5,10 @@ import io.rocecm.codec.Decoded;
 import io.rocecm.codec.Mac;
 import io.rocecm.codec.View;
 import io.rocecm.codec.cm.Mad;
+import io.rocecm.codec.internal.Checksum;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,7 +27,19 @@ public final class Frame {
     private final int ipOffset;
     private final int udpOffset;
 
+    /** An Ethernet header that takes the place of all that comes before {@code ipOffset}, so that adding one copies nothing. */
+    private final byte @Nullable [] newLink;
+
+    /** Set once the ICRC has been found right. A race only repeats the check. */
+    private boolean icrcChecked;
+
     Frame(byte[] bytes, int ipOffset, int udpOffset) {
+        this(bytes, ipOffset, udpOffset, null, false);
+    }
+
+    Frame(byte[] bytes, int ipOffset, int udpOffset, byte @Nullable [] newLink, boolean icrcChecked) {
+        this.newLink = newLink;
+        this.icrcChecked = icrcChecked;
         this.bytes = bytes;
         this.ipOffset = ipOffset;
         this.udpOffset = udpOffset;
@@ -58,6 +72,11 @@ public final class Frame {
         return new FrameDecoder(bytes, offset, length, true).ip();
     }
 
+    /** Like {@link #decodeIp(byte[])} without its copy, so the caller must never change the bytes afterwards. */
+    public static Decoded<Frame> wrapIp(byte[] bytes) {
+        return FrameDecoder.owning(bytes).ip();
+    }
+
     /**
      * Decodes a frame whose ICRC a device has removed, or has yet to add, and gives it the right one. The IP and UDP lengths
      * must count the ICRC, as they do on the wire. Whatever follows the payload and its pad is ignored.
@@ -82,24 +101,33 @@ public final class Frame {
      * @throws IllegalArgumentException if the two addresses are of different families
      */
     public static Decoded<Frame> decodeDatagram(InetSocketAddress source, InetAddress destination, byte[] udpPayload) {
+        return decodeDatagram(source, destination, ByteBuffer.wrap(udpPayload));
+    }
+
+    /** Like {@link #decodeDatagram(InetSocketAddress, InetAddress, byte[])}, for what remains in a buffer. Its position stays. */
+    public static Decoded<Frame> decodeDatagram(
+            InetSocketAddress source, InetAddress destination, ByteBuffer udpPayload) {
         return FrameDecoder.datagram(source, destination, udpPayload);
     }
 
     public Optional<Ethernet> ethernet() {
+        if (newLink != null) {
+            return Optional.of(new Ethernet(newLink, 0));
+        }
         return ipOffset == 0 ? Optional.empty() : Optional.of(new Ethernet(bytes, 0));
     }
 
     /** The VLAN tags, outermost first. */
     public List<Vlan> vlans() {
         List<Vlan> vlans = new ArrayList<>();
-        for (int offset = Ethernet.SIZE; offset < ipOffset; offset += Vlan.SIZE) {
+        for (int offset = Ethernet.SIZE; offset < linkLength(); offset += Vlan.SIZE) {
             vlans.add(new Vlan(bytes, offset));
         }
         return List.copyOf(vlans);
     }
 
     public Ip ip() {
-        return Ipv4.VERSION.read(bytes, ipOffset) == 4 ? new Ipv4(bytes, ipOffset) : new Ipv6(bytes, ipOffset);
+        return isIpv4() ? new Ipv4(bytes, ipOffset) : new Ipv6(bytes, ipOffset);
     }
 
     public Udp udp() {
@@ -166,10 +194,13 @@ public final class Frame {
      * examined, so that a misdirected message can still be read. Offsets in an error count from the start of the frame.
      */
     public Decoded<Mad> mad() {
+        if (newLink != null && payloadLength() != Mad.SIZE) {
+            return inOnePiece().mad();
+        }
         Opcode opcode = opcode();
         if (opcode.transport() != Opcode.Transport.UD || !opcode.carries(ExtensionHeader.DETH)) {
-            return new Decoded.Failure<>(
-                    DecodeError.at(DecodeError.Reason.NOT_MAD, Bth.OPCODE, bthOffset(), opcode.code()));
+            return new Decoded.Failure<>(DecodeError.at(
+                    DecodeError.Reason.NOT_MAD, Bth.OPCODE, linkLength() + bthOffset() - ipOffset, opcode.code()));
         }
         return Mad.wrap(bytes, payloadOffset(), payloadLength());
     }
@@ -185,7 +216,10 @@ public final class Frame {
     }
 
     public boolean hasValidIcrc() {
-        return icrc() == expectedIcrc();
+        if (!icrcChecked && icrc() == expectedIcrc()) {
+            icrcChecked = true;
+        }
+        return icrcChecked;
     }
 
     /** Whether the IPv4 header checksum, options included, is right. IPv6 has none, and passes. */
@@ -195,17 +229,17 @@ public final class Frame {
 
     /** The length of {@link #toBytes}. */
     public int length() {
-        return bytes.length;
+        return linkLength() + bytes.length - ipOffset;
     }
 
     /** The bytes from the first header present through the ICRC. */
     public byte[] toBytes() {
-        return bytes.clone();
+        return firstBytes(length());
     }
 
     /** The bytes for a device that appends the ICRC itself. The IP and UDP lengths still count it. */
     public byte[] toBytesWithoutIcrc() {
-        return Arrays.copyOf(bytes, icrcOffset());
+        return firstBytes(length() - Icrc.SIZE);
     }
 
     /** The bytes from the BTH through the ICRC: what to give a UDP socket. */
@@ -213,17 +247,18 @@ public final class Frame {
         return Arrays.copyOfRange(bytes, bthOffset(), bytes.length);
     }
 
+    /** Puts {@link #udpPayload} at the buffer's position, and moves that on. */
+    public void copyUdpPayloadTo(ByteBuffer target) {
+        target.put(bytes, bthOffset(), bytes.length - bthOffset());
+    }
+
     /** The same packet behind a new, untagged Ethernet header. Every byte from IP on stays as it is, right or wrong. */
     public Frame withEthernet(Mac source, Mac destination) {
-        byte[] framed = new byte[Ethernet.SIZE + bytes.length - ipOffset];
-        Ethernet.builder()
-                .source(source)
-                .destination(destination)
-                .etherType(ip() instanceof Ipv4 ? Ethernet.TYPE_IPV4 : Ethernet.TYPE_IPV6)
-                .build()
-                .copyTo(framed, 0);
-        System.arraycopy(bytes, ipOffset, framed, Ethernet.SIZE, bytes.length - ipOffset);
-        return new Frame(framed, Ethernet.SIZE, Ethernet.SIZE + udpOffset - ipOffset);
+        byte[] link = new byte[Ethernet.SIZE];
+        Ethernet.DESTINATION.write(link, 0, destination.toLong());
+        Ethernet.SOURCE.write(link, 0, source.toLong());
+        Ethernet.ETHER_TYPE.write(link, 0, isIpv4() ? Ethernet.TYPE_IPV4 : Ethernet.TYPE_IPV6);
+        return new Frame(bytes, ipOffset, udpOffset, link, icrcChecked);
     }
 
     /** A builder that starts with every bit of this frame. Building computes lengths, checksums and the ICRC afresh. */
@@ -236,18 +271,39 @@ public final class Frame {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Frame frame && ipOffset == frame.ipOffset && Arrays.equals(bytes, frame.bytes);
+        return other instanceof Frame frame
+                && linkLength() == frame.linkLength()
+                && Arrays.equals(inOnePiece().bytes, frame.inOnePiece().bytes);
     }
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(bytes);
+        return Arrays.hashCode(inOnePiece().bytes);
     }
 
     @Override
     public String toString() {
         String content = mad().toOptional().map(Mad::toString).orElse(payloadLength() + " bytes");
         return "Frame[" + headers() + ", " + content + ", icrc=" + Icrc.VALUE.show(bytes, icrcOffset()) + "]";
+    }
+
+    private boolean isIpv4() {
+        return Ipv4.VERSION.read(bytes, ipOffset) == 4;
+    }
+
+    private int linkLength() {
+        return newLink == null ? ipOffset : newLink.length;
+    }
+
+    private byte[] firstBytes(int count) {
+        byte[] copy = new byte[count];
+        System.arraycopy(newLink == null ? bytes : newLink, 0, copy, 0, linkLength());
+        System.arraycopy(bytes, ipOffset, copy, linkLength(), count - linkLength());
+        return copy;
+    }
+
+    private Frame inOnePiece() {
+        return newLink == null ? this : new Frame(toBytes(), linkLength(), linkLength() + udpOffset - ipOffset);
     }
 
     private int bthOffset() {

@@ -3,6 +3,7 @@ package io.rocecm.codec.frame;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.Mac;
 import io.rocecm.codec.cm.Mad;
+import io.rocecm.codec.internal.Checksum;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.EnumMap;

@@ -8,19 +8,27 @@ import io.rocecm.codec.Layout;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Walks the headers of one frame in the caller's array, and copies it only once it is known to be whole RoCEv2. Other
  * traffic is named as such even when it is cut short.
  */
 final class FrameDecoder {
+    private static final byte[] IPV4 = Ipv4.builder().build().toBytes();
+    private static final byte[] IPV6 = Ipv6.builder().build().toBytes();
+
     private final byte[] bytes;
     private final int start;
     private final int limit;
     private final boolean hasIcrc;
+
+    /** Whether the frame may keep the array. */
+    private boolean owned;
 
     FrameDecoder(byte[] bytes, int offset, int length, boolean hasIcrc) {
         this.bytes = bytes;
@@ -29,32 +37,35 @@ final class FrameDecoder {
         this.hasIcrc = hasIcrc;
     }
 
-    static Decoded<Frame> datagram(InetSocketAddress source, InetAddress destination, byte[] udpPayload) {
+    static FrameDecoder owning(byte[] bytes) {
+        FrameDecoder decoder = new FrameDecoder(bytes, 0, bytes.length, true);
+        decoder.owned = true;
+        return decoder;
+    }
+
+    static Decoded<Frame> datagram(InetSocketAddress source, InetAddress destination, ByteBuffer udpPayload) {
         InetAddress sender = Objects.requireNonNull(source.getAddress(), "the source address is unresolved");
         boolean ipv6 = sender instanceof Inet6Address;
         int udp = ipv6 ? Ipv6.SIZE : Ipv4.SIZE;
         int bth = udp + Udp.SIZE;
-        int udpLength = Udp.SIZE + udpPayload.length;
+        int udpLength = Udp.SIZE + udpPayload.remaining();
         if (udpLength > Ip.maxPayload(ipv6)) {
             return new Decoded.Failure<>(DecodeError.at(Reason.BAD_LENGTH, Udp.LENGTH, 0, udpLength));
         }
-        byte[] bytes = new byte[udp + udpLength];
-        Ip ip = ipv6
-                ? Ipv6.builder()
-                        .source(sender)
-                        .destination(destination)
-                        .payloadLength(udpLength)
-                        .build()
-                : Ipv4.builder()
-                        .source(sender)
-                        .destination(destination)
-                        .totalLength(bytes.length)
-                        .build();
-        ip.copyTo(bytes, 0);
+        byte[] bytes = Arrays.copyOf(ipv6 ? IPV6 : IPV4, udp + udpLength);
+        if (ipv6) {
+            Ipv6.SOURCE.writeBytes(bytes, 0, sender.getAddress());
+            Ipv6.DESTINATION.writeBytes(bytes, 0, Ip.addressBytes(destination, 6));
+            Ipv6.PAYLOAD_LENGTH.write(bytes, 0, udpLength);
+        } else {
+            Ipv4.SOURCE.writeBytes(bytes, 0, sender.getAddress());
+            Ipv4.DESTINATION.writeBytes(bytes, 0, Ip.addressBytes(destination, 4));
+            Ipv4.TOTAL_LENGTH.write(bytes, 0, bytes.length);
+        }
         Udp.write(bytes, udp, source.getPort(), udpLength);
-        System.arraycopy(udpPayload, 0, bytes, bth, udpPayload.length);
+        udpPayload.get(udpPayload.position(), bytes, bth, udpPayload.remaining());
         // Offsets in errors count from the UDP payload, which is all that the caller has.
-        return new FrameDecoder(bytes, bth, udpPayload.length, true).datagram(udp, ipv6);
+        return new FrameDecoder(bytes, bth, udpPayload.remaining(), true).datagram(udp, ipv6);
     }
 
     Decoded<Frame> ethernet() {
@@ -143,22 +154,28 @@ final class FrameDecoder {
             return new Decoded.Failure<>(new DecodeError(
                     Reason.TRUNCATED, Udp.LAYOUT.name(), "payload", udp + Udp.SIZE - start, limit - udp));
         }
-        return transport(udp + Udp.SIZE, end).flatMap(opcode -> {
-            byte[] copy = Arrays.copyOfRange(bytes, start, end);
-            if (!hasIcrc) {
-                Icrc.VALUE.write(copy, needed - start, Icrc.compute(bytes, ip, needed - ip));
-            }
-            return new Decoded.Ok<>(new Frame(copy, ip - start, udp - start));
-        });
+        DecodeError fault = checkTransport(udp + Udp.SIZE, end);
+        if (fault != null) {
+            return new Decoded.Failure<>(fault);
+        }
+        byte[] kept = owned && end == bytes.length ? bytes : Arrays.copyOfRange(bytes, start, end);
+        if (!hasIcrc) {
+            Icrc.VALUE.write(kept, needed - start, Icrc.compute(bytes, ip, needed - ip));
+        }
+        return new Decoded.Ok<>(new Frame(kept, ip - start, udp - start));
     }
 
     private Decoded<Frame> datagram(int udp, boolean ipv6) {
-        return transport(start, limit).flatMap(opcode -> {
-            int covered = limit - Icrc.SIZE;
-            int icrc = Icrc.VALUE.readInt(bytes, covered);
-            boolean fits = ipv6 ? Icrc.compute(bytes, 0, covered) == icrc : recordIdentification(covered, icrc);
-            return fits ? new Decoded.Ok<>(new Frame(bytes, 0, udp)) : refuse(Reason.BAD_ICRC, Icrc.VALUE, covered);
-        });
+        DecodeError fault = checkTransport(start, limit);
+        if (fault != null) {
+            return new Decoded.Failure<>(fault);
+        }
+        int covered = limit - Icrc.SIZE;
+        int icrc = Icrc.VALUE.readInt(bytes, covered);
+        boolean fits = ipv6 ? Icrc.compute(bytes, 0, covered) == icrc : recordIdentification(covered, icrc);
+        return fits
+                ? new Decoded.Ok<>(new Frame(bytes, 0, udp, null, true))
+                : refuse(Reason.BAD_ICRC, Icrc.VALUE, covered);
     }
 
     private boolean recordIdentification(int covered, int icrc) {
@@ -169,26 +186,23 @@ final class FrameDecoder {
     }
 
     /** Checks that the UDP payload has room for the headers that its opcode calls for, the pad and the ICRC. */
-    private Decoded<Opcode> transport(int bth, int end) {
+    private @Nullable DecodeError checkTransport(int bth, int end) {
         if (end - bth < Bth.SIZE) {
-            return new Decoded.Failure<>(Bth.LAYOUT.truncated(bth - start, end - bth));
+            return Bth.LAYOUT.truncated(bth - start, end - bth);
         }
         int icrc = end - Icrc.SIZE;
         if (icrc - bth < Bth.SIZE) {
-            return new Decoded.Failure<>(
-                    DecodeError.at(Reason.TRUNCATED, Icrc.VALUE, bth + Bth.SIZE - start, end - bth - Bth.SIZE));
+            return DecodeError.at(Reason.TRUNCATED, Icrc.VALUE, bth + Bth.SIZE - start, end - bth - Bth.SIZE);
         }
-        Opcode opcode = Opcode.of(Bth.OPCODE.readInt(bytes, bth));
         int next = bth + Bth.SIZE;
-        for (ExtensionHeader header : opcode.headers()) {
+        for (ExtensionHeader header : Opcode.of(Bth.OPCODE.readInt(bytes, bth)).headers()) {
             if (icrc - next < header.size()) {
-                return new Decoded.Failure<>(truncated(header, next - start, icrc - next));
+                return truncated(header, next - start, icrc - next);
             }
             next += header.size();
         }
-        return icrc - next < Bth.PAD_COUNT.read(bytes, bth)
-                ? refuse(Reason.BAD_LENGTH, Bth.PAD_COUNT, bth)
-                : new Decoded.Ok<>(opcode);
+        long pad = Bth.PAD_COUNT.read(bytes, bth);
+        return icrc - next < pad ? DecodeError.at(Reason.BAD_LENGTH, Bth.PAD_COUNT, bth - start, pad) : null;
     }
 
     private static DecodeError truncated(ExtensionHeader header, int offset, int available) {

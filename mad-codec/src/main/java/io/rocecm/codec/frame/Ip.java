@@ -4,7 +4,6 @@ import io.rocecm.codec.Layout;
 import io.rocecm.codec.View;
 import java.net.Inet6Address;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
 
 /** What the IPv4 and IPv6 headers have in common. Addresses carry no scope, since the wire has none. */
 public abstract sealed class Ip extends View permits Ipv4, Ipv6 {
@@ -35,15 +34,6 @@ public abstract sealed class Ip extends View permits Ipv4, Ipv6 {
     /** The most bytes that fit after a header without options: IPv4 counts its own header in its 16-bit length. */
     static int maxPayload(boolean ipv6) {
         return ipv6 ? 0xFFFF : 0xFFFF - Ipv4.SIZE;
-    }
-
-    /** An address of the header's own family, even if it is an IPv4-mapped one. */
-    static InetAddress address(byte[] bytes) {
-        try {
-            return bytes.length == 4 ? InetAddress.getByAddress(bytes) : Inet6Address.getByAddress(null, bytes, -1);
-        } catch (UnknownHostException e) {
-            throw new AssertionError("address fields have 4 or 16 bytes", e);
-        }
     }
 
     static byte[] addressBytes(InetAddress address, int version) {

@@ -5,6 +5,7 @@ import io.rocecm.codec.Decoded;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.Format;
 import io.rocecm.codec.Layout;
+import io.rocecm.codec.internal.Checksum;
 import java.net.InetAddress;
 
 /** An IPv4 header without its options. Fields that IPv6 also has go by their IPv6 names. */
@@ -104,12 +105,12 @@ public final class Ipv4 extends Ip {
 
     @Override
     public InetAddress source() {
-        return address(getBytes(SOURCE));
+        return RecentAddresses.ipv4(getInt(SOURCE));
     }
 
     @Override
     public InetAddress destination() {
-        return address(getBytes(DESTINATION));
+        return RecentAddresses.ipv4(getInt(DESTINATION));
     }
 
     static int headerSize(byte[] bytes, int offset) {

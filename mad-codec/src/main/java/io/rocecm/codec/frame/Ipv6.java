@@ -71,12 +71,12 @@ public final class Ipv6 extends Ip {
 
     @Override
     public InetAddress source() {
-        return address(getBytes(SOURCE));
+        return RecentAddresses.ipv6(getBytes(SOURCE));
     }
 
     @Override
     public InetAddress destination() {
-        return address(getBytes(DESTINATION));
+        return RecentAddresses.ipv6(getBytes(DESTINATION));
     }
 
     @Override

@@ -1,11 +1,11 @@
-package io.rocecm.codec.frame;
+package io.rocecm.codec.internal;
 
 /** The Internet checksum of IPv4 and UDP. */
-final class Checksum {
+public final class Checksum {
     private Checksum() {}
 
     /** The sum of big-endian 16-bit words; an odd last byte is the high half of one. */
-    static long sum(byte[] bytes, int from, int to) {
+    public static long sum(byte[] bytes, int from, int to) {
         long sum = 0;
         for (int i = from; i < to; i += 2) {
             sum += ((bytes[i] & 0xFF) << 8) | (i + 1 < to ? bytes[i + 1] & 0xFF : 0);
@@ -14,7 +14,7 @@ final class Checksum {
     }
 
     /** The checksum for a sum. It is zero when the words summed include a correct checksum. */
-    static int finish(long sum) {
+    public static int finish(long sum) {
         long folded = sum;
         while (folded > 0xFFFF) {
             folded = (folded & 0xFFFF) + (folded >>> 16);
