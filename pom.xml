@@ -220,6 +220,8 @@
                   <exclude>io.rocecm.ernic.qp1</exclude>
                   <exclude>io.rocecm.ernic.window</exclude>
                   <exclude>io.rocecm.fsm</exclude>
+                  <exclude>io.rocecm.transport.endpoint</exclude>
+                  <exclude>io.rocecm.transport.udp</exclude>
                   <exclude>io.rocecm.transport.raw</exclude>
                   <exclude>io.rocecm.transport.route</exclude>
                   <exclude>io.rocecm.iwarp.fsm</exclude>

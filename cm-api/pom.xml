@@ -11,4 +11,13 @@
 
   <artifactId>cm-api</artifactId>
   <description>What applications see: endpoints, listeners, connections and the queue-pair port</description>
+
+  <dependencies>
+    <!-- Only for the loop that both protocols run on, and they bring it. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-common</artifactId>
+      <optional>true</optional>
+    </dependency>
+  </dependencies>
 </project>

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings("module") // The modules named below are built after this one.
 module io.rocecm.api {
     requires transitive org.jspecify;
+    requires static io.netty.common;
 
     exports io.rocecm.api;
     exports io.rocecm.api.internal to

@@ -25,6 +25,16 @@ public interface Connection extends AutoCloseable {
     /** What the two ends agreed on. */
     QueuePair queuePair();
 
+    /** The route that the queue pair was prepared with. On iWARP, where the kernel routes, it has no MACs. */
+    default Route route() {
+        throw new UnsupportedOperationException("not a connection of this library");
+    }
+
+    /** The other values that the queue pair was prepared with. */
+    default PathAttributes pathAttributes() {
+        return PathAttributes.defaults();
+    }
+
     /** What the peer sent in its request or reply. RoCE carries no length, so there it is filled with zeros. */
     PrivateData privateData();
 

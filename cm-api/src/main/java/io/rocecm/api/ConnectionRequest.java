@@ -1,5 +1,7 @@
 package io.rocecm.api;
 
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -26,6 +28,26 @@ public interface ConnectionRequest {
 
     /** How many RDMA READs the peer can serve at once; 0 if it does not say. */
     int peerMaxReadsIn();
+
+    /** The peer's CA GUID. Empty on iWARP, as are the next three. */
+    default OptionalLong peerGuid() {
+        return OptionalLong.empty();
+    }
+
+    /** The number of the peer's queue pair. */
+    default OptionalInt peerQpn() {
+        return OptionalInt.empty();
+    }
+
+    /** The path MTU in bytes that the peer has chosen for both ends. */
+    default OptionalInt mtu() {
+        return OptionalInt.empty();
+    }
+
+    /** The IP traffic class that the peer has chosen for both ends. */
+    default OptionalInt trafficClass() {
+        return OptionalInt.empty();
+    }
 
     /** Accepts with {@link ConnectionOptions#defaults()}. */
     default CompletableFuture<Connection> accept() {

@@ -10,7 +10,8 @@ import java.util.concurrent.CompletableFuture;
  * One host's connection manager: it listens, connects and owns the connections that result.
  *
  * <p>It is thread-safe, and must be closed. Handlers run, and futures complete, on the endpoint's callback
- * executor. With the default executor they may block, and one that does delays nothing else.
+ * executor. With the default executor one connection's callbacks come in order. They may block, and one that does
+ * delays no other connection.
  *
  * <p>Only this library implements it: later releases may add methods.
  */

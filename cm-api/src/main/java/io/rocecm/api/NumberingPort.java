@@ -9,7 +9,7 @@ import java.util.concurrent.CompletionStage;
 /** Hands out queue-pair numbers in rotation, and programs nothing. */
 final class NumberingPort implements QueuePairPort {
     static final int LAST_QPN = 0xFF_FFFF;
-    private static final CompletionStage<Void> DONE = CompletableFuture.completedStage(null);
+    private static final CompletionStage<Void> DONE = CompletableFuture.completedFuture(null);
 
     private final BitSet taken = new BitSet();
     private final int first;

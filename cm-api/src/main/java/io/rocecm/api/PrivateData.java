@@ -26,7 +26,7 @@ public final class PrivateData {
         while (end > 0 && bytes[end - 1] == 0) {
             end--;
         }
-        return new PrivateData(Arrays.copyOf(bytes, end), bytes.length);
+        return new PrivateData(end == 0 ? EMPTY.significant : Arrays.copyOf(bytes, end), bytes.length);
     }
 
     /** Reads pairs of hex digits in either case; anything else is an {@link IllegalArgumentException}. */

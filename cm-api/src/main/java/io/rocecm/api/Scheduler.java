@@ -1,6 +1,6 @@
 package io.rocecm.api;
 
-import io.rocecm.api.internal.Callbacks;
+import io.rocecm.api.internal.Workers;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 
@@ -20,7 +20,7 @@ public interface Scheduler extends Executor {
      * default a pool of threads. A scheduler with a simulated clock returns itself, so that time waits for that code.
      */
     default Executor workers() {
-        return Callbacks.offTheLoop();
+        return Workers.SHARED;
     }
 
     /** A task that is waiting for its time. */

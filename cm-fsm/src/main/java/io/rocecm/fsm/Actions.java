@@ -3,49 +3,63 @@ package io.rocecm.fsm;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
-import io.rocecm.codec.cm.CmMessage;
-import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.Mra;
-import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.Subject;
+import io.rocecm.codec.internal.MadBuffer;
+import io.rocecm.codec.internal.Psn;
 import io.rocecm.fsm.History.Step;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** The verbs that transitions are written in, and the tables that they act on. */
 final class Actions {
     final Settings settings;
-    final Host host;
+    final Surroundings surroundings;
     final RandomGenerator random;
     final Timing timing;
     final Tables tables;
+    final Services services = new Services();
     final Timers timers = new Timers();
     final Counters counters = new Counters();
-    final Outbox outbox;
     final Pacer pacer;
     final Quotas quotas;
+    final QueuePairQueue waitingForQueuePair = new QueuePairQueue();
+    final Queue<Event> events = new ArrayDeque<>();
+
+    /** Peers that had all the unanswered REQs that they may have, until this step took one away. */
+    final Queue<InetAddress> relievedPeers = new ArrayDeque<>();
 
     /** The time of the step in progress. */
     long now;
 
-    Actions(Settings settings, Host host, RandomGenerator random) {
+    Actions(Settings settings, Surroundings surroundings, RandomGenerator random) {
         this.settings = settings;
-        this.host = host;
+        this.surroundings = surroundings;
         this.random = random;
         timing = new Timing(settings);
-        tables = new Tables(random);
+        tables = new Tables(random, settings.hashSecret());
         pacer = new Pacer(settings.maxInFlight());
-        quotas = new Quotas(settings.maxHalfOpenPerAddress());
-        outbox = new Outbox(host, counters, settings.sourcePort());
+        quotas = new Quotas(settings);
+    }
+
+    void emit(Event event) {
+        events.add(event);
     }
 
     void note(CmId id, Step step) {
         note(id, step, MessageType.UNKNOWN);
     }
 
-    void note(CmId id, Step step, MessageType type) {
-        id.history.add(now, step, type, id.state);
+    /** TIMEWAIT keeps no history. */
+    void note(Entry entry, Step step, MessageType type) {
+        if (entry instanceof CmId id) {
+            id.history.add(now, step, type, id.state);
+        }
     }
 
     void drop(DropReason reason) {
@@ -53,19 +67,19 @@ final class Actions {
     }
 
     void duplicate(MessageType type) {
-        counters.count(Counters.Event.DUPLICATE, type);
+        counters.count(Counters.Fate.DUPLICATE, type);
     }
 
     int randomPsn() {
-        return random.nextInt(1 << 24);
+        return random.nextInt(Psn.COUNT);
     }
 
     long caGuid(CmId id) {
-        return host.caGuid(id.local.host());
+        return surroundings.caGuid(id.localHost());
     }
 
     void enter(CmId id, State state) {
-        pacer.remove(id);
+        stopAwaitingAnswer(id);
         id.state = state;
         id.history.ledTo(state);
     }
@@ -75,23 +89,35 @@ final class Actions {
         startTimer(id, timerNanos);
     }
 
-    void startTimer(CmId id, long nanos) {
-        timers.start(id, now, nanos);
+    private void stopAwaitingAnswer(CmId id) {
+        pacer.remove(id, now);
+        if (id.charge == Quotas.Charge.UNANSWERED) {
+            if (!quotas.mayAskAgain(id.peerHost())) {
+                relievedPeers.add(id.peerHost());
+            }
+            quotas.discharge(id);
+        }
     }
 
-    void send(CmId id, CmMessage message) {
-        send(id, id.transactionId, message);
+    void startTimer(Entry entry, long nanos) {
+        timers.start(entry, now, nanos);
     }
 
-    void send(CmId id, long transactionId, CmMessage message) {
-        id.lastSent = Mad.of(transactionId, message);
-        note(id, Step.SENT, message.type());
-        outbox.send(id, id.lastSent);
+    /** Sends a message that belongs to no connection of ours. */
+    void transmit(MadBuffer mad) {
+        counters.count(Counters.Fate.SENT, mad.type());
+        emit(new Event.Send(mad));
+    }
+
+    void send(CmId id, MadBuffer mad) {
+        id.lastSent = mad;
+        note(id, Step.SENT, mad.type());
+        transmit(mad);
     }
 
     /** Sends a message that needs an answer, with a fresh retry budget. */
-    void sendAndWait(CmId id, CmMessage message, State next) {
-        send(id, message);
+    void sendAndWait(CmId id, MadBuffer mad, State next) {
+        send(id, mad);
         id.retriesLeft = id.maxRetries;
         enter(id, next, id.waitNanos);
     }
@@ -107,34 +133,32 @@ final class Actions {
         return true;
     }
 
-    void resend(CmId id, Mad mad) {
-        MessageType type = mad.message().type();
-        note(id, Step.RESENT, type);
-        counters.count(Counters.Event.RETRANSMITTED, type);
-        outbox.send(id, mad);
+    void resend(Entry entry, MadBuffer mad) {
+        note(entry, Step.RESENT, mad.type());
+        counters.count(Counters.Fate.RETRANSMITTED, mad.type());
+        transmit(mad);
     }
 
     /** The peer asks again, so it has missed our MRA or REJ, if that is what we last sent. */
-    void repeatMraOrRej(CmId id) {
-        if (id.lastSent != null && isMraOrRej(id.lastSent)) {
-            resend(id, id.lastSent);
+    void repeatMraOrRej(Entry entry) {
+        if (isMraOrRej(entry.lastSent)) {
+            resend(entry, Objects.requireNonNull(entry.lastSent));
         }
     }
 
-    private static boolean isMraOrRej(Mad mad) {
-        return mad.message() instanceof Mra || mad.message() instanceof Rej;
+    static boolean isMraOrRej(@Nullable MadBuffer mad) {
+        return mad != null && (mad.type() == MessageType.MRA || mad.type() == MessageType.REJ);
     }
 
     /** Asks the peer for more time, and limits how much of it we take. */
     void sendMra(CmId id, Subject subject, State next) {
         send(
                 id,
-                Mra.builder()
-                        .localCommId(id.localCommId)
-                        .remoteCommId(id.remoteCommId())
-                        .subject(subject)
-                        .serviceTimeout(Timing.SERVICE_TIMEOUT)
-                        .build());
+                id.draft(MessageType.MRA, id.transactionId)
+                        .set(Mra.LOCAL_COMM_ID, id.localCommId)
+                        .set(Mra.REMOTE_COMM_ID, id.remoteCommId)
+                        .set(Mra.SUBJECT, subject.code())
+                        .set(Mra.SERVICE_TIMEOUT, Timing.SERVICE_TIMEOUT));
         enter(id, next, settings.decisionTimeout().toNanos());
     }
 
@@ -150,13 +174,26 @@ final class Actions {
             default -> Subject.OTHER;
         };
         counters.refused(refusal.reason());
-        send(id, refusal.toRej(id.localCommId, id.remoteCommId(), subject));
+        send(
+                id,
+                refusal.writeTo(id.draft(MessageType.REJ, id.transactionId), id.localCommId, id.remoteCommId, subject));
     }
 
     /** Refuses a REQ or a REP without keeping anything. */
     void replyRej(Received to, Refusal refusal, int localCommId, int remoteCommId, Subject subject) {
         counters.refused(refusal.reason());
-        outbox.reply(to, refusal.toRej(localCommId, remoteCommId, subject));
+        transmit(refusal.writeTo(to.draftAnswer(MessageType.REJ), localCommId, remoteCommId, subject));
+    }
+
+    /** False if the device has none free. */
+    boolean reserveQueuePair(CmId id) {
+        id.reserved = surroundings.reserveQueuePair(id);
+        id.stopped = false;
+        return id.reserved != null;
+    }
+
+    void prepareQueuePair(CmId id) {
+        emit(new Event.Prepare(id));
     }
 
     void establish(CmId id) {
@@ -166,56 +203,71 @@ final class Actions {
         timers.stop(id);
         quotas.discharge(id);
         enter(id, State.ESTABLISHED);
-        id.owner.established(id.queuePair(), fromPeer);
+        emit(new Event.Established(id, fromPeer));
     }
 
     void stopQueuePair(CmId id) {
         tables.removePeerQpn(id);
-        if (id.reserved != null) {
-            id.reserved.stop();
+        if (id.reserved != null && !id.stopped) {
+            id.stopped = true;
+            emit(new Event.Stop(id.reserved));
         }
     }
 
     /** Ends the connection, but holds its ids and its QPN while old packets may still arrive. */
     void timewait(CmId id, Ending ending) {
-        stopQueuePair(id);
-        // Nothing else is sent again from here on, and a busy endpoint has many connections in this state.
-        if (id.lastSent != null && !isMraOrRej(id.lastSent)) {
-            id.lastSent = null;
-        }
-        if (id.reserved == null && !quotas.chargeRefusal(id)) {
-            forget(id);
-        } else {
-            enter(id, State.TIMEWAIT, id.timewaitNanos);
-        }
+        timewait(id);
         tellOwner(id, ending);
+    }
+
+    /** For a request that no application has seen. */
+    void timewait(CmId id) {
+        if (id.reserved == null && !quotas.chargeRefusal(id)) {
+            close(id);
+        } else {
+            retire(id);
+            enter(id, State.TIMEWAIT);
+        }
+    }
+
+    /** Leaves the comm ids and the queue pair to sit out TIMEWAIT on their own. */
+    void retire(CmId id) {
+        stopQueuePair(id);
+        stopAwaitingAnswer(id);
+        timers.stop(id);
+        Timewait kept = new Timewait(id);
+        tables.handOver(id, kept);
+        startTimer(kept, id.timewaitNanos);
     }
 
     /** Ends a connection for which no packet can be on its way. */
     void close(CmId id, Ending ending) {
-        forget(id);
+        close(id);
         tellOwner(id, ending);
     }
 
-    void forget(CmId id) {
-        timers.stop(id);
-        tables.remove(id);
-        quotas.discharge(id);
+    private void close(CmId id) {
+        tables.removePeerQpn(id);
         enter(id, State.CLOSED);
-        id.lastSent = null;
-        if (id.reserved != null) {
-            id.reserved.release();
-            id.reserved = null;
+        forget(id);
+    }
+
+    void forget(Entry entry) {
+        timers.stop(entry);
+        tables.remove(entry);
+        quotas.discharge(entry);
+        entry.lastSent = null;
+        if (entry.reserved != null) {
+            emit(new Event.Release(entry.reserved));
+            entry.reserved = null;
         }
     }
 
-    private static void tellOwner(CmId id, Ending ending) {
+    private void tellOwner(CmId id, Ending ending) {
         if (id.handshake != null) {
             id.handshake.decide(id);
             id.handshake = null;
         }
-        Owner owner = id.owner;
-        id.owner = Owner.NOBODY;
-        owner.ended(ending);
+        emit(new Event.Ended(id, ending));
     }
 }

@@ -8,19 +8,19 @@ import io.rocecm.codec.cm.IpCmHeader;
 import io.rocecm.codec.cm.PathInfo;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Req;
-import io.rocecm.codec.cm.ServiceId;
 import java.net.InetAddress;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The checks that a REQ must pass before a listener's application sees it. */
 final class Admission {
     private Admission() {}
 
-    static Optional<Refusal> check(Req req, Received message, Mtu ours) {
+    static Optional<Refusal> check(Req req, RequestData data, Received message, Mtu ours) {
         return checkTransport(req)
                 .or(() -> checkPaths(req, message))
                 .or(() -> checkMtu(req, ours))
-                .or(() -> checkIpCmHeader(req, message));
+                .or(() -> checkIpCmHeader(data.header(), message));
     }
 
     private static Optional<Refusal> checkTransport(Req req) {
@@ -33,7 +33,7 @@ final class Admission {
     }
 
     private static Optional<Refusal> checkPaths(Req req, Received message) {
-        if (!FrameFilter.isDefaultPartition(req.partitionKey())) {
+        if (!MadFilter.isDefaultPartition(req.partitionKey())) {
             return refuse(
                     RejectReason.INVALID_GID,
                     String.format("its P_Key is 0x%04x, and only 0xffff is served", req.partitionKey()));
@@ -63,11 +63,11 @@ final class Admission {
         return Optional.of(Refusal.withInfo(RejectReason.INVALID_PATH_MTU, suggestion, problem + ours.bytes()));
     }
 
-    private static Optional<Refusal> checkIpCmHeader(Req req, Received message) {
-        if (!ServiceId.isIpCm(req.serviceId())) {
+    private static Optional<Refusal> checkIpCmHeader(@Nullable Decoded<IpCmHeader> header, Received message) {
+        if (header == null) {
             return Optional.empty();
         }
-        Decoded<IpCmHeader> header = IpCmHeader.decode(req.privateData());
+
         if (header instanceof Decoded.Failure<IpCmHeader> failure) {
             return refuse(RejectReason.CONSUMER_REJECT, "its IP CM header is bad: " + failure.error());
         }

@@ -5,56 +5,53 @@ import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.codec.Mtu;
-import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Rep;
-import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.Rtu;
 import io.rocecm.codec.cm.Subject;
+import io.rocecm.codec.cm.Timeouts;
+import io.rocecm.codec.internal.MadBuffer;
 import io.rocecm.fsm.History.Step;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
-import java.util.OptionalInt;
-import java.util.Set;
 
 /** The transitions of the side that sends the REQ, from {@code connect} to ESTABLISHED. */
 final class ClientSide {
     private static final int FIRST_DYNAMIC_PORT = 49152;
-    private static final int FLOW_LABEL_MASK = 0xF_FFFF;
 
     private final Actions act;
     private final Teardown teardown;
-    private final Set<CmId> waitingForQueuePair = new LinkedHashSet<>();
-    private long queueLastMoved;
 
     ClientSide(Actions act, Teardown teardown) {
         this.act = act;
         this.teardown = teardown;
     }
 
-    CmId connect(InetAddress from, ServiceAddress peer, ConnectionOptions options, Owner owner) {
+    CmId create(InetAddress from, ServiceAddress peer, ConnectionOptions options) {
         int port = act.random.nextInt(FIRST_DYNAMIC_PORT, 1 << 16);
         CmId id = new CmId(CmId.Role.CLIENT, ServiceAddress.of(from, port), peer, act.now);
-        id.owner = owner;
+
         id.handshake = new Handshake();
         id.handshake.options = options;
-        id.trafficClass = options.trafficClass();
-        // Linux's formula. NICs derive their UDP source port from it, and so their way through the network.
-        id.flowLabel = (31 * port + peer.port().orElse(0)) & FLOW_LABEL_MASK;
-        id.maxRetries = options.cmRetries();
+        id.handshake.ackTimeout = Timeouts.exponentAtLeast(options.ackTimeout().toNanos());
+        id.handshake.responseTimeout =
+                Timeouts.exponentAtLeast(options.responseTimeout().toNanos());
+        id.trafficClass = (short) options.trafficClass();
+        id.flowLabel = Negotiation.flowLabelOf(port, peer);
+        // A ConnectX server makes the service level the priority of its data.
+        id.vlanPriority = (byte) act.surroundings.priority(from, id.trafficClass);
+        id.serviceLevel = id.vlanPriority;
+        id.maxRetries = (byte) options.cmRetries();
+        id.waitNanos = Timing.clientWait(id.handshake);
+        id.timewaitNanos = act.timing.timewait(id.handshake.ackTimeout);
         act.note(id, Step.CONNECT);
-        begin(id);
         return id;
     }
 
-    private void begin(CmId id) {
+    void begin(CmId id) {
         act.tables.add(id);
-        act.timers.stop(id);
         act.enter(id, State.IDLE);
         if (act.pacer.admit(id, act.now)) {
             onTurn(id);
@@ -63,49 +60,43 @@ final class ClientSide {
 
     void onTurn(CmId id) {
         if (!sendReq(id)) {
-            if (waitingForQueuePair.isEmpty()) {
-                queueLastMoved = act.now;
-            }
-            waitingForQueuePair.add(id);
+            act.waitingForQueuePair.add(id, act.now);
             act.startTimer(id, act.settings.maxWait().toNanos());
         }
     }
 
-    /** False if no queue pair is free. */
+    /** False if it can have no queue pair yet. */
     private boolean sendReq(CmId id) {
-        id.reserved = id.owner.reserveQueuePair().orElse(null);
-        if (id.reserved == null) {
+        if (!act.quotas.mayAskAgain(id.peerHost()) || !act.reserveQueuePair(id)) {
             return false;
         }
-        OptionalInt chosen = id.handshake().options.mtu();
-        Mtu mtu = chosen.isPresent() ? Mtu.ofBytes(chosen.getAsInt()) : act.host.mtu(id.local.host());
-        Req req = Negotiation.request(id, act.caGuid(id), mtu, act.randomPsn(), act.settings.maxReads());
-        id.handshake().req = req;
+        Handshake offer = id.handshake();
+        offer.mtu =
+                offer.options.mtu().orElse(act.surroundings.mtu(id.localHost()).bytes());
+        offer.startingPsn = act.randomPsn();
         id.transactionId = Integer.toUnsignedLong(id.localCommId);
-        id.waitNanos = Timing.clientWait(req);
-        id.timewaitNanos = act.timing.timewait(req.primaryPath().ackTimeout());
-        act.sendAndWait(id, req, State.REQ_SENT);
+        act.sendAndWait(id, Negotiation.request(id, act.caGuid(id), act.settings.maxReads()), State.REQ_SENT);
         act.pacer.sent(id, act.now);
+        act.quotas.chargeUnanswered(id);
         return true;
     }
 
-    /** Serves the first waiter that the device will take; one that asks for a certain QPN may have to wait on. */
     void onQueuePairFreed() {
-        boolean first = true;
-        for (Iterator<CmId> waiters = waitingForQueuePair.iterator(); waiters.hasNext(); first = false) {
-            if (sendReq(waiters.next())) {
-                waiters.remove();
-                queueLastMoved = first ? act.now : queueLastMoved;
-                return;
-            }
-        }
+        act.waitingForQueuePair.serveOne(act.quotas::mayAskAgain, this::sendReq, act.now);
     }
 
-    /** A long queue is no failure for as long as it moves. */
+    void onPeerRelieved(InetAddress peer) {
+        act.waitingForQueuePair.serveOne(peer, this::sendReq, act.now);
+    }
+
+    /** A long queue is no failure for as long as it moves, or waits for its own peer. */
     void onWaitedForQueuePair(CmId id) {
-        long patienceLeft = queueLastMoved + act.settings.maxWait().toNanos() - act.now;
+        long maxWait = act.settings.maxWait().toNanos();
+        long patienceLeft = act.quotas.mayAskAgain(id.peerHost())
+                ? act.waitingForQueuePair.lastMoved() + maxWait - act.now
+                : maxWait;
         if (sendReq(id)) {
-            waitingForQueuePair.remove(id);
+            act.waitingForQueuePair.remove(id);
         } else if (patienceLeft > 0) {
             act.startTimer(id, patienceLeft);
         } else {
@@ -114,8 +105,18 @@ final class ClientSide {
     }
 
     void stopWaiting(CmId id, Ending ending) {
-        waitingForQueuePair.remove(id);
+        act.waitingForQueuePair.remove(id);
         act.close(id, ending);
+    }
+
+    /** Those that wait behind a silent peer's REQs would otherwise each take a whole retry budget in turn. */
+    void onReqUnanswered(CmId id) {
+        if (id.state == State.REQ_SENT && !act.quotas.mayAskAgain(id.peerHost())) {
+            for (CmId waiter : act.waitingForQueuePair.of(id.peerHost())) {
+                stopWaiting(waiter, Endings.behindUnanswered(waiter));
+            }
+        }
+        act.timewait(id, Endings.unanswered(id));
     }
 
     void onRep(CmId id, Received message, Rep rep) {
@@ -127,21 +128,19 @@ final class ClientSide {
             act.duplicate(MessageType.REP);
             switch (id.state) {
                 case REP_RCVD -> act.sendMra(id, Subject.REP, State.MRA_REP_SENT);
-                case ESTABLISHED -> act.resend(id, Mad.of(id.transactionId, rtu(id)));
+                case ESTABLISHED -> act.resend(id, rtu(id));
                 default -> act.repeatMraOrRej(id);
             }
         }
     }
 
     private void onFirstRep(CmId id, Received message, Rep rep) {
-        Tables.PeerKey commId = message.key(rep.localCaGuid(), rep.localCommId());
-        Tables.PeerKey qpn = message.key(rep.localCaGuid(), rep.localQpn());
-        CmId sameCommId = act.tables.byPeerCommId(commId);
-        if (sameCommId != null && sameCommId.state != State.TIMEWAIT) {
+        Entry sameCommId = act.tables.byPeerCommId(message.source(), rep.localCaGuid(), rep.localCommId());
+        if (sameCommId instanceof CmId) {
             act.duplicate(MessageType.REP);
             return;
         }
-        CmId old = act.tables.byPeerQpn(qpn);
+        CmId old = act.tables.byPeerQpn(message.source(), rep.localCaGuid(), rep.localQpn());
         if (old != null) {
             // The REQ's timer runs on, and its next try finds the old connection gone.
             Refusal stale = Refusal.of(RejectReason.STALE_CONNECTION, "its QPN belongs to another connection");
@@ -149,19 +148,21 @@ final class ClientSide {
             teardown.onStale(old);
             return;
         }
-        Req req = id.handshake().req();
+        if (sameCommId != null) {
+            act.tables.removePeerCommId(sameCommId);
+        }
         int maxReads = act.settings.maxReads();
-        act.tables.addPeerCommId(id, commId);
-        act.tables.addPeerQpn(id, qpn);
+        act.tables.addPeerCommId(id, rep.localCaGuid(), rep.localCommId());
+        act.tables.addPeerQpn(id, rep.localQpn());
         id.handshake().fromPeer = PrivateData.of(rep.privateData());
-        id.queuePair = Negotiation.clientQueuePair(req, rep, maxReads);
+        id.queuePair = Negotiation.clientQueuePair(id, rep, maxReads);
         id.timewaitNanos = act.timing.timewait(id.queuePair.ackTimeoutExponent());
-        act.enter(id, State.REP_RCVD, act.timing.untilMra(req.localResponseTimeout()));
+        act.enter(id, State.REP_RCVD, act.timing.untilMra(id.handshake().responseTimeout));
         if (rep.initiatorDepth() > maxReads) {
             String why = "it wants " + rep.initiatorDepth() + " READs at once, and our device serves " + maxReads;
             act.refuse(id, Refusal.of(RejectReason.INSUFFICIENT_RESPONDER_RESOURCES, why), EndReason.REFUSED);
         } else {
-            id.reserved().prepare(id.queuePair());
+            act.prepareQueuePair(id);
         }
     }
 
@@ -187,29 +188,21 @@ final class ClientSide {
 
     /** The stale QPN and its comm id sit out their TIMEWAIT on their own, while the attempt starts over. */
     private void retryWithAnotherQpn(CmId id) {
-        CmId retired = new CmId(id.role, id.local, id.peer, act.now);
-        act.tables.handOver(id, retired);
-        retired.reserved = id.reserved;
-        id.reserved = null;
-        retired.timewaitNanos = id.timewaitNanos;
-        act.timewait(retired, Endings.STALE);
+        act.retire(id);
         id.handshake().retriedAfterStale = true;
         begin(id);
     }
 
     /** We do not know the server's comm id yet, so it has to find the request by our GUID. */
     void withdrawReq(CmId id, Ending ending) {
-        byte[] guid = ByteBuffer.allocate(Long.BYTES)
-                .putLong(id.handshake().req().localCaGuid())
-                .array();
+        byte[] guid = ByteBuffer.allocate(Long.BYTES).putLong(act.caGuid(id)).array();
         act.sendRej(id, Refusal.withInfo(RejectReason.TIMEOUT, guid, ending.text()));
         act.timewait(id, ending);
     }
 
-    private static Rtu rtu(CmId id) {
-        return Rtu.builder()
-                .localCommId(id.localCommId)
-                .remoteCommId(id.remoteCommId())
-                .build();
+    private static MadBuffer rtu(CmId id) {
+        return id.draft(MessageType.RTU, id.transactionId)
+                .set(Rtu.LOCAL_COMM_ID, id.localCommId)
+                .set(Rtu.REMOTE_COMM_ID, id.remoteCommId);
     }
 }

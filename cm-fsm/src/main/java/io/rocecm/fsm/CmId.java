@@ -2,77 +2,58 @@ package io.rocecm.fsm;
 
 import io.rocecm.api.Ending;
 import io.rocecm.api.HistoryEntry;
+import io.rocecm.api.PathAttributes;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.codec.cm.Mad;
+import io.rocecm.api.internal.QueuePairHandle;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One end of one connection. Outside the state machine it is a handle, whose public methods any thread may call. */
-public final class CmId {
-    /** Who opened the connection. */
-    enum Role {
-        CLIENT,
-        SERVER
-    }
+/**
+ * One end of one connection: plain values, which the transitions change. Outside the state machine it is a handle, whose
+ * getters any thread may call.
+ */
+public final class CmId extends Entry {
+    /** Whoever stands for the application. The state machine never reads it. */
+    public @Nullable Object owner;
 
-    final Role role;
     final ServiceAddress local;
     final ServiceAddress peer;
     final History history;
-
     volatile State state = State.IDLE;
-    Owner owner = Owner.NOBODY;
-    int localCommId;
     long transactionId;
-    int trafficClass;
-    int flowLabel;
+    int peerQpn;
 
-    /** Null until the peer's REQ or REP has arrived. */
-    Tables.@Nullable PeerKey peerCommId;
-    /** Null also once our queue pair has stopped, from when the peer may use its QPN again. */
-    Tables.@Nullable PeerKey peerQpn;
+    /** From the peer's REQ or REP until our queue pair stops, from when the peer may use its QPN again. */
+    boolean holdsPeerQpn;
 
-    @Nullable
-    QueuePairHandle reserved;
+    boolean stopped;
+    byte serviceLevel;
+    byte vlanPriority;
 
     @Nullable
     QueuePair queuePair;
+
     /** Dropped when established, to keep idle connections small. */
     @Nullable
     Handshake handshake;
+
     /** In DREQ_SENT, what the owner will be told. */
     @Nullable
     Ending ending;
 
-    /** What a timer or a duplicate may make us send again. */
-    @Nullable
-    Mad lastSent;
-
-    int maxRetries;
-    int retriesLeft;
+    byte maxRetries;
+    byte retriesLeft;
     long waitNanos;
     long timewaitNanos;
 
-    Quotas.Charge charge = Quotas.Charge.NONE;
-    /** Whether the {@link Pacer} holds it, in flight since {@code sentAt} or waiting. */
-    boolean paced;
-
-    long sentAt;
-
-    long deadline;
-    /** Null while no timer runs. */
-    Timers.@Nullable Queue timerQueue;
-
-    @Nullable
-    CmId earlierTimer;
-
-    @Nullable
-    CmId laterTimer;
+    /** While a REQ or DREQ waits to be sent or answered. */
+    Pacer.@Nullable Turn turn;
 
     CmId(Role role, ServiceAddress local, ServiceAddress peer, long now) {
-        this.role = role;
+        super(role);
         this.local = local;
         this.peer = peer;
         history = new History(now);
@@ -86,6 +67,7 @@ public final class CmId {
         return peer;
     }
 
+    /** It stays TIMEWAIT for good, since a {@link Timewait} sits that out in its place. */
     public State state() {
         return state;
     }
@@ -94,8 +76,24 @@ public final class CmId {
         return history.entries();
     }
 
-    int remoteCommId() {
-        return peerCommId == null ? 0 : peerCommId.number();
+    /** From {@link Event.Prepare} on. */
+    public QueuePair queuePair() {
+        return Objects.requireNonNull(queuePair);
+    }
+
+    /** From {@link Event.Prepare} on. */
+    public PathAttributes pathAttributes() {
+        return Negotiation.pathAttributes(this);
+    }
+
+    @Override
+    InetAddress localHost() {
+        return local.host();
+    }
+
+    @Override
+    InetAddress peerHost() {
+        return peer.host();
     }
 
     Handshake handshake() {
@@ -104,10 +102,6 @@ public final class CmId {
 
     QueuePairHandle reserved() {
         return Objects.requireNonNull(reserved);
-    }
-
-    QueuePair queuePair() {
-        return Objects.requireNonNull(queuePair);
     }
 
     Ending ending() {

@@ -9,13 +9,14 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** Counts messages and drops. The state machine's thread writes, and any thread may read. */
 @SuppressWarnings("EnumOrdinal") // Ordinals only index private arrays.
 public final class Counters {
     /** What happened to a message. A duplicate is also received, and a retransmission is also sent. */
-    enum Event {
+    enum Fate {
         SENT,
         RETRANSMITTED,
         RECEIVED,
@@ -24,18 +25,27 @@ public final class Counters {
 
     private static final int TYPES = MessageType.values().length;
 
-    private final AtomicLongArray messages = new AtomicLongArray(Event.values().length * TYPES);
+    private final AtomicLongArray messages = new AtomicLongArray(Fate.values().length * TYPES);
     private final AtomicLongArray drops = new AtomicLongArray(DropReason.values().length);
     private final Map<Integer, Long> refusals = new ConcurrentHashMap<>();
 
+    private final AtomicLong unconfirmed = new AtomicLong();
+
     Counters() {}
 
-    void count(Event event, MessageType type) {
-        messages.incrementAndGet(index(event, type));
+    void count(Fate fate, MessageType type) {
+        int index = index(fate, type);
+        // With one writer this loses nothing, and it takes no lock on the bus.
+        messages.lazySet(index, messages.get(index) + 1);
     }
 
     void refused(RejectReason reason) {
         refusals.merge(reason.code(), 1L, Long::sum);
+    }
+
+    /** We have given up waiting for a DREP. */
+    void unconfirmed() {
+        unconfirmed.incrementAndGet();
     }
 
     public void dropped(DropReason reason) {
@@ -45,20 +55,21 @@ public final class Counters {
     /** Names are like {@code sent.req}, {@code dropped.bad-icrc} and, by reject reason, {@code refused.8}. */
     public SortedMap<String, Long> snapshot() {
         SortedMap<String, Long> counts = new TreeMap<>();
-        for (Event event : Event.values()) {
+        for (Fate fate : Fate.values()) {
             for (MessageType type : EnumSet.complementOf(EnumSet.of(MessageType.UNKNOWN))) {
-                counts.put(word(event) + "." + word(type), messages.get(index(event, type)));
+                counts.put(word(fate) + "." + word(type), messages.get(index(fate, type)));
             }
         }
         for (DropReason reason : DropReason.values()) {
             counts.put("dropped." + word(reason), drops.get(reason.ordinal()));
         }
+        counts.put("unconfirmed.dreq", unconfirmed.get());
         refusals.forEach((reason, count) -> counts.put("refused." + reason, count));
         return Collections.unmodifiableSortedMap(counts);
     }
 
-    private static int index(Event event, MessageType type) {
-        return event.ordinal() * TYPES + type.ordinal();
+    private static int index(Fate fate, MessageType type) {
+        return fate.ordinal() * TYPES + type.ordinal();
     }
 
     private static String word(Enum<?> name) {

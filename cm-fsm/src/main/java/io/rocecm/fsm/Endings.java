@@ -3,6 +3,7 @@ package io.rocecm.fsm;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
+import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.Mtu;
 import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.RejectReason;
@@ -57,6 +58,14 @@ final class Endings {
                         : "unreachable: " + id.peer + " did not confirm our reply" + tries);
     }
 
+    /** For a client that has sent nothing, since the earlier ones to its peer hold too many queue pairs. */
+    static Ending behindUnanswered(CmId id) {
+        return Ending.of(
+                EndReason.UNREACHABLE,
+                "unreachable: no answer from " + ServiceAddress.formatHost(id.peerHost())
+                        + " to the requests ahead of this one");
+    }
+
     /** A refusal names its code. Cancelling, closing and a time limit send a REJ too, but only to withdraw. */
     static Ending afterOurRej(Ending ending, RejectReason reason) {
         return reason.equals(RejectReason.CONSUMER_REJECT) && ending.reason() != EndReason.REFUSED
@@ -72,7 +81,7 @@ final class Endings {
         byte[] info = rej.additionalInfo();
         Optional<Mtu> theirs = info.length == 0 ? Optional.empty() : Mtu.ofCode((info[0] & 0xFF) >> 4);
         return id.peer + " does not take our MTU of "
-                + Negotiation.mtuBytes(id.handshake().req())
+                + id.handshake().mtu
                 + theirs.map(mtu -> "; its MTU is " + mtu.bytes()).orElse("; try a smaller one");
     }
 }

@@ -10,9 +10,19 @@ import org.jspecify.annotations.Nullable;
 final class Handshake {
     ConnectionOptions options = ConnectionOptions.defaults();
     PrivateData fromPeer = PrivateData.EMPTY;
-    /** The one that we sent or received; null while a client waits for a queue pair. */
+    /** The one that a server received. */
     @Nullable
     Req req;
+
+    // What a client has offered.
+    int mtu;
+    int startingPsn;
+
+    /** The exponent in the REQ's path. */
+    int ackTimeout;
+
+    /** The exponent of the time that the REQ gives the client. */
+    int responseTimeout;
     /** The listener, for as long as the request counts against its backlog. */
     @Nullable
     Service undecidedAt;

@@ -27,16 +27,17 @@ final class History {
     }
 
     private static final int KEPT = 16;
-    private static final int NIBBLE = 0xF;
-    private static final int TYPE_SHIFT = 4;
-    private static final int STEP_SHIFT = 8;
-    private static final int MICROS_SHIFT = 12;
+    private static final List<Step> STEPS = List.of(Step.values());
+    private static final List<MessageType> TYPES = List.of(MessageType.values());
+    private static final List<State> STATES = List.of(State.values());
 
     /** Starts with room for a connection that is made without trouble. */
     private long[] ring = new long[KEPT / 2];
 
     private final long start;
-    private long count;
+
+    /** Stays below two rounds of the ring. */
+    private int count;
 
     History(long start) {
         this.start = start;
@@ -47,37 +48,41 @@ final class History {
             ring = Arrays.copyOf(ring, KEPT);
         }
         long micros = (now - start) / 1000;
-        ring[slot(count++)] = micros << MICROS_SHIFT
-                | (long) step.ordinal() << STEP_SHIFT
-                | (long) type.ordinal() << TYPE_SHIFT
-                | state.ordinal();
+        // Each part is a digit whose base is the size of its enum, so a new constant cannot spill into its neighbour.
+        long packed = (micros * STEPS.size() + step.ordinal()) * TYPES.size() + type.ordinal();
+        ring[slot(count++)] = packed * STATES.size() + state.ordinal();
+        if (count == 2 * KEPT) {
+            count = KEPT;
+        }
     }
 
     /** Records where the last step has led. */
     synchronized void ledTo(State state) {
         int last = slot(count - 1);
-        ring[last] = (ring[last] & ~NIBBLE) | state.ordinal();
+        ring[last] += state.ordinal() - ring[last] % STATES.size();
     }
 
     synchronized List<HistoryEntry> entries() {
         List<HistoryEntry> entries = new ArrayList<>();
-        for (long i = Math.max(0, count - KEPT); i < count; i++) {
+        for (int i = Math.max(0, count - KEPT); i < count; i++) {
             entries.add(unpack(ring[slot(i)]));
         }
         return List.copyOf(entries);
     }
 
     private static HistoryEntry unpack(long packed) {
-        Step step = Step.values()[(int) (packed >> STEP_SHIFT) & NIBBLE];
-        MessageType type = MessageType.values()[(int) (packed >> TYPE_SHIFT) & NIBBLE];
+        long withoutState = packed / STATES.size();
+        long withoutType = withoutState / TYPES.size();
+        MessageType type = TYPES.get((int) (withoutState % TYPES.size()));
+        Step step = STEPS.get((int) (withoutType % STEPS.size()));
         String event = step.name().toLowerCase(Locale.ROOT).replace('_', ' ');
         return new HistoryEntry(
-                Duration.ofNanos((packed >>> MICROS_SHIFT) * 1000),
+                Duration.ofNanos(withoutType / STEPS.size() * 1000),
                 type == MessageType.UNKNOWN ? event : event + " " + type.name(),
-                State.values()[(int) packed & NIBBLE].name());
+                STATES.get((int) (packed % STATES.size())).name());
     }
 
-    private int slot(long index) {
-        return Math.floorMod(index, ring.length);
+    private int slot(int index) {
+        return index & (ring.length - 1);
     }
 }

@@ -26,15 +26,9 @@ final class Interruptions {
     /** Only the first MRA counts, and it lengthens one wait only, so a peer cannot hold us for ever. */
     void onMra(CmId id, Mra mra) {
         if (id.state == State.REQ_SENT && mra.subject() == Subject.REQ) {
-            act.enter(
-                    id,
-                    State.MRA_REQ_RCVD,
-                    act.timing.afterMra(mra, id.handshake().req()));
+            act.enter(id, State.MRA_REQ_RCVD, act.timing.afterMra(mra, id.handshake().ackTimeout));
         } else if (id.state == State.REP_SENT && mra.subject() == Subject.REP) {
-            act.enter(
-                    id,
-                    State.MRA_REP_RCVD,
-                    act.timing.afterMra(mra, id.handshake().req()));
+            act.enter(id, State.MRA_REP_RCVD, act.timing.afterMra(mra, id.handshake().ackTimeout));
         } else if (id.state == State.MRA_REQ_RCVD || id.state == State.MRA_REP_RCVD) {
             act.duplicate(MessageType.MRA);
         } else {
@@ -48,7 +42,7 @@ final class Interruptions {
             case REP_RCVD, MRA_REP_SENT, REQ_RCVD, MRA_REQ_SENT, REP_SENT, MRA_REP_RCVD, ESTABLISHED ->
                 act.timewait(id, Endings.rejected(id, rej));
             case DREQ_SENT -> act.timewait(id, id.ending());
-            case TIMEWAIT -> act.duplicate(MessageType.REJ);
+
             default -> act.drop(DropReason.WRONG_STATE);
         }
     }
@@ -57,7 +51,12 @@ final class Interruptions {
         act.note(id, Step.TIMER);
         switch (id.state) {
             case IDLE -> client.onWaitedForQueuePair(id);
-            case REQ_SENT, MRA_REQ_RCVD, REP_SENT, MRA_REP_RCVD -> {
+            case REQ_SENT, MRA_REQ_RCVD -> {
+                if (!act.retry(id)) {
+                    client.onReqUnanswered(id);
+                }
+            }
+            case REP_SENT, MRA_REP_RCVD -> {
                 if (!act.retry(id)) {
                     act.timewait(id, Endings.unanswered(id));
                 }
@@ -71,11 +70,11 @@ final class Interruptions {
             }
             case DREQ_SENT -> {
                 if (!act.retry(id)) {
-                    act.timewait(id, Endings.unconfirmed(id.ending()));
+                    teardown.onDreqUnanswered(id);
                 }
             }
-            case TIMEWAIT -> act.forget(id);
-            case ESTABLISHED, DREQ_RCVD, CLOSED -> throw new IllegalStateException("no timer runs in " + id.state);
+            case ESTABLISHED, DREQ_RCVD, TIMEWAIT, CLOSED ->
+                throw new IllegalStateException("no timer runs in " + id.state);
         }
     }
 

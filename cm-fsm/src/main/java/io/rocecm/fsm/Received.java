@@ -1,19 +1,22 @@
 package io.rocecm.fsm;
 
 import io.rocecm.codec.cm.Mad;
+import io.rocecm.codec.cm.MessageType;
+import io.rocecm.codec.internal.MadBuffer;
 import java.net.InetAddress;
 
-/** A CM message that has passed the filter, with the addresses between which it travelled. */
-record Received(InetAddress source, InetAddress destination, Mad mad) {
+/** A MAD, with the addresses between which it travelled. */
+public record Received(InetAddress source, InetAddress destination, Mad mad) {
     long transactionId() {
         return mad.header().transactionId();
     }
 
-    Tables.PeerKey key(long caGuid, int number) {
-        return new Tables.PeerKey(source, caGuid, number);
+    boolean travelledOn(Entry entry) {
+        return source.equals(entry.peerHost()) && destination.equals(entry.localHost());
     }
 
-    boolean travelledOn(CmId id) {
-        return source.equals(id.peer.host()) && destination.equals(id.local.host());
+    /** An empty answer, for a message that belongs to no connection of ours. */
+    MadBuffer draftAnswer(MessageType type) {
+        return new MadBuffer(destination, source, type, transactionId());
     }
 }

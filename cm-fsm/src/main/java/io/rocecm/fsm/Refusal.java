@@ -7,6 +7,7 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Subject;
+import io.rocecm.codec.internal.MadBuffer;
 import java.util.OptionalInt;
 
 /**
@@ -27,15 +28,14 @@ record Refusal(RejectReason reason, PrivateData additionalInfo, PrivateData priv
         return new Refusal(RejectReason.CONSUMER_REJECT, PrivateData.EMPTY, data, "our application said no");
     }
 
-    Rej toRej(int localCommId, int remoteCommId, Subject subject) {
-        return Rej.builder()
-                .localCommId(localCommId)
-                .remoteCommId(remoteCommId)
-                .subject(subject)
-                .reason(reason)
-                .additionalInfo(additionalInfo.toBytes())
-                .privateData(privateData.toBytes())
-                .build();
+    MadBuffer writeTo(MadBuffer rej, int localCommId, int remoteCommId, Subject subject) {
+        return rej.set(Rej.LOCAL_COMM_ID, localCommId)
+                .set(Rej.REMOTE_COMM_ID, remoteCommId)
+                .set(Rej.SUBJECT, subject.code())
+                .set(Rej.REASON, reason.code())
+                .set(Rej.ADDITIONAL_INFO_LENGTH, additionalInfo.size())
+                .setBytes(Rej.ADDITIONAL_INFO, 0, additionalInfo.toBytes())
+                .setBytes(Rej.PRIVATE_DATA, 0, privateData.toBytes());
     }
 
     Ending toEnding(EndReason endReason, ServiceAddress peer) {

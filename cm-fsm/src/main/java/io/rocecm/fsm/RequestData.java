@@ -6,43 +6,48 @@ import io.rocecm.codec.Decoded;
 import io.rocecm.codec.cm.IpCmHeader;
 import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.ServiceId;
+import io.rocecm.codec.internal.MadBuffer;
+import java.net.Inet6Address;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** A REQ's private data. For a service with a port it opens with the IP CM header; for a raw service id it does not. */
-public final class RequestData {
+/**
+ * A REQ's private data. For a service with a port it opens with the IP CM header; for a raw service id it does not.
+ *
+ * @param header null if the service has none
+ */
+public record RequestData(@Nullable Decoded<IpCmHeader> header, PrivateData forApplication) {
     private static final int SIZE = 92;
-
-    private RequestData() {}
 
     /** How many bytes are left for the application. */
     public static int capacity(long serviceId) {
         return SIZE - headerSize(serviceId);
     }
 
-    static byte[] wrap(ServiceAddress client, ServiceAddress server, PrivateData data) {
-        ByteBuffer bytes = ByteBuffer.allocate(SIZE);
-        if (ServiceId.isIpCm(server.serviceId())) {
-            InetSocketAddress source =
-                    new InetSocketAddress(client.host(), client.port().orElse(0));
-            bytes.put(IpCmHeader.of(source, server.host()).toBytes());
-        }
-        return bytes.put(data.toBytes()).array();
+    static RequestData of(Req req) {
+        byte[] bytes = req.privateData();
+        int headerSize = headerSize(req.serviceId());
+        return new RequestData(
+                headerSize == 0 ? null : IpCmHeader.decode(bytes),
+                PrivateData.of(Arrays.copyOfRange(bytes, headerSize, SIZE)));
     }
 
-    static PrivateData unwrap(Req req) {
-        return PrivateData.of(Arrays.copyOfRange(req.privateData(), headerSize(req.serviceId()), SIZE));
+    static MadBuffer write(MadBuffer req, ServiceAddress client, ServiceAddress server, PrivateData data) {
+        int headerSize = headerSize(server.serviceId());
+        if (headerSize > 0) {
+            req.set(Req.PRIVATE_DATA, IpCmHeader.IP_VERSION, client.host() instanceof Inet6Address ? 6 : 4)
+                    .set(Req.PRIVATE_DATA, IpCmHeader.SOURCE_PORT, client.port().orElse(0))
+                    .setAddress(Req.PRIVATE_DATA, IpCmHeader.SOURCE, client.host())
+                    .setAddress(Req.PRIVATE_DATA, IpCmHeader.DESTINATION, server.host());
+        }
+        return req.setBytes(Req.PRIVATE_DATA, headerSize, data.toBytes());
     }
 
     /** The client, with the port from its IP CM header or, where there is none, port 0. */
-    static ServiceAddress client(InetAddress source, Req req) {
-        boolean hasHeader = ServiceId.isIpCm(req.serviceId());
-        int port = hasHeader && IpCmHeader.decode(req.privateData()) instanceof Decoded.Ok<IpCmHeader> header
-                ? header.value().sourcePort()
-                : 0;
-        return ServiceAddress.of(source, port);
+    ServiceAddress client(InetAddress source) {
+        return ServiceAddress.of(
+                source, header instanceof Decoded.Ok<IpCmHeader> ok ? ok.value().sourcePort() : 0);
     }
 
     private static int headerSize(long serviceId) {

@@ -23,6 +23,8 @@ final class ServerSide {
             Refusal.of(RejectReason.STALE_CONNECTION, "its QPN belongs to an older connection");
     private static final Refusal NO_QUEUE_PAIR = Refusal.of(RejectReason.NO_QP, "our device has no free queue pair");
 
+    private static final int PRIORITIES = 8;
+
     private final Actions act;
     private final Teardown teardown;
 
@@ -36,48 +38,51 @@ final class ServerSide {
             act.replyRej(message, WRONG_CLASS_VERSION, 0, req.localCommId(), Subject.REQ);
             return;
         }
-        CmId known = act.tables.byPeerCommId(message.key(req.localCaGuid(), req.localCommId()));
+        Entry known = act.tables.byPeerCommId(message.source(), req.localCaGuid(), req.localCommId());
         if (known != null) {
             onDuplicateReq(known, message);
             return;
         }
-        CmId old = act.tables.byPeerQpn(message.key(req.localCaGuid(), req.localQpn()));
+        RequestData data = RequestData.of(req);
+        CmId old = act.tables.byPeerQpn(message.source(), req.localCaGuid(), req.localQpn());
         if (old != null) {
             // The refusal is remembered: once the old connection has gone, a copy of this REQ would look good.
             ServiceAddress local = new ServiceAddress(message.destination(), req.serviceId());
-            act.refuse(create(local, message, req), STALE, EndReason.REFUSED);
+            CmId refused = create(local, message, req, data);
+            act.sendRej(refused, STALE);
+            act.timewait(refused);
             teardown.onStale(old);
             return;
         }
-        Service service = act.tables.service(message.destination(), req.serviceId());
+        Service service = act.services.find(message.destination(), req.serviceId());
         if (service == null) {
             act.replyRej(message, NO_LISTENER, 0, req.localCommId(), Subject.REQ);
         } else {
-            onNewReq(service, message, req);
+            onNewReq(service, message, req, data);
         }
     }
 
-    private void onDuplicateReq(CmId id, Received message) {
-        if (!message.travelledOn(id)) {
+    private void onDuplicateReq(Entry known, Received message) {
+        if (!message.travelledOn(known)) {
             act.drop(DropReason.WRONG_ADDRESS);
             return;
         }
         act.duplicate(MessageType.REQ);
-        act.note(id, Step.RECEIVED, MessageType.REQ);
-        if (id.state == State.REQ_RCVD) {
+        act.note(known, Step.RECEIVED, MessageType.REQ);
+        if (known instanceof CmId id && id.state == State.REQ_RCVD) {
             act.sendMra(id, Subject.REQ, State.MRA_REQ_SENT);
-        } else if (id.role == CmId.Role.SERVER) {
-            act.repeatMraOrRej(id);
+        } else if (known.role == CmId.Role.SERVER) {
+            act.repeatMraOrRej(known);
         }
     }
 
-    private void onNewReq(Service service, Received message, Req req) {
-        Refusal refusal = Admission.check(req, message, act.host.mtu(message.destination()))
+    private void onNewReq(Service service, Received message, Req req, RequestData data) {
+        Refusal refusal = Admission.check(req, data, message, act.surroundings.mtu(message.destination()))
                 .orElse(null);
         if (refusal != null) {
-            ServiceAddress client = RequestData.client(message.source(), req);
+            ServiceAddress client = data.client(message.source());
             act.replyRej(message, refusal, 0, req.localCommId(), Subject.REQ);
-            service.acceptor.refused(client, refusal.toEnding(EndReason.REFUSED, client));
+            act.emit(new Event.Refused(service, client, refusal.toEnding(EndReason.REFUSED, client)));
             return;
         }
         boolean backlogFull = service.undecided.size() >= service.backlog;
@@ -86,30 +91,31 @@ final class ServerSide {
             act.drop(backlogFull ? DropReason.BACKLOG_FULL : DropReason.HALF_OPEN_LIMIT);
             return;
         }
-        CmId id = create(service.at(message.destination()), message, req);
+        CmId id = create(service.at(message.destination()), message, req, data);
         act.quotas.chargeHalfOpen(id);
-        Handshake handshake = new Handshake();
-        handshake.req = req;
-        handshake.fromPeer = RequestData.unwrap(req);
-        handshake.undecidedAt = service;
-        id.handshake = handshake;
+        id.handshake().undecidedAt = service;
         service.undecided.add(id);
-        act.tables.addPeerQpn(id, message.key(req.localCaGuid(), req.localQpn()));
-        id.owner = service.acceptor.requested(id, handshake.fromPeer, req.initiatorDepth(), req.responderResources());
+        act.tables.addPeerQpn(id, req.localQpn());
+        act.emit(new Event.Requested(id, service, req, data.forApplication()));
     }
 
     /** The REQ sets our timers and our retry budget as well as the client's. */
-    private CmId create(ServiceAddress local, Received message, Req req) {
-        CmId id = new CmId(CmId.Role.SERVER, local, RequestData.client(message.source(), req), act.now);
+    private CmId create(ServiceAddress local, Received message, Req req, RequestData data) {
+        CmId id = new CmId(CmId.Role.SERVER, local, data.client(message.source()), act.now);
         PathInfo path = req.primaryPath();
+        id.handshake = new Handshake();
+        id.handshake.req = req;
+        id.handshake.fromPeer = data.forApplication();
+        id.handshake.ackTimeout = path.ackTimeout();
         id.transactionId = message.transactionId();
-        id.trafficClass = path.trafficClass();
+        id.trafficClass = (short) path.trafficClass();
         id.flowLabel = path.flowLabel();
-        id.maxRetries = req.maxCmRetries();
+        id.serviceLevel = (byte) path.serviceLevel();
+        id.maxRetries = (byte) req.maxCmRetries();
         id.waitNanos = act.timing.serverWait(req);
         id.timewaitNanos = act.timing.timewait(path.ackTimeout());
         act.tables.add(id);
-        act.tables.addPeerCommId(id, message.key(req.localCaGuid(), req.localCommId()));
+        act.tables.addPeerCommId(id, req.localCaGuid(), req.localCommId());
         act.note(id, Step.RECEIVED, MessageType.REQ);
         act.enter(id, State.REQ_RCVD, act.timing.untilMra(req.remoteResponseTimeout()));
         return id;
@@ -119,16 +125,15 @@ final class ServerSide {
         if (!decide(id, Step.ACCEPT)) {
             return;
         }
-        Handshake handshake = id.handshake();
-        handshake.options = options;
-        id.reserved = id.owner.reserveQueuePair().orElse(null);
-        if (id.reserved == null) {
+        id.handshake().options = options;
+        if (!act.reserveQueuePair(id)) {
             act.refuse(id, NO_QUEUE_PAIR, EndReason.NO_QUEUE_PAIR);
             return;
         }
-        id.queuePair = Negotiation.serverQueuePair(
-                handshake.req(), options, id.reserved.qpn(), act.randomPsn(), act.settings.maxReads());
-        id.reserved.prepare(id.queuePair);
+        int ownPriority = act.surroundings.priority(id.localHost(), id.trafficClass);
+        id.vlanPriority = (byte) (ownPriority == 0 ? id.serviceLevel % PRIORITIES : ownPriority);
+        id.queuePair = Negotiation.serverQueuePair(id, act.randomPsn(), act.settings.maxReads());
+        act.prepareQueuePair(id);
     }
 
     void reject(CmId id, PrivateData data) {
@@ -153,7 +158,7 @@ final class ServerSide {
     void onRtu(CmId id) {
         switch (id.state) {
             case REP_SENT, MRA_REP_RCVD -> act.establish(id);
-            case ESTABLISHED, DREQ_SENT, TIMEWAIT -> act.duplicate(MessageType.RTU);
+            case ESTABLISHED, DREQ_SENT -> act.duplicate(MessageType.RTU);
             default -> act.drop(DropReason.WRONG_STATE);
         }
     }

@@ -11,16 +11,19 @@ import java.util.Set;
 
 /** A listener, as the state machine keeps it. */
 public final class Service {
+    /** Whoever stands for the application. The state machine never reads it. */
+    public final Object owner;
+
     final ServiceAddress address;
     final int backlog;
-    final Acceptor acceptor;
+
     final Set<CmId> undecided = new LinkedHashSet<>();
     private final Map<InetAddress, ServiceAddress> onHosts = new HashMap<>();
 
-    public Service(ServiceAddress address, int backlog, Acceptor acceptor) {
+    public Service(ServiceAddress address, int backlog, Object owner) {
         this.address = address;
         this.backlog = backlog;
-        this.acceptor = acceptor;
+        this.owner = owner;
     }
 
     /** As with sockets on Linux, the IPv6 wildcard takes IPv4 too. */

@@ -9,10 +9,11 @@ import java.time.Duration;
  * @param maxTimewait for TIMEWAIT
  * @param maxMraWait for the wait that follows an MRA
  * @param decisionTimeout how long we keep a peer waiting after our own MRA
- * @param maxInFlight our REQs and DREQs that may be on their way at once
+ * @param maxInFlight our REQs and DREQs that may be on their way to one peer at once
  * @param maxHalfOpenPerAddress handshakes that one address may leave unfinished
  * @param maxReads the device's ceiling on RDMA READs in each direction
- * @param sourcePort the UDP source port of our frames
+ * @param maxUnansweredPerAddress queue pairs that our unanswered REQs to one address may hold
+ * @param hashSecret keeps peers from filling one bucket of a table; no result depends on it
  */
 public record Settings(
         Duration maxWait,
@@ -22,4 +23,5 @@ public record Settings(
         int maxInFlight,
         int maxHalfOpenPerAddress,
         int maxReads,
-        int sourcePort) {}
+        int maxUnansweredPerAddress,
+        long hashSecret) {}

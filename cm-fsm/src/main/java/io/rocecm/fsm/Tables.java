@@ -1,130 +1,132 @@
 package io.rocecm.fsm;
 
+import io.rocecm.codec.cm.Gid;
+import java.net.Inet4Address;
 import java.net.InetAddress;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the connection or the listener that a message is for. */
+/**
+ * Finds the connection that a message is for. A peer's comm ids and QPNs count together with its address and GUID. Linux
+ * leaves the address out, so there any host that knows a GUID can knock over that peer's connections.
+ */
 final class Tables {
-    /**
-     * A comm id or a QPN of a peer. Linux leaves the address out, so there any host that knows a GUID can knock over
-     * that peer's connections.
-     */
-    record PeerKey(InetAddress address, long caGuid, int number) implements Comparable<PeerKey> {
-        private static final Comparator<PeerKey> ORDER = Comparator.comparingInt(PeerKey::number)
-                .thenComparingLong(PeerKey::caGuid)
-                .thenComparing(key -> key.address().getAddress(), Arrays::compare);
-
-        // Peers choose these values. With an order, keys made to collide cost a tree search and not a scan.
-        @Override
-        public int compareTo(PeerKey other) {
-            return ORDER.compare(this, other);
-        }
-    }
-
-    private final Map<Integer, CmId> byLocalCommId = new LinkedHashMap<>();
-    private final Map<PeerKey, CmId> byPeerCommId = new HashMap<>();
-    private final Map<PeerKey, CmId> byPeerQpn = new HashMap<>();
-    private final Map<Long, List<Service>> services = new HashMap<>();
+    private final Index<Entry> byLocalCommId = new Index<>();
+    private final Index<Entry> byPeerCommId = new Index<>();
+    private final Index<CmId> byPeerQpn = new Index<>();
     private final RandomGenerator random;
+    private final long secret;
 
-    Tables(RandomGenerator random) {
+    /** Peers choose most keys. Without the secret they cannot make them collide. */
+    Tables(RandomGenerator random, long secret) {
         this.random = random;
+        this.secret = secret;
     }
 
     /** Gives the connection a comm id that nobody can predict. Zero is left out: it means "none yet". */
     void add(CmId id) {
         do {
             id.localCommId = random.nextInt();
-        } while (id.localCommId == 0 || byLocalCommId.putIfAbsent(id.localCommId, id) != null);
+        } while (id.localCommId == 0 || byLocalCommId(id.localCommId) != null);
+        byLocalCommId.add(localHash(id.localCommId), id);
     }
 
-    /** Moves a connection's comm id to another holder. */
-    void handOver(CmId from, CmId to) {
-        to.localCommId = from.localCommId;
-        byLocalCommId.put(to.localCommId, to);
+    void addPeerCommId(CmId id, long peerGuid, int remoteCommId) {
+        id.knowsPeer = true;
+        id.peerGuid = peerGuid;
+        id.remoteCommId = remoteCommId;
+        byPeerCommId.add(peerHash(id, remoteCommId), id);
     }
 
-    void addPeerCommId(CmId id, PeerKey commId) {
-        id.peerCommId = commId;
-        byPeerCommId.put(commId, id);
-    }
-
-    void addPeerQpn(CmId id, PeerKey qpn) {
+    /** After {@link #addPeerCommId}. */
+    void addPeerQpn(CmId id, int qpn) {
+        id.holdsPeerQpn = true;
         id.peerQpn = qpn;
-        byPeerQpn.put(qpn, id);
+        byPeerQpn.add(peerHash(id, qpn), id);
     }
 
     void removePeerQpn(CmId id) {
-        byPeerQpn.remove(id.peerQpn, id);
-        id.peerQpn = null;
+        if (id.holdsPeerQpn) {
+            id.holdsPeerQpn = false;
+            byPeerQpn.remove(peerHash(id, id.peerQpn), id);
+        }
     }
 
-    void remove(CmId id) {
-        removePeerQpn(id);
-        byPeerCommId.remove(id.peerCommId, id);
-        byLocalCommId.remove(id.localCommId, id);
+    void removePeerCommId(Entry entry) {
+        byPeerCommId.remove(peerHash(entry, entry.remoteCommId), entry);
+    }
+
+    /** Moves a connection's comm ids to what is kept of it. */
+    void handOver(CmId from, Timewait to) {
+        byLocalCommId.replace(localHash(from.localCommId), from, to);
+        byPeerCommId.replace(peerHash(from, from.remoteCommId), from, to);
+    }
+
+    void remove(Entry entry) {
+        removePeerCommId(entry);
+        byLocalCommId.remove(localHash(entry.localCommId), entry);
     }
 
     @Nullable
-    CmId byLocalCommId(int commId) {
-        return byLocalCommId.get(commId);
+    Entry byLocalCommId(int commId) {
+        return byLocalCommId.find(localHash(commId), entry -> entry.localCommId == commId);
     }
 
     @Nullable
-    CmId byPeerCommId(PeerKey commId) {
-        return byPeerCommId.get(commId);
+    Entry byPeerCommId(InetAddress peer, long guid, int commId) {
+        return byPeerCommId.find(
+                peerHash(peer, guid, commId), entry -> entry.remoteCommId == commId && isOf(entry, peer, guid));
     }
 
     @Nullable
-    CmId byPeerQpn(PeerKey qpn) {
-        return byPeerQpn.get(qpn);
+    CmId byPeerQpn(InetAddress peer, long guid, int qpn) {
+        return byPeerQpn.find(peerHash(peer, guid, qpn), id -> id.peerQpn == qpn && isOf(id, peer, guid));
     }
 
-    List<CmId> all() {
-        return List.copyOf(byLocalCommId.values());
+    /** A copy, in an order that depends only on the comm ids. */
+    List<Entry> all() {
+        return byLocalCommId.all();
+    }
+
+    /** Those that are not in TIMEWAIT. */
+    List<CmId> connections() {
+        return all().stream()
+                .filter(CmId.class::isInstance)
+                .map(CmId.class::cast)
+                .toList();
     }
 
     int size() {
         return byLocalCommId.size();
     }
 
-    /** False if another listener has that service on any of the same addresses. */
-    boolean add(Service service) {
-        List<Service> rivals = services.computeIfAbsent(service.address.serviceId(), id -> new ArrayList<>());
-        for (Service rival : rivals) {
-            if (rival.covers(service.address.host()) || service.covers(rival.address.host())) {
-                return false;
-            }
+    private static boolean isOf(Entry entry, InetAddress peer, long guid) {
+        return entry.peerGuid == guid && entry.peerHost().equals(peer);
+    }
+
+    private static int localHash(int commId) {
+        return (int) mix(commId);
+    }
+
+    private int peerHash(Entry entry, int number) {
+        return peerHash(entry.peerHost(), entry.peerGuid, number);
+    }
+
+    private int peerHash(InetAddress peer, long guid, int number) {
+        long hash = mix(mix(secret ^ guid) ^ number);
+        if (peer instanceof Inet4Address) {
+            return (int) mix(hash ^ peer.hashCode());
         }
-        return rivals.add(service);
+        // An IPv6 address's own hash code is only the sum of its words.
+        Gid address = Gid.of(peer);
+        return (int) mix(mix(hash ^ address.high()) ^ address.low());
     }
 
-    void remove(Service service) {
-        services.computeIfPresent(service.address.serviceId(), (id, listening) -> {
-            listening.remove(service);
-            return listening.isEmpty() ? null : listening;
-        });
-    }
-
-    void removeAllServices() {
-        services.clear();
-    }
-
-    @Nullable
-    Service service(InetAddress local, long serviceId) {
-        for (Service service : services.getOrDefault(serviceId, List.of())) {
-            if (service.covers(local)) {
-                return service;
-            }
-        }
-        return null;
+    /** Lets every bit of the value reach every bit of the result. */
+    private static long mix(long value) {
+        long mixed = (value ^ (value >>> 32)) * 0x9E37_79B9_7F4A_7C15L;
+        mixed = (mixed ^ (mixed >>> 29)) * 0xBF58_476D_1CE4_E5B9L;
+        return mixed ^ (mixed >>> 32);
     }
 }

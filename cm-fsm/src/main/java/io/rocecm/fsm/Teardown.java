@@ -1,13 +1,20 @@
 package io.rocecm.fsm;
 
 import io.rocecm.api.Ending;
+import io.rocecm.codec.cm.CmMessage;
 import io.rocecm.codec.cm.Drep;
 import io.rocecm.codec.cm.Dreq;
-import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.MessageType;
+import io.rocecm.codec.cm.Mra;
+import io.rocecm.codec.cm.Rep;
+import io.rocecm.codec.internal.MadBuffer;
+import java.util.Objects;
 
-/** The transitions from ESTABLISHED to TIMEWAIT, which are the same for both sides. */
+/** The transitions from ESTABLISHED to the end of TIMEWAIT, which are the same for both sides. */
 final class Teardown {
+    /** With the default window, 32,000 DREQs a second. */
+    private static final long HURRIED_WAIT_NANOS = 2_000_000;
+
     private final Actions act;
 
     Teardown(Actions act) {
@@ -26,21 +33,35 @@ final class Teardown {
     }
 
     void onTurn(CmId id) {
-        Dreq dreq = Dreq.builder()
-                .localCommId(id.localCommId)
-                .remoteCommId(id.remoteCommId())
-                .remoteQpn(id.queuePair().remoteQpn())
-                .build();
+        MadBuffer dreq = id.draft(MessageType.DREQ, id.transactionId)
+                .set(Dreq.LOCAL_COMM_ID, id.localCommId)
+                .set(Dreq.REMOTE_COMM_ID, id.remoteCommId)
+                .set(Dreq.REMOTE_QPN, id.peerQpn);
         act.sendAndWait(id, dreq, State.DREQ_SENT);
         act.pacer.sent(id, act.now);
     }
 
-    /** The endpoint is closing. A DREQ that still awaits its turn goes now or never. */
+    void onDreqUnanswered(CmId id) {
+        act.counters.unconfirmed();
+        act.timewait(id, Endings.unconfirmed(id.ending()));
+    }
+
+    /** The endpoint is closing. A DREQ that still awaits its turn is sent once, and holds its place only briefly. */
     void stopWaiting(CmId id) {
+        id.maxRetries = 0;
+        id.waitNanos = HURRIED_WAIT_NANOS;
+        if (!act.pacer.isWaiting(id)) {
+            onDreqUnanswered(id);
+        }
+    }
+
+    /** The endpoint's last moment. A DREQ that still awaits its turn goes now or never. */
+    void giveUp(CmId id) {
         if (act.pacer.isWaiting(id)) {
+            act.pacer.remove(id, act.now);
             onTurn(id);
         }
-        act.close(id, Endings.unconfirmed(id.ending()));
+        onDreqUnanswered(id);
     }
 
     /** A connection that is still being made is left to its own timer. */
@@ -59,38 +80,55 @@ final class Teardown {
             case ESTABLISHED -> confirm(id, message, dreq, Endings.PEER_DISCONNECTED);
             case REP_SENT, MRA_REP_RCVD -> confirm(id, message, dreq, Endings.PEER_DISCONNECTED_EARLY);
             case DREQ_SENT -> confirm(id, message, dreq, id.ending());
-            case TIMEWAIT -> {
-                act.duplicate(MessageType.DREQ);
-                act.resend(id, Mad.of(message.transactionId(), drep(dreq)));
-            }
             default -> act.drop(DropReason.WRONG_STATE);
         }
     }
 
     /** Our DREP was lost, or we have restarted. Either way the peer should stop asking. */
     void onUnknownDreq(Received message, Dreq dreq) {
-        act.outbox.reply(message, drep(dreq));
+        act.transmit(drep(message.draftAnswer(MessageType.DREP), dreq));
     }
 
     void onDrep(CmId id) {
-        switch (id.state) {
-            case DREQ_SENT -> act.timewait(id, id.ending());
-            case TIMEWAIT -> act.duplicate(MessageType.DREP);
-            default -> act.drop(DropReason.WRONG_STATE);
+        if (id.state == State.DREQ_SENT) {
+            act.timewait(id, id.ending());
+        } else {
+            act.drop(DropReason.WRONG_STATE);
         }
     }
 
     private void confirm(CmId id, Received message, Dreq dreq, Ending ending) {
         act.enter(id, State.DREQ_RCVD);
         act.stopQueuePair(id);
-        act.send(id, message.transactionId(), drep(dreq));
+        act.send(id, drep(id.draft(MessageType.DREP, message.transactionId()), dreq));
         act.timewait(id, ending);
     }
 
-    private static Drep drep(Dreq dreq) {
-        return Drep.builder()
-                .localCommId(dreq.remoteCommId())
-                .remoteCommId(dreq.localCommId())
-                .build();
+    /** Answers what comes after the end, which is mostly a copy of something. */
+    void onLateMessage(Timewait over, Received message) {
+        CmMessage body = message.mad().message();
+        if (body instanceof Mra || (body instanceof Rep && over.role == CmId.Role.SERVER)) {
+            act.drop(DropReason.WRONG_STATE);
+        } else if (body instanceof Dreq dreq) {
+            onLateDreq(over, message, dreq);
+        } else {
+            act.duplicate(body.type());
+            if (body instanceof Rep) {
+                act.repeatMraOrRej(over);
+            }
+        }
+    }
+
+    private void onLateDreq(Timewait over, Received message, Dreq dreq) {
+        if (over.agreed && Objects.requireNonNull(over.reserved).qpn() != dreq.remoteQpn()) {
+            act.drop(DropReason.WRONG_QPN);
+        } else {
+            act.duplicate(MessageType.DREQ);
+            act.resend(over, drep(over.draft(MessageType.DREP, message.transactionId()), dreq));
+        }
+    }
+
+    private static MadBuffer drep(MadBuffer empty, Dreq dreq) {
+        return empty.set(Drep.LOCAL_COMM_ID, dreq.remoteCommId()).set(Drep.REMOTE_COMM_ID, dreq.localCommId());
     }
 }

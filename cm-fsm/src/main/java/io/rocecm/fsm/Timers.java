@@ -18,14 +18,14 @@ final class Timers {
     /** The running timers of one length, linked through their connections. */
     static final class Queue {
         private final long nanos;
-        private @Nullable CmId first;
-        private @Nullable CmId last;
+        private @Nullable Entry first;
+        private @Nullable Entry last;
 
         private Queue(long nanos) {
             this.nanos = nanos;
         }
 
-        private CmId first() {
+        private Entry first() {
             return Objects.requireNonNull(first);
         }
     }
@@ -33,7 +33,7 @@ final class Timers {
     private final Map<Long, Queue> byLength = new HashMap<>();
     private final NavigableSet<Queue> byDeadline = new TreeSet<>(Timers::earlierFirst);
 
-    void start(CmId id, long now, long nanos) {
+    void start(Entry id, long now, long nanos) {
         stop(id);
         Queue queue = byLength.computeIfAbsent(nanos, Queue::new);
         id.deadline = now + nanos;
@@ -48,7 +48,7 @@ final class Timers {
         queue.last = id;
     }
 
-    void stop(CmId id) {
+    void stop(Entry id) {
         Queue queue = id.timerQueue;
         if (queue == null) {
             return;
@@ -68,7 +68,7 @@ final class Timers {
         id.laterTimer = null;
     }
 
-    private void setFirst(Queue queue, @Nullable CmId first) {
+    private void setFirst(Queue queue, @Nullable Entry first) {
         byDeadline.remove(queue);
         queue.first = first;
         if (first == null) {
@@ -84,16 +84,16 @@ final class Timers {
 
     /** Stops and returns a timer that is due. */
     @Nullable
-    CmId takeDue(long now) {
+    Entry takeDue(long now) {
         if (byDeadline.isEmpty() || earliest().deadline - now > 0) {
             return null;
         }
-        CmId due = earliest();
+        Entry due = earliest();
         stop(due);
         return due;
     }
 
-    private CmId earliest() {
+    private Entry earliest() {
         return byDeadline.first().first();
     }
 

@@ -29,9 +29,9 @@ final class Timing {
     }
 
     /** The time allowed to the server, plus a round trip. These are our own user's values, so nothing caps them. */
-    static long clientWait(Req req) {
-        long roundTrip = Timeouts.toNanos(req.primaryPath().ackTimeout());
-        return Math.max(Timeouts.toNanos(req.remoteResponseTimeout()) + roundTrip, SHORTEST_WAIT_NANOS);
+    static long clientWait(Handshake offer) {
+        long roundTrip = Timeouts.toNanos(offer.ackTimeout);
+        return Math.max(Timeouts.toNanos(offer.responseTimeout) + roundTrip, SHORTEST_WAIT_NANOS);
     }
 
     long serverWait(Req req) {
@@ -43,8 +43,8 @@ final class Timing {
         return capped(Timeouts.toNanos(responseTimeout), settings.maxWait()) / 2;
     }
 
-    long afterMra(Mra mra, Req req) {
-        long roundTrip = Timeouts.toNanos(req.primaryPath().ackTimeout());
+    long afterMra(Mra mra, int ackTimeout) {
+        long roundTrip = Timeouts.toNanos(ackTimeout);
         return capped(Timeouts.toNanos(mra.serviceTimeout()) + roundTrip, settings.maxMraWait());
     }
 

@@ -234,7 +234,7 @@ class ClientSideTest {
         rig.receive(app.rej(RejectReason.CONSUMER_REJECT).toBuilder()
                 .subject(Subject.OTHER)
                 .build());
-        assertThat(app.id.state()).isEqualTo(State.TIMEWAIT);
+        assertThat(app.state()).isEqualTo(State.TIMEWAIT);
         assertThat(rig.freeQpns).doesNotContain(2);
     }
 
@@ -271,7 +271,7 @@ class ClientSideTest {
         assertThat(old.ending.reason()).isEqualTo(EndReason.STALE);
 
         rig.receive(rep);
-        assertThat(app.id.state()).isEqualTo(State.REP_RCVD);
+        assertThat(app.state()).isEqualTo(State.REP_RCVD);
     }
 
     @Test
@@ -279,11 +279,11 @@ class ClientSideTest {
         App old = rig.establishedClient();
         App app = rig.quietly(rig.connect()).receive(App::rep);
         assertThat(rig.sent()).isEmpty();
-        assertThat(app.id.state()).isEqualTo(State.REQ_SENT);
+        assertThat(app.state()).isEqualTo(State.REQ_SENT);
         assertThat(rig.count("duplicate.rep")).isOne();
 
         old.receive(App::dreq);
-        assertThat(app.receive(App::rep).id.state()).isEqualTo(State.REP_RCVD);
+        assertThat(app.receive(App::rep).state()).isEqualTo(State.REP_RCVD);
     }
 
     @ParameterizedTest
@@ -294,7 +294,7 @@ class ClientSideTest {
                 .initiatorDepth(depth)
                 .responderResources(255)
                 .build());
-        assertThat(app.id.state()).isEqualTo(state);
+        assertThat(app.state()).isEqualTo(state);
         assertThat(app.id.queuePair().maxReadsOut()).isEqualTo(32);
         assertThat(rig.trace).isEqualTo(depth == 32 ? List.of("prepare 2") : List.of("REJ 27", "stop 2"));
     }
@@ -322,7 +322,7 @@ class ClientSideTest {
         rig.now += 5_000_000_000L;
         rig.freeQpns.add(9);
         rig.machine.queuePairFreed(rig.now);
-        assertThat(List.of(first.id.state(), second.id.state())).containsExactly(State.REQ_SENT, State.IDLE);
+        assertThat(List.of(first.state(), second.state())).containsExactly(State.REQ_SENT, State.IDLE);
 
         assertThat(rig.fireTimer()).isEqualTo(3_000_000_000L);
         assertThat(second.ending).isNull();

@@ -126,7 +126,7 @@ class DispatcherTest {
         }
         rig.receive(Rig.frame(Rig.req().build()).addresses(Rig.PEER, Rig.STRANGER));
         assertThat(rig.sent()).isEmpty();
-        assertThat(app.id.state()).isEqualTo(State.ESTABLISHED);
+        assertThat(app.state()).isEqualTo(State.ESTABLISHED);
         assertThat(rig.count("dropped.wrong-address")).isEqualTo(5);
     }
 
@@ -135,17 +135,7 @@ class DispatcherTest {
         App app = rig.establishedServer();
         rig.receive(Rig.frame(Rig.req(Rig.STRANGER, Rig.US).build()).addresses(Rig.STRANGER, Rig.US));
         assertThat(rig.requests).hasSize(2);
-        assertThat(app.id.state()).isEqualTo(State.ESTABLISHED);
-    }
-
-    @Test
-    void peerKeysAreOrderedOnEveryPart() {
-        Tables.PeerKey key = new Tables.PeerKey(Rig.US, 1, 1);
-        assertThat(key)
-                .isEqualByComparingTo(new Tables.PeerKey(Rig.US, 1, 1))
-                .isLessThan(new Tables.PeerKey(Rig.PEER, 1, 1))
-                .isLessThan(new Tables.PeerKey(Rig.US, 2, 1))
-                .isLessThan(new Tables.PeerKey(Rig.US, 1, 2));
+        assertThat(app.state()).isEqualTo(State.ESTABLISHED);
     }
 
     @Test

@@ -7,7 +7,9 @@ import io.rocecm.codec.cm.MessageType;
 import io.rocecm.fsm.Rig.App;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 
 class HistoryTest {
@@ -45,6 +47,22 @@ class HistoryTest {
             assertThat(history.entries())
                     .map(HistoryEntry::elapsed)
                     .isEqualTo(times.subList(Math.max(0, step - 15), step + 1));
+        }
+    }
+
+    @Test
+    void everyStepTypeAndStateComesBackAsItWasAfterTenYears() {
+        Duration late = Duration.ofDays(3650);
+        for (History.Step step : History.Step.values()) {
+            for (MessageType type : EnumSet.complementOf(EnumSet.of(MessageType.UNKNOWN))) {
+                for (State state : State.values()) {
+                    History history = new History(0);
+                    history.add(late.toNanos(), step, type, State.CLOSED);
+                    history.ledTo(state);
+                    String event = step.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " " + type;
+                    assertThat(history.entries()).containsExactly(new HistoryEntry(late, event, state.name()));
+                }
+            }
         }
     }
 }

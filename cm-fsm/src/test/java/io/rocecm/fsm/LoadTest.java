@@ -3,18 +3,24 @@ package io.rocecm.fsm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.api.ConnectionOptions;
+import io.rocecm.api.EndReason;
+import io.rocecm.api.Ending;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Req;
+import io.rocecm.codec.cm.Subject;
 import io.rocecm.fsm.Rig.App;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The rig allows 3 messages in flight, and 5 unfinished handshakes for each address. */
 class LoadTest {
@@ -33,7 +39,7 @@ class LoadTest {
 
         apps.get(3).end();
         apps.get(1).receive(App::rep);
-        assertThat(rig.connect().id.state()).as("no jumping the queue").isEqualTo(State.IDLE);
+        assertThat(rig.connect().state()).as("no jumping the queue").isEqualTo(State.IDLE);
         assertThat(rig.fireTimer()).isZero();
         assertThat(rig.only(Req.class).localCommId()).isEqualTo(apps.get(4).id.localCommId);
 
@@ -65,7 +71,7 @@ class LoadTest {
         rig.quietly(app);
         rig.now += 99_000_000;
         rig.machine.expire(rig.now);
-        assertThat(app.id.state()).isEqualTo(State.IDLE);
+        assertThat(app.state()).isEqualTo(State.IDLE);
 
         assertThat(rig.fireTimer()).isEqualTo(1_000_000);
         assertThat(rig.only(Req.class).localCommId()).isEqualTo(app.id.localCommId);
@@ -80,7 +86,7 @@ class LoadTest {
         rig.freeQpns.add(9);
         rig.machine.queuePairFreed(rig.now);
 
-        assertThat(apps.get(3).id.state()).isEqualTo(State.REQ_SENT);
+        assertThat(apps.get(3).state()).isEqualTo(State.REQ_SENT);
     }
 
     @Test
@@ -99,12 +105,110 @@ class LoadTest {
         assertThat(rig.trace).filteredOn(step -> step.startsWith("stop")).hasSize(6);
         assertThat(rig.sent()).hasSize(3);
 
-        rig.receive(apps.get(0).drep().toBuilder().localCommId(1).build());
+        App first =
+                apps.stream().filter(app -> app.id.lastSent != null).findFirst().orElseThrow();
+        rig.receive(first.drep().toBuilder().localCommId(first.id.remoteCommId).build());
         rig.fireTimer();
         assertThat(rig.sent()).containsExactly("DREQ");
         rig.machine.forgetAll(rig.now);
         assertThat(rig.sent()).containsExactly("DREQ", "DREQ");
         assertThat(rig.machine.nextDeadline()).isEmpty();
+    }
+
+    @Test
+    void whenNobodyWaitsAnyMoreTheLastDreqsAreSentOnceAndAtAPace() {
+        Stream.generate(() -> establish(request(Rig.PEER))).limit(8).forEach(rig::quietly);
+        rig.machine.endAll(Rig.ENDED, rig.now);
+        rig.machine.stopWaitingForPeers(rig.now);
+        assertThat(rig.count("unconfirmed.dreq")).isEqualTo(3);
+
+        assertThat(rig.fireTimer()).isZero();
+        assertThat(rig.sent()).hasSize(6);
+        assertThat(rig.fireTimer()).isEqualTo(2_000_000);
+        assertThat(rig.sent()).hasSize(2);
+        rig.runTimersOut();
+        assertThat(rig.sent()).isEmpty();
+        assertThat(rig.count("unconfirmed.dreq")).isEqualTo(8);
+    }
+
+    @Test
+    void eachPeerHasAWindowOfItsOwn() {
+        Stream.generate(rig::connect).limit(10).forEach(rig::quietly);
+
+        assertThat(rig.connectTo(Rig.STRANGER).state()).isEqualTo(State.REQ_SENT);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3, 128", "100, 200"})
+    void allPeersTogetherGetOneRoundInAMillisecondAndAnAnswerMakesRoom(int window, int round) {
+        Rig wide = new Rig(Rig.limits(window, 5, 1000), new Random(1));
+        IntStream.range(8, 1000).forEach(wide.freeQpns::add);
+        App answered = wide.connect();
+        wide.now += 400_000;
+        IntStream.range(1, 2 * round + 2)
+                .forEach(i -> wide.connectTo(ServiceAddress.parseHost("198.18." + i / 256 + "." + i % 256)));
+        assertThat(wide.sent()).hasSize(round);
+
+        answered.receive(App::rep);
+        assertThat(wide.fireTimer()).isZero();
+        assertThat(wide.sent()).hasSize(1);
+        assertThat(wide.fireTimer()).isEqualTo(600_000);
+        assertThat(wide.sent()).hasSize(round);
+        assertThat(wide.fireTimer()).isEqualTo(1_000_000);
+        assertThat(wide.sent()).hasSize(1);
+    }
+
+    @Test
+    void peersThatAreDueTakeTurns() {
+        Stream.generate(rig::connect).limit(6).toList();
+        Stream.generate(() -> rig.connectTo(Rig.STRANGER)).limit(6).forEach(rig::quietly);
+        rig.fireTimer();
+
+        assertThat(rig.frames())
+                .map(frame -> frame.ip().destination())
+                .containsExactly(Rig.PEER, Rig.STRANGER, Rig.PEER, Rig.STRANGER, Rig.PEER, Rig.STRANGER);
+    }
+
+    @Test
+    void unansweredReqsHoldOnlyTheirShareOfTheQueuePairsAndAnyAnswerMakesRoom() {
+        Rig small = new Rig(Rig.limits(64, 5, 2), new Random(1));
+        List<App> apps = Stream.generate(small::connect).limit(4).toList();
+        assertThat(small.connectTo(Rig.STRANGER).state()).isEqualTo(State.REQ_SENT);
+        small.machine.queuePairFreed(small.now);
+        assertThat(apps).map(App::state).containsExactly(State.REQ_SENT, State.REQ_SENT, State.IDLE, State.IDLE);
+
+        small.receive(apps.get(0).mra(Subject.REQ));
+        assertThat(apps).map(App::state).endsWith(State.REQ_SENT, State.IDLE);
+    }
+
+    @Test
+    void thoseBehindASilentPeersShareFailWithItAndNoSooner() {
+        Rig small = new Rig(Rig.limits(64, 5, 1), new Random(1));
+        long began = small.now;
+        App first = small.connect();
+        App behind = small.connect();
+        while (behind.ending == null) {
+            small.fireTimer();
+        }
+
+        assertThat(small.now - began).isEqualTo(16 * (Rig.time(20) + Rig.time(17)));
+        assertThat(first.ending.reason()).isEqualTo(EndReason.UNREACHABLE);
+        assertThat(behind.ending)
+                .isEqualTo(Ending.of(
+                        EndReason.UNREACHABLE,
+                        "unreachable: no answer from 192.0.2.2 to the requests ahead of this one"));
+    }
+
+    @Test
+    void peersTakeTurnsAtTheQueuePairsThatAreFreed() {
+        rig.freeQpns.clear();
+        List<App> apps = List.of(rig.connect(), rig.connect(), rig.connectTo(Rig.STRANGER));
+        for (int qpn = 2; qpn <= 3; qpn++) {
+            rig.freeQpns.add(qpn);
+            rig.machine.queuePairFreed(rig.now);
+        }
+
+        assertThat(apps).map(App::state).containsExactly(State.REQ_SENT, State.IDLE, State.REQ_SENT);
     }
 
     @Test

@@ -13,7 +13,7 @@ class QuotasTest {
     @ParameterizedTest
     @CsvSource({"5, 16384", "10000, 20000"})
     void allAddressesTogetherGetTheTotalOrTwoShares(int perAddress, int total) {
-        Quotas quotas = new Quotas(perAddress);
+        Quotas quotas = new Quotas(Rig.limits(1, perAddress, 1));
         for (int i = 1; i < total; i++) {
             quotas.chargeHalfOpen(id);
         }
@@ -28,7 +28,7 @@ class QuotasTest {
 
     @Test
     void aForgottenRefusalMakesRoomForOneMore() {
-        Quotas quotas = new Quotas(1);
+        Quotas quotas = new Quotas(Rig.limits(1, 1, 1));
         quotas.chargeHalfOpen(id);
         assertThat(quotas.chargeRefusal(id)).isTrue();
         assertThat(quotas.hasRoomFor(Rig.PEER)).isTrue();

@@ -8,6 +8,7 @@ import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.QueuePairHandle;
 import io.rocecm.codec.Mtu;
 import io.rocecm.codec.cm.CmMessage;
 import io.rocecm.codec.cm.Drep;
@@ -32,13 +33,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /** One state machine, with the test in the place of its peer, its application, its device and its clock. */
-final class Rig implements Host, Acceptor {
+final class Rig implements Surroundings {
     static final InetAddress US = ServiceAddress.parseHost("192.0.2.1");
     static final InetAddress PEER = ServiceAddress.parseHost("192.0.2.2");
     static final InetAddress STRANGER = ServiceAddress.parseHost("192.0.2.3");
@@ -50,15 +50,7 @@ final class Rig implements Host, Acceptor {
     static final int PEER_QPN = 0x123;
     static final int PEER_PSN = 0x45_6789;
     static final Ending ENDED = Ending.of(EndReason.CANCELLED, "ended by the test");
-    static final Settings SETTINGS = new Settings(
-            Duration.ofSeconds(8),
-            Duration.ofSeconds(4),
-            Duration.ofSeconds(70),
-            Duration.ofSeconds(60),
-            3,
-            5,
-            32,
-            0xC123);
+    static final Settings SETTINGS = limits(3, 5, 1000);
 
     final StateMachine machine;
     final Service service = new Service(ServiceAddress.of(US, PORT), 4, this);
@@ -71,6 +63,9 @@ final class Rig implements Host, Acceptor {
     /** Starts just short of overflow, as System.nanoTime may. */
     long now = Long.MAX_VALUE - 1_000_000_000L;
 
+    int priority;
+
+    private final Framing framing;
     private final List<Frame> outbox = new ArrayList<>();
 
     Rig() {
@@ -78,12 +73,17 @@ final class Rig implements Host, Acceptor {
     }
 
     Rig(RandomGenerator random) {
-        machine = new StateMachine(SETTINGS, this, random);
+        this(SETTINGS, random);
+    }
+
+    Rig(Settings settings, RandomGenerator random) {
+        machine = new StateMachine(settings, this, random, this::on);
+        framing = new Framing(machine.counters(), 0xC123);
         machine.listen(service);
     }
 
     /** The application's side of one connection. */
-    final class App implements Owner {
+    final class App {
         CmId id;
         PrivateData fromPeer;
         int peerMaxReadsOut;
@@ -92,21 +92,18 @@ final class Rig implements Host, Acceptor {
         QueuePair established;
         Ending ending;
 
-        @Override
-        public Optional<QueuePairHandle> reserveQueuePair() {
-            return Optional.ofNullable(freeQpns.poll()).map(qpn -> new Handle(this, qpn));
+        State state() {
+            return machine.stateOf(id);
         }
 
-        @Override
-        public void established(QueuePair queuePair, PrivateData data) {
+        void established(QueuePair queuePair, PrivateData data) {
             assertThat(established).isNull();
             assertThat(ending).isNull();
             established = queuePair;
             fromPeer = data;
         }
 
-        @Override
-        public void ended(Ending how) {
+        void ended(Ending how) {
             assertThat(ending).isNull();
             ending = how;
         }
@@ -187,40 +184,20 @@ final class Rig implements Host, Acceptor {
         }
     }
 
-    private final class Handle implements QueuePairHandle {
-        private final App app;
-        private final int qpn;
-        private boolean stopped;
+    private record Handle(int qpn) implements QueuePairHandle {}
 
-        Handle(App app, int qpn) {
-            this.app = app;
-            this.qpn = qpn;
-        }
-
-        @Override
-        public int qpn() {
-            return qpn;
-        }
-
-        @Override
-        public void prepare(QueuePair queuePair) {
-            app.prepared = queuePair;
-            trace.add("prepare " + qpn);
-        }
-
-        @Override
-        public void stop() {
-            if (!stopped) {
-                trace.add("stop " + qpn);
-            }
-            stopped = true;
-        }
-
-        @Override
-        public void release() {
-            assertThat(freeQpns).doesNotContain(qpn);
-            freeQpns.add(qpn);
-        }
+    /** {@link #SETTINGS}, with other limits for each address. */
+    static Settings limits(int maxInFlight, int maxHalfOpen, int maxUnanswered) {
+        return new Settings(
+                Duration.ofSeconds(8),
+                Duration.ofSeconds(4),
+                Duration.ofSeconds(70),
+                Duration.ofSeconds(60),
+                maxInFlight,
+                maxHalfOpen,
+                32,
+                maxUnanswered,
+                0);
     }
 
     /** A REQ as Linux sends it, with a different value in each field that matters. */
@@ -276,11 +253,18 @@ final class Rig implements Host, Acceptor {
     }
 
     void receive(FrameBuilder frame) {
-        machine.receive(frame.build(), now);
+        Received message = framing.unwrap(frame.build());
+        if (message != null) {
+            machine.receive(message, now);
+        }
     }
 
     App connect() {
         return connect(ConnectionOptions.defaults());
+    }
+
+    App connectTo(InetAddress peer) {
+        return connect(US, ServiceAddress.of(peer, PORT), ConnectionOptions.defaults());
     }
 
     App connect(ConnectionOptions options) {
@@ -289,7 +273,9 @@ final class Rig implements Host, Acceptor {
 
     App connect(InetAddress from, ServiceAddress peer, ConnectionOptions options) {
         App app = new App();
-        app.id = machine.connect(from, peer, options, app, now);
+        app.id = machine.newClient(from, peer, options, now);
+        app.id.owner = app;
+        machine.connect(app.id, now);
         return app;
     }
 
@@ -365,8 +351,7 @@ final class Rig implements Host, Acceptor {
                 + (message instanceof Rej rej ? " " + rej.reason().code() : "");
     }
 
-    @Override
-    public void send(Frame frame) {
+    private void send(Frame frame) {
         assertThat(frame.hasValidIcrc()).isTrue();
         outbox.add(frame);
         trace.add(name(frame));
@@ -383,18 +368,44 @@ final class Rig implements Host, Acceptor {
     }
 
     @Override
-    public Owner requested(CmId id, PrivateData fromPeer, int peerMaxReadsOut, int peerMaxReadsIn) {
-        App app = new App();
-        app.id = id;
-        app.fromPeer = fromPeer;
-        app.peerMaxReadsOut = peerMaxReadsOut;
-        app.peerMaxReadsIn = peerMaxReadsIn;
-        requests.add(app);
-        return app;
+    public int priority(InetAddress local, int trafficClass) {
+        return priority;
     }
 
     @Override
-    public void refused(ServiceAddress peer, Ending why) {
-        refusals.add(why);
+    public QueuePairHandle reserveQueuePair(CmId id) {
+        return freeQpns.isEmpty() ? null : new Handle(freeQpns.poll());
+    }
+
+    private void on(Event event) {
+        if (event instanceof Event.Send send) {
+            send(framing.wrap(send.mad()));
+        } else if (event instanceof Event.Requested requested) {
+            App app = new App();
+            app.id = requested.id();
+            app.id.owner = app;
+            app.fromPeer = requested.fromPeer();
+            app.peerMaxReadsOut = requested.req().initiatorDepth();
+            app.peerMaxReadsIn = requested.req().responderResources();
+            requests.add(app);
+        } else if (event instanceof Event.Refused refused) {
+            refusals.add(refused.why());
+        } else if (event instanceof Event.Prepare prepare) {
+            appOf(prepare.id()).prepared = prepare.id().queuePair();
+            trace.add("prepare " + prepare.id().queuePair().localQpn());
+        } else if (event instanceof Event.Stop stop) {
+            trace.add("stop " + stop.queuePair().qpn());
+        } else if (event instanceof Event.Release release) {
+            assertThat(freeQpns).doesNotContain(release.queuePair().qpn());
+            freeQpns.add(release.queuePair().qpn());
+        } else if (event instanceof Event.Established up) {
+            appOf(up.id()).established(up.id().queuePair(), up.fromPeer());
+        } else if (event instanceof Event.Ended ended) {
+            appOf(ended.id()).ended(ended.ending());
+        }
+    }
+
+    private static App appOf(CmId id) {
+        return (App) id.owner;
     }
 }

@@ -174,7 +174,7 @@ class ServerSideTest {
         assertThat(List.of(rig.count("refused.28"), rig.count("duplicate.req"))).containsExactly(1L, 1L);
         assertThat(app.id.history())
                 .extracting(HistoryEntry::event)
-                .containsExactly("received REQ", "reject", "sent REJ", "received REQ", "resent REJ");
+                .containsExactly("received REQ", "reject", "sent REJ");
     }
 
     @Test
@@ -193,7 +193,7 @@ class ServerSideTest {
         rig.receive(Rig.req().localCommId(7).build());
         rig.receive(Rig.req().localCommId(7).build());
         assertThat(rig.sent()).containsExactly("REJ 10", "DREQ", "REJ 10");
-        assertThat(rig.request(Rig.req().localCommId(8)).id.state()).isEqualTo(State.REQ_RCVD);
+        assertThat(rig.request(Rig.req().localCommId(8)).state()).isEqualTo(State.REQ_RCVD);
     }
 
     @Test
@@ -231,7 +231,7 @@ class ServerSideTest {
         assertThat(rig.count("dropped.backlog-full")).isOne();
 
         rig.requests.get(0).accept();
-        assertThat(rig.request(Rig.req().localCommId(5).localQpn(5)).id.state()).isEqualTo(State.REQ_RCVD);
+        assertThat(rig.request(Rig.req().localCommId(5).localQpn(5)).state()).isEqualTo(State.REQ_RCVD);
     }
 
     @Test
@@ -241,7 +241,7 @@ class ServerSideTest {
 
         rig.machine.unlisten(other, Rig.ENDED, rig.now);
 
-        assertThat(rig.request().id.state()).isEqualTo(State.REQ_RCVD);
+        assertThat(rig.request().state()).isEqualTo(State.REQ_RCVD);
     }
 
     @Test

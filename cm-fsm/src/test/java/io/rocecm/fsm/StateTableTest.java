@@ -157,7 +157,7 @@ class StateTableTest {
     private static void check(Situation situation, String input, List<Row> rows) {
         Rig rig = new Rig();
         App app = rig.quietly(situation.reach().apply(rig));
-        assertThat(app.id.state()).isEqualTo(situation.state());
+        assertThat(app.state()).isEqualTo(situation.state());
         assertThat(rows).hasSizeLessThan(2);
         List<String> sends = rows.isEmpty() ? List.of() : rows.get(0).sends();
         List<String> next = rows.isEmpty() ? List.of() : rows.get(0).next();
@@ -165,9 +165,9 @@ class StateTableTest {
         INPUTS.get(input).accept(rig, app);
 
         assertThat(rig.sent()).isEqualTo(sends);
-        assertThat(app.id.state()).isEqualTo(next.isEmpty() ? situation.state() : State.valueOf(next.get(0)));
+        assertThat(app.state()).isEqualTo(next.isEmpty() ? situation.state() : State.valueOf(next.get(0)));
         assertThat(app.ending != null)
-                .isEqualTo(Set.of(State.TIMEWAIT, State.CLOSED).contains(app.id.state()));
+                .isEqualTo(Set.of(State.TIMEWAIT, State.CLOSED).contains(app.state()));
 
         rig.now = rig.machine.nextDeadline().orElse(rig.now);
         rig.machine.endAll(Rig.ENDED, rig.now);

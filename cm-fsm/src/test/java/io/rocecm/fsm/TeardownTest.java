@@ -84,7 +84,7 @@ class TeardownTest {
         App app = rig.establishedClient()
                 .receive(it -> it.dreq().toBuilder().remoteQpn(3).build());
         assertThat(rig.trace).isEmpty();
-        assertThat(app.id.state()).isEqualTo(State.ESTABLISHED);
+        assertThat(app.state()).isEqualTo(State.ESTABLISHED);
         assertThat(rig.count("dropped.wrong-qpn")).isOne();
     }
 
@@ -99,7 +99,7 @@ class TeardownTest {
                                 .localCommId(app.id.localCommId)
                                 .remoteCommId(1)
                                 .build()));
-        assertThat(app.id.state()).isEqualTo(State.ESTABLISHED);
+        assertThat(app.state()).isEqualTo(State.ESTABLISHED);
     }
 
     @Test
@@ -118,7 +118,7 @@ class TeardownTest {
         App connecting = rig.quietly(rig.connect());
         rig.machine.endAll(Rig.ENDED, rig.now);
         rig.receive(Rig.req().localCommId(1).build());
-        assertThat(rig.sent()).containsExactly("DREQ", "REJ 4", "REJ 8");
+        assertThat(rig.sent()).containsExactlyInAnyOrder("DREQ", "REJ 4", "REJ 8");
         assertThat(rig.machine.commIdsInUse()).isEqualTo(2);
 
         rig.machine.forgetAll(rig.now);

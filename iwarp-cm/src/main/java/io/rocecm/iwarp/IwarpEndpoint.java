@@ -7,7 +7,6 @@ import io.rocecm.api.Listener;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.RequestHandler;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.api.internal.Callbacks;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.iwarp.codec.EnhancedSetup;
@@ -291,12 +290,12 @@ public final class IwarpEndpoint implements Endpoint {
                     Math.min(deviceReads, EnhancedSetup.NOT_NEGOTIATED - 1),
                     maxSegment,
                     new Settings.Times(requestTimeout, replyTimeout, decisionTimeout, closeTimeout, firstFpduDelay));
-            TcpEngine engine = TcpEngine.open(
+            TcpEngine engine = new TcpEngine(
                     settings,
                     new SocketOptions(receiveBuffer, sendBuffer, keepAlive),
                     maxPrivateData,
                     device,
-                    callbacks == null ? Callbacks.offTheLoop() : new Callbacks(callbacks),
+                    callbacks,
                     segmentHandler);
             return Stages.onceStarted(engine.attach(device), new IwarpEndpoint(engine));
         }

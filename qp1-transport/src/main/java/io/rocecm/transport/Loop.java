@@ -1,13 +1,15 @@
 package io.rocecm.transport;
 
+import io.netty.channel.DefaultEventLoop;
 import io.rocecm.api.Scheduler;
+import io.rocecm.api.internal.ThreadLoop;
 import java.util.concurrent.CompletableFuture;
 
 /** The one thread that a transport, its endpoint and its device all run on, and its clock. */
 public interface Loop extends Scheduler, AutoCloseable {
     /** Starts a thread on the real clock. It needs no native library, and keeps the JVM alive until it is closed. */
     static Loop start() {
-        return ThreadLoop.portable();
+        return new NettyLoop(new DefaultEventLoop(ThreadLoop.THREADS));
     }
 
     /** Whether the caller may touch what this loop owns. */

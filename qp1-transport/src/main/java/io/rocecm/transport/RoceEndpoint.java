@@ -7,14 +7,14 @@ import io.rocecm.api.Listener;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.RequestHandler;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.api.internal.Callbacks;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.fsm.RequestData;
 import io.rocecm.fsm.Settings;
+import io.rocecm.transport.endpoint.BlockRandom;
+import io.rocecm.transport.endpoint.Engine;
+import io.rocecm.transport.endpoint.LocalIdentity;
 import java.io.IOException;
-import java.net.BindException;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +22,6 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -39,13 +38,15 @@ import org.jspecify.annotations.Nullable;
  * <p>The transport's thread keeps the JVM alive until the endpoint is closed. {@link Endpoint} has the rules for threads.
  */
 public final class RoceEndpoint implements Endpoint {
-    static final Limits LIMITS = new Limits(56, 196, 148);
+    private static final Limits LIMITS = new Limits(56, 196, 148);
 
     private final Engine engine;
+    private final Loop loop;
     private final int deviceMtu;
 
-    private RoceEndpoint(Engine engine, int deviceMtu) {
+    private RoceEndpoint(Engine engine, Loop loop, int deviceMtu) {
         this.engine = engine;
+        this.loop = loop;
         this.deviceMtu = deviceMtu;
     }
 
@@ -63,37 +64,13 @@ public final class RoceEndpoint implements Endpoint {
     public Listener listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException {
         Checks.inRange("backlog", backlog, 1, Integer.MAX_VALUE);
         Checks.inRange("port", address.port().orElse(1), 1, 0xFFFF);
-        RoceListener listener = new RoceListener(engine, address, backlog, handler);
-        CompletableFuture<Listener> listening = new CompletableFuture<>();
-        Runnable start = () -> {
-            try {
-                engine.bind(address.host());
-                if (!engine.listen(listener.service)) {
-                    throw new BindException("this endpoint already listens on " + address);
-                }
-                listening.complete(listener);
-            } catch (IOException | RuntimeException e) {
-                listening.completeExceptionally(e);
-            }
-        };
-        if (!engine.unlessClosed(() -> engine.loop.runOrExecute(start))) {
-            throw new IllegalStateException("the endpoint is closed");
-        }
-        try {
-            return listening.join();
-        } catch (CompletionException e) {
-            if (e.getCause() instanceof IOException cause) {
-                throw cause;
-            }
-            throw e;
-        }
+        return engine.listen(address, backlog, handler);
     }
 
     @Override
     public CompletableFuture<Connection> connect(ServiceAddress peer, ConnectionOptions options) {
         checkConnect(peer, options);
-        Attempt attempt = new Attempt(engine);
-        return engine.launch(attempt, () -> attempt.connect(peer, options));
+        return engine.connect(peer, options);
     }
 
     private void checkConnect(ServiceAddress peer, ConnectionOptions options) {
@@ -110,7 +87,7 @@ public final class RoceEndpoint implements Endpoint {
 
     @Override
     public List<Connection> connections() {
-        return engine.connections();
+        return engine.core().connections();
     }
 
     @Override
@@ -120,12 +97,12 @@ public final class RoceEndpoint implements Endpoint {
 
     @Override
     public CompletableFuture<Void> closeAsync() {
-        return engine.closeAsync();
+        return engine.core().closeAsync();
     }
 
     @Override
     public void close() {
-        engine.loop.await(closeAsync());
+        loop.await(closeAsync());
     }
 
     /** An endpoint's settings. Each setter throws {@link IllegalArgumentException} for a value outside its range. */
@@ -154,8 +131,8 @@ public final class RoceEndpoint implements Endpoint {
         }
 
         /**
-         * Where handlers run and futures complete. By default on a pool that grows as they block, or on a
-         * {@link SimulatedLoop} itself. {@code Runnable::run} is the fastest, but then no callback may block.
+         * Where handlers run and futures complete. By default on the loop's {@linkplain Loop#workers workers},
+         * where one connection's come in order. {@code Runnable::run} is the fastest, but then no callback may block.
          */
         public Builder callbacks(Executor executor) {
             callbacks = Objects.requireNonNull(executor, "callbacks");
@@ -207,7 +184,7 @@ public final class RoceEndpoint implements Endpoint {
             return this;
         }
 
-        /** How many of our REQs and DREQs may be on their way at once; the others wait their turn. Default 64. */
+        /** How many of our REQs and DREQs may be on their way to one peer at once; the others wait their turn. Default 64. */
         public Builder maxInFlight(int count) {
             maxInFlight = Checks.inRange("maxInFlight", count, 1, Integer.MAX_VALUE);
             return this;
@@ -237,6 +214,7 @@ public final class RoceEndpoint implements Endpoint {
             Checks.inRange("MTU", mtu.orElse(deviceMtu), 256, deviceMtu);
             int maxReads = Checks.inRange("the device's maxReads", limits.maxReads(), 0, Integer.MAX_VALUE);
 
+            RandomGenerator secure = new BlockRandom();
             Engine engine = new Engine(
                     transport,
                     device,
@@ -248,18 +226,17 @@ public final class RoceEndpoint implements Endpoint {
                             maxInFlight,
                             maxHalfOpenPerAddress.orElse(Math.max(128, Math.min(limits.queuePairs() / 2, 512))),
                             maxReads,
-                            transport.sourcePort()),
+                            Math.max((int) ((limits.queuePairs() + 1L) / 2), 1),
+                            secure.nextLong()),
                     new LocalIdentity(caGuid, mtu, deviceMtu),
-                    random == null ? new SecureRandom() : random,
-                    new Callbacks(callbacks == null ? transport.loop().workers() : callbacks));
-            return start(new RoceEndpoint(engine, deviceMtu), device);
+                    random == null ? secure : random,
+                    callbacks);
+            return start(new RoceEndpoint(engine, transport.loop(), deviceMtu), device);
         }
 
         private static Endpoint start(RoceEndpoint endpoint, QueuePairPort port) {
-            Engine engine = endpoint.engine;
-            CompletableFuture<Void> started =
-                    CompletableFuture.runAsync(() -> engine.start(port), engine.loop::runOrExecute);
-            engine.loop.await(started);
+            CompletableFuture<Void> started = endpoint.engine.start(port);
+            endpoint.loop.await(started);
             if (!started.isDone()) {
                 throw new IllegalStateException("the transport's loop is closed");
             }

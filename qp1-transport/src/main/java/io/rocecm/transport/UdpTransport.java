@@ -9,10 +9,12 @@ import io.rocecm.api.EndReason;
 import io.rocecm.api.Route;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Stages;
+import io.rocecm.api.internal.ThreadLoop;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Udp;
 import io.rocecm.transport.route.Addresses;
 import io.rocecm.transport.route.BoundLinks;
+import io.rocecm.transport.udp.UdpSocket;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.Inet6Address;
@@ -55,7 +57,7 @@ public final class UdpTransport implements Transport {
     private UdpTransport(Router router) {
         this.router = router;
         netty = new MultiThreadIoEventLoopGroup(1, ThreadLoop.THREADS, EpollIoHandler.newFactory()).next();
-        loop = new ThreadLoop(netty);
+        loop = new NettyLoop(netty);
         followed = router instanceof HostRouter host ? new BoundLinks(host.inside, loop, new Follower()) : null;
     }
 

@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -346,6 +347,28 @@ class RoceEndpointTest {
     }
 
     @Test
+    void aRequestTellsOfItsPeerAndAConnectionOfItsWay() throws IOException {
+        server.listen(SERVER, requests::add);
+        CompletableFuture<Connection> connecting = client.connect(
+                SERVER, ConnectionOptions.builder().trafficClass(104).mtu(512).build());
+        loop.runUntil(() -> !requests.isEmpty());
+        ConnectionRequest request = requests.get(0);
+        Connection accepted = loop.join(request.accept());
+
+        assertThat(request.peerGuid()).hasValue(0x0000_C0FF_FE00_0201L);
+        assertThat(List.of(request.peerQpn(), request.mtu(), request.trafficClass()))
+                .map(OptionalInt::getAsInt)
+                .containsExactly(2, 512, 104);
+        assertThat(accepted.route()).isEqualTo(serverDevice.route);
+        assertThat(accepted.route().nextHopMac()).isEqualTo(MemoryNetwork.macOf(CLIENT));
+        assertThat(accepted.pathAttributes())
+                .isEqualTo(serverDevice.path)
+                .isEqualTo(loop.join(connecting).pathAttributes());
+        assertThat(serverDevice.path.flowLabel())
+                .isEqualTo(((Req) wire.get(0)).primaryPath().flowLabel());
+    }
+
+    @Test
     void closeDisconnectsAndFreesWithoutWaitingForTimewait() throws IOException {
         Connection connection = connected();
         CompletableFuture<Connection> justStarted = client.connect(SERVER);
@@ -354,7 +377,9 @@ class RoceEndpointTest {
         assertThat(connection.ended().getNow(null).reason()).isEqualTo(EndReason.ENDPOINT_CLOSED);
         assertThat(failure(justStarted).reason()).isEqualTo(EndReason.ENDPOINT_CLOSED);
         assertThat(failure(client.connect(SERVER)).reason()).isEqualTo(EndReason.ENDPOINT_CLOSED);
-        assertThat(clientDevice.calls).containsExactly("prepare 2", "stop 2", "free 2", "close");
+        assertThat(clientDevice.calls)
+                .containsExactlyInAnyOrder("prepare 2", "stop 2", "free 2", "free 3", "close")
+                .endsWith("close");
         assertThat(server.connections()).isEmpty();
         assertThatIllegalStateException().isThrownBy(() -> client.listen(1, requests::add));
     }

@@ -1,6 +1,7 @@
 package io.rocecm.transport;
 
 import io.rocecm.api.ConnectionOptions;
+import io.rocecm.api.PathAttributes;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.Route;
@@ -18,6 +19,7 @@ final class ScriptedDevice implements QueuePairPort {
     RuntimeException reserveFault;
     Events events;
     Route route;
+    PathAttributes path;
 
     private final QueuePairPort numbers;
 
@@ -61,6 +63,12 @@ final class ScriptedDevice implements QueuePairPort {
             calls.add("prepare " + qpn());
             route = given;
             return prepared;
+        }
+
+        @Override
+        public CompletionStage<Void> prepare(QueuePair queuePair, Route given, PathAttributes attributes) {
+            path = attributes;
+            return prepare(queuePair, given);
         }
 
         @Override

@@ -1,26 +1,14 @@
 package io.rocecm.api.internal;
 
 import java.lang.System.Logger.Level;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BiConsumer;
 
-/** Runs the application's code so that nothing it does can lose a completion or break the endpoint. */
-public final class Callbacks implements Executor {
+/** Reports the faults of code that we only call, so that they neither get lost nor break the endpoint. */
+public final class Callbacks {
     private static final Throttle REPORTS = new Throttle();
     private static final ThreadLocal<BiConsumer<String, Throwable>> DIVERTED = new ThreadLocal<>();
 
-    private final Executor executor;
-
-    public Callbacks(Executor executor) {
-        this.executor = executor;
-    }
-
-    /** Threads that appear when all others are busy and leave when idle, so a blocked callback delays no other. */
-    public static Callbacks offTheLoop() {
-        return new Callbacks(SharedPool.INSTANCE);
-    }
+    private Callbacks() {}
 
     /** Reports a fault in code that we only call: an application's handler, a tap or a device. At most 20 a second. */
     public static void report(String what, Throwable fault) {
@@ -51,23 +39,5 @@ public final class Callbacks implements Executor {
                 report(what, e);
             }
         };
-    }
-
-    @Override
-    public void execute(Runnable callback) {
-        Runnable guarded = reporting("a callback failed", callback);
-        try {
-            executor.execute(guarded);
-        } catch (RejectedExecutionException shutDownOrFull) {
-            guarded.run();
-        }
-    }
-
-    private static final class SharedPool {
-        static final Executor INSTANCE = Executors.newCachedThreadPool(task -> {
-            Thread thread = new Thread(task, "rocecm-callback");
-            thread.setDaemon(true);
-            return thread;
-        });
     }
 }

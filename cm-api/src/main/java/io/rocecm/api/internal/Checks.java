@@ -8,7 +8,6 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 
 /** Checks on callers' values. Each failure names the value and its range. */
 public final class Checks {
@@ -62,16 +61,19 @@ public final class Checks {
 
     /** Both must be one host's address, and of one family. */
     public static void canConnect(InetAddress from, ServiceAddress peer) {
-        for (InetAddress address : List.of(peer.host(), from)) {
-            if (address.isAnyLocalAddress()
-                    || address.isMulticastAddress()
-                    || Arrays.equals(address.getAddress(), BROADCAST)) {
-                throw new IllegalArgumentException(AddressText.format(address) + " is not the address of one host");
-            }
-        }
+        oneHost(peer.host());
+        oneHost(from);
         if ((from instanceof Inet4Address) != (peer.host() instanceof Inet4Address)) {
             throw new IllegalArgumentException(
                     "cannot connect from " + AddressText.format(from) + " to " + peer + ": one is IPv4 and one IPv6");
+        }
+    }
+
+    private static void oneHost(InetAddress address) {
+        if (address.isAnyLocalAddress()
+                || address.isMulticastAddress()
+                || Arrays.equals(address.getAddress(), BROADCAST)) {
+            throw new IllegalArgumentException(AddressText.format(address) + " is not the address of one host");
         }
     }
 

@@ -7,72 +7,105 @@ import io.rocecm.api.Ending;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.Scheduler;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What every endpoint keeps, whatever its protocol: its attempts, the callbacks that are due, and whether it is closed.
- * Confined to the loop, apart from the methods that say otherwise.
+ * What every endpoint runs on, whatever its protocol: its attempts, the callbacks that are due, and whether it is closed.
+ * The clock and the executor are given to it. Confined to the loop, apart from the methods that say otherwise.
  */
-public abstract class EndpointCore {
+public final class EndpointCore {
     public static final Ending CLOSED = Ending.of(EndReason.ENDPOINT_CLOSED, "the endpoint was closed");
+
+    /** The protocol's side of an endpoint. Called on the loop. */
+    public interface Steering {
+        /** A batch of steps is over, and its callbacks come next. */
+        default void settle() {}
+
+        /** A queue pair can be reserved again. */
+        default void queuePairFreed() {}
+
+        /** The first step of closing: stop listening. Every attempt is told to end after it. */
+        void endAll(Ending ending);
+
+        /** The second: wait no longer for the peers that have not answered. */
+        void stopWaitingForPeers();
+
+        /** The third: let go of whatever is still held. */
+        default void forgetAll() {}
+
+        /** The last, after the device has been closed. */
+        void closeTransport();
+    }
+
+    private record Callback(Object line, Runnable code) implements Workers.Ordered {
+        @Override
+        public void run() {
+            try {
+                code.run();
+            } catch (RuntimeException | AssertionError | LinkageError e) {
+                Callbacks.report("a callback failed", e);
+            }
+        }
+    }
 
     final Scheduler scheduler;
     final QueuePairPort device;
+    final Steering steering;
+
     /** Every attempt and connection whose application has not yet been told of its end. */
-    final Set<AbstractAttempt> attempts = ConcurrentHashMap.newKeySet();
+    final Attempts attempts = new Attempts();
 
     final CompletableFuture<Void> shutDown = new CompletableFuture<>();
-    Runnable onLastAttemptEnded = () -> {};
+    Runnable onAttemptEnded = () -> {};
 
     private final Executor callbacks;
-    private final Queue<Runnable> dueCallbacks = new ArrayDeque<>();
+    private final Queue<Callback> dueCallbacks = new ArrayDeque<>();
+    private final Runnable settling = this::settle;
     private final AtomicLong lastNumber = new AtomicLong();
+
     /** Makes sure that a call is either refused or queued ahead of the shutdown, and so never lost. */
     private final Object gate = new Object();
 
     private boolean closed;
     private boolean settlePending;
 
-    protected EndpointCore(Scheduler scheduler, QueuePairPort device, Executor callbacks) {
+    /** @param callbacks null for the scheduler's workers */
+    public EndpointCore(Scheduler scheduler, QueuePairPort device, @Nullable Executor callbacks, Steering steering) {
         this.scheduler = scheduler;
         this.device = device;
-        this.callbacks = callbacks;
+        this.callbacks = callbacks == null ? scheduler.workers() : callbacks;
+        this.steering = steering;
     }
 
-    /** The first step of closing: stop listening, and begin to end every connection. */
-    protected abstract void endAll(Ending ending);
-
-    /** The second: give up on the peers that have not answered. */
-    protected abstract void forgetAll();
-
-    /** The last, after the device has been closed. */
-    protected abstract void closeTransport();
-
     /** Runs the application's code after the current step, so that it may call the endpoint freely. */
-    public final void callBack(Runnable callback) {
-        dueCallbacks.add(callback);
+    void callBack(Object line, Runnable callback) {
+        dueCallbacks.add(new Callback(line, callback));
         settleSoon();
     }
 
     /** Once for a whole batch of steps. */
-    protected final void settleSoon() {
+    public void settleSoon() {
         if (!settlePending) {
             settlePending = true;
-            scheduler.execute(this::settle);
+            scheduler.execute(settling);
         }
     }
 
-    protected void settle() {
+    void settle() {
         settlePending = false;
-        for (Runnable callback = dueCallbacks.poll(); callback != null; callback = dueCallbacks.poll()) {
-            callbacks.execute(callback);
+        steering.settle();
+        for (Callback callback = dueCallbacks.poll(); callback != null; callback = dueCallbacks.poll()) {
+            try {
+                callbacks.execute(callback);
+            } catch (RejectedExecutionException shutDownOrFull) {
+                callback.run();
+            }
         }
     }
 
@@ -81,24 +114,21 @@ public abstract class EndpointCore {
         return lastNumber.incrementAndGet();
     }
 
-    void forget(AbstractAttempt attempt) {
+    void forget(Attempt attempt) {
         attempts.remove(attempt);
-        if (attempts.isEmpty()) {
-            onLastAttemptEnded.run();
-        }
+        onAttemptEnded.run();
     }
 
     /** From any thread. */
-    public final List<Connection> connections() {
-        return attempts.stream()
+    public List<Connection> connections() {
+        return attempts.inOrder().stream()
                 .flatMap(attempt -> attempt.connection().stream())
                 .filter(Connection::isEstablished)
-                .sorted(Comparator.comparingLong(Connection::number))
                 .toList();
     }
 
     /** From any thread: runs the action now, and says so, unless closing has begun. */
-    public final boolean unlessClosed(Runnable action) {
+    public boolean unlessClosed(Runnable action) {
         synchronized (gate) {
             if (closed) {
                 return false;
@@ -109,7 +139,7 @@ public abstract class EndpointCore {
     }
 
     /** From any thread: starts a client's attempt on the loop, or fails it because the endpoint is closed. */
-    public final CompletableFuture<Connection> launch(AbstractAttempt attempt, Runnable start) {
+    public CompletableFuture<Connection> launch(Attempt attempt, Runnable start) {
         if (!unlessClosed(() -> scheduler.execute(start))) {
             attempt.outcome.completeExceptionally(new ConnectionException(CLOSED));
         }
@@ -117,7 +147,7 @@ public abstract class EndpointCore {
     }
 
     /** From any thread. */
-    public final CompletableFuture<Void> closeAsync() {
+    public CompletableFuture<Void> closeAsync() {
         unlessClosed(() -> {
             closed = true;
             scheduler.execute(new Shutdown(this)::begin);

@@ -1,5 +1,6 @@
 package io.rocecm.api.internal;
 
+import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.RequestHandler;
@@ -23,21 +24,29 @@ public final class HandlerCalls {
         this.handler = Objects.requireNonNull(handler, "handler");
     }
 
-    public void requested(AbstractRequest request) {
-        core.callBack(() -> {
+    public void requested(Attempt attempt, ConnectionRequest request) {
+        attempt.callBack(() -> {
             try {
                 handler.onRequest(request);
             } catch (Throwable fault) {
-                request.rejectIfUndecided();
+                rejectIfUndecided(request);
                 Callbacks.report("the handler of " + request + " failed", fault);
             }
         });
     }
 
+    private static void rejectIfUndecided(ConnectionRequest request) {
+        try {
+            request.reject();
+        } catch (IllegalStateException decided) {
+            // The handler's own decision stands.
+        }
+    }
+
     public void refused(ServiceAddress peer, Ending why) {
         if (unreadRefusals.get() < MAX_UNREAD_REFUSALS && refusals.allows(core.scheduler.nanoTime())) {
             unreadRefusals.incrementAndGet();
-            core.callBack(() -> {
+            core.callBack(this, () -> {
                 try {
                     handler.onRefused(peer, why);
                 } finally {

@@ -1,5 +1,6 @@
 package io.rocecm.api.internal;
 
+import io.rocecm.api.PathAttributes;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.QueuePairPort.Reservation;
 import io.rocecm.api.Route;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps the promise made to devices, that prepare, stop and free come in order and never overlap, while the protocol
  * asks for them at any moment. Confined to the endpoint's thread.
  */
-public final class QueuePairLease {
+public final class QueuePairLease implements QueuePairHandle {
     /**
      * How long the application is kept waiting for a device that does not finish stopping. It is above the 24 s that a
      * healthy ERNIC may take: 8 s each for the step before the enable, the step before the teardown, and draining.
@@ -30,52 +31,48 @@ public final class QueuePairLease {
 
     private final Reservation reservation;
     private final int qpn;
-    private final Scheduler loop;
-    private final Runnable onFreed;
+    private final EndpointCore core;
     private Phase phase = Phase.RESERVED;
     private boolean stopWanted;
     private boolean freeWanted;
     private @Nullable Runnable stopWaiter;
     private Scheduler.@Nullable Timer patience;
 
-    QueuePairLease(Reservation reservation, int qpn, Scheduler loop, Runnable onFreed) {
+    QueuePairLease(Reservation reservation, int qpn, EndpointCore core) {
         this.qpn = qpn;
         this.reservation = reservation;
-        this.loop = loop;
-        this.onFreed = onFreed;
+        this.core = core;
     }
 
-    Reservation reservation() {
+    public Reservation reservation() {
         return reservation;
     }
 
+    @Override
     public int qpn() {
         return qpn;
     }
 
-    /** Does nothing once {@link #stop} was called. The outcome is told later, also if a stop has overtaken it. */
-    public void prepare(QueuePair queuePair, Route route, Runnable onReady, Consumer<Throwable> onFailure) {
+    /**
+     * Does nothing once {@link #stop} was called. The outcome, null for success, is told before this returns if the device
+     * is done by then. It is told also if a stop has overtaken it.
+     */
+    public void prepare(
+            QueuePair queuePair, Route route, PathAttributes path, Consumer<@Nullable Throwable> onOutcome) {
         if (phase != Phase.RESERVED) {
             return;
         }
         phase = Phase.PREPARING;
-        Stages.await(
-                () -> reservation.prepare(queuePair, route),
-                loop,
-                done -> {
-                    enter(Phase.PREPARED);
-                    onReady.run();
-                },
-                failure -> {
-                    enter(Phase.PREPARED);
-                    onFailure.accept(failure);
-                });
+        Stages.continueWith(() -> reservation.prepare(queuePair, route, path), core.scheduler, (done, failure) -> {
+            enter(Phase.PREPARED);
+            onOutcome.accept(failure);
+        });
     }
 
     /** Does nothing unless the queue pair is running. */
     public void drain(Runnable onDrained, Consumer<Throwable> onFailure) {
         if (phase == Phase.PREPARED) {
-            Stages.await(reservation::drain, loop, done -> onDrained.run(), onFailure);
+            Stages.await(reservation::drain, core.scheduler, done -> onDrained.run(), onFailure);
         }
     }
 
@@ -90,18 +87,18 @@ public final class QueuePairLease {
         stop();
     }
 
-    /** Runs one task when the queue pair has stopped, or when {@link #STOP_PATIENCE} is over. */
-    public void whenStopped(Runnable task) {
-        if (phase == Phase.STOPPED || phase == Phase.FREED) {
-            task.run();
-        } else {
-            stopWaiter = task;
-            patience = loop.schedule(STOP_PATIENCE, this::stopWaiting);
-        }
+    boolean hasStopped() {
+        return phase == Phase.STOPPED || phase == Phase.FREED;
+    }
+
+    /** For one that has yet to stop: runs one task when it has, or when {@link #STOP_PATIENCE} is over. */
+    void whenStopped(Runnable task) {
+        stopWaiter = task;
+        patience = core.scheduler.schedule(STOP_PATIENCE, this::stopWaiting);
     }
 
     /** Runs the task given to {@link #whenStopped} now, if it is still waiting. */
-    public void stopWaiting() {
+    void stopWaiting() {
         Runnable waiter = stopWaiter;
         stopWaiter = null;
         if (patience != null) {
@@ -120,12 +117,13 @@ public final class QueuePairLease {
         }
         if (stopWanted && phase == Phase.PREPARED) {
             phase = Phase.STOPPING;
-            Stages.await(reservation::stop, loop, done -> enter(Phase.STOPPED), failure -> {
-                Callbacks.report("queue pair " + qpn() + " did not stop cleanly", failure);
+            Stages.continueWith(reservation::stop, core.scheduler, (done, failure) -> {
+                if (failure != null) {
+                    Callbacks.report("queue pair " + qpn() + " did not stop cleanly", failure);
+                }
                 enter(Phase.STOPPED);
             });
-        }
-        if (phase == Phase.STOPPED) {
+        } else if (phase == Phase.STOPPED) {
             if (freeWanted) {
                 giveBack();
             }
@@ -140,6 +138,6 @@ public final class QueuePairLease {
         } catch (Throwable e) {
             Callbacks.report("queue pair " + qpn() + " could not be freed", e);
         }
-        onFreed.run();
+        core.steering.queuePairFreed();
     }
 }

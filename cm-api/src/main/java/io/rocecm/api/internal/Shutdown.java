@@ -2,13 +2,14 @@ package io.rocecm.api.internal;
 
 import io.rocecm.api.Scheduler;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.List;
 
-/** Closes an endpoint in bounded time: it waits a little for the peers, then a little for the device. On the loop. */
+/** Closes an endpoint in bounded time: it waits for the peers, and then for the device, while they make headway. On the loop. */
 final class Shutdown {
-    /** For each of the two waits. */
+    /** Each of the two waits is over when no connection has ended for this long. */
     private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+    /** Or after this long in all, so that a peer cannot hold us by answering slowly. */
+    private static final Duration LONGEST = Duration.ofSeconds(30);
 
     private final EndpointCore core;
 
@@ -17,46 +18,24 @@ final class Shutdown {
     }
 
     void begin() {
-        core.endAll(EndpointCore.CLOSED);
-        // Those that are still looking for a route are unknown to the state machine.
-        inOrder().forEach(attempt -> attempt.end(EndpointCore.CLOSED));
-        whenAllHaveEnded(this::stopWaitingForPeers);
+        core.steering.endAll(EndpointCore.CLOSED);
+        core.attempts.inOrder().forEach(attempt -> attempt.steering.end(EndpointCore.CLOSED));
+        new Wait(this::stopWaitingForPeers).begin();
     }
 
     private void stopWaitingForPeers() {
-        core.forgetAll();
-        whenAllHaveEnded(this::finish);
+        core.steering.stopWaitingForPeers();
+        new Wait(this::finish).begin();
     }
 
     private void finish() {
-        inOrder().forEach(AbstractAttempt::stopWaiting);
+        core.steering.forgetAll();
+        core.attempts.inOrder().forEach(Attempt::stopWaiting);
         core.settle();
         closeReporting(core.device::close);
-        closeReporting(core::closeTransport);
+        closeReporting(core.steering::closeTransport);
         // Behind the callbacks, where those run on the loop too.
         core.scheduler.execute(() -> core.shutDown.complete(null));
-    }
-
-    private void whenAllHaveEnded(Runnable next) {
-        if (core.attempts.isEmpty()) {
-            core.scheduler.execute(next);
-            return;
-        }
-        Runnable proceed = () -> {
-            core.onLastAttemptEnded = () -> {};
-            core.scheduler.execute(next);
-        };
-        Scheduler.Timer patience = core.scheduler.schedule(PATIENCE, proceed);
-        core.onLastAttemptEnded = () -> {
-            patience.cancel();
-            proceed.run();
-        };
-    }
-
-    private List<AbstractAttempt> inOrder() {
-        return core.attempts.stream()
-                .sorted(Comparator.comparingLong(attempt -> attempt.number))
-                .toList();
     }
 
     private static void closeReporting(Runnable close) {
@@ -64,6 +43,47 @@ final class Shutdown {
             close.run();
         } catch (Throwable e) {
             Callbacks.report("closing the endpoint failed in part", e);
+        }
+    }
+
+    /** Until every attempt has ended, or patience runs out. */
+    private final class Wait {
+        private final Runnable next;
+        private final long began = core.scheduler.nanoTime();
+        private long lastHeadway;
+        private Scheduler.Timer timer = () -> {};
+
+        Wait(Runnable next) {
+            this.next = next;
+        }
+
+        void begin() {
+            core.onAttemptEnded = this::onHeadway;
+            timer = core.scheduler.schedule(PATIENCE, this::onTimer);
+            onHeadway();
+        }
+
+        private void onHeadway() {
+            lastHeadway = core.scheduler.nanoTime();
+            if (core.attempts.isEmpty()) {
+                end();
+            }
+        }
+
+        private void onTimer() {
+            long now = core.scheduler.nanoTime();
+            long left = Math.min(lastHeadway - now + PATIENCE.toNanos(), began - now + LONGEST.toNanos());
+            if (left > 0) {
+                timer = core.scheduler.schedule(Duration.ofNanos(left), this::onTimer);
+            } else {
+                end();
+            }
+        }
+
+        private void end() {
+            timer.cancel();
+            core.onAttemptEnded = () -> {};
+            core.scheduler.execute(next);
         }
     }
 }

@@ -6,8 +6,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Brings the outcome of foreign asynchronous work back to the endpoint's thread. */
 public final class Stages {
@@ -24,6 +26,22 @@ public final class Stages {
                         onFailure.accept(unwrap(failure));
                     }
                 }));
+    }
+
+    /**
+     * Starts the work now, and passes on its value or its failure, of which the other is null: before returning if the work
+     * has succeeded by then, and otherwise later, on the loop.
+     */
+    public static <T> void continueWith(
+            Supplier<CompletionStage<T>> work, Executor loop, BiConsumer<@Nullable T, @Nullable Throwable> next) {
+        CompletionStage<T> stage = start(work);
+        // A minimal stage answers no questions, but its copy does.
+        CompletableFuture<T> future = stage instanceof CompletableFuture<T> ? stage.toCompletableFuture() : null;
+        if (future != null && future.isDone() && !future.isCompletedExceptionally()) {
+            next.accept(future.join(), null);
+        } else {
+            await(() -> stage, loop, value -> next.accept(value, null), failure -> next.accept(null, failure));
+        }
     }
 
     /** Waits for an endpoint's start. If that fails, closes the endpoint and throws {@link IllegalStateException}. */

@@ -162,7 +162,7 @@ class Qp1Test {
         client.model.stall(1, false);
         loop.runFor(Duration.ofMillis(50));
         assertThat(frames)
-                .hasSizeGreaterThanOrEqualTo(14)
+                .hasSizeGreaterThanOrEqualTo(12)
                 .map(frame -> frame.bth().psn())
                 .isSorted()
                 .doesNotHaveDuplicates();

@@ -3,10 +3,11 @@ package io.rocecm.iwarp.tcp;
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
+import io.rocecm.api.PathAttributes;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.api.internal.AbstractAttempt;
+import io.rocecm.api.internal.Attempt;
 import io.rocecm.api.internal.QueuePairLease;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.iwarp.codec.Negotiation;
@@ -19,10 +20,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Joins one connection's state machine to the application and the device. Confined to the loop. */
-final class TcpAttempt extends AbstractAttempt implements Owner {
+final class TcpAttempt implements Attempt.Steering, Owner {
     private static final Ending NO_QUEUE_PAIR =
             Ending.of(EndReason.NO_QUEUE_PAIR, "no queue pair is free: the device has them all in use");
 
+    final Attempt attempt;
     private final TcpEngine engine;
     private int trafficClass;
     /** Null only until a client has its queue pair. */
@@ -34,7 +36,7 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
     private @Nullable TcpConnection made;
 
     TcpAttempt(TcpEngine engine) {
-        super(engine);
+        attempt = new Attempt(engine.core, this);
         this.engine = engine;
     }
 
@@ -43,7 +45,7 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
     }
 
     void connect(ServiceAddress peer, ConnectionOptions options) {
-        enlist();
+        attempt.enlist();
         if (begin(options, peer)) {
             wire = Wire.outgoing(engine, this, peer, options);
             engine.running.add(this);
@@ -51,7 +53,7 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
     }
 
     void adopt(Wire requesting, TcpListener listener) {
-        enlist();
+        attempt.enlist();
         engine.running.add(this);
         wire = requesting;
         undecidedAt = listener;
@@ -81,11 +83,11 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
     /** Says whether there is a queue pair to go on with. */
     private boolean begin(ConnectionOptions options, ServiceAddress peer) {
         trafficClass = options.trafficClass();
-        limitTime(options, peer);
+        attempt.limitTime(options, peer);
         try {
-            held = reserve(options, 0, () -> {}).orElse(null);
+            held = attempt.reserve(options, 0);
         } catch (RuntimeException e) {
-            deviceFailed(Stages.describe(e));
+            deviceThrew(e);
             return false;
         }
         if (held == null) {
@@ -95,7 +97,7 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
     }
 
     @Override
-    protected void end(Ending ending) {
+    public void end(Ending ending) {
         if (wire == null) {
             ended(ending);
         } else {
@@ -104,23 +106,25 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
     }
 
     @Override
-    protected void fail(Ending ending) {
+    public void fail(Ending ending) {
         if (wire == null) {
             ended(ending);
-        } else if (!isOver()) {
+        } else if (!attempt.isOver()) {
             wire.machine().queuePairFailed(ending);
         }
     }
-
-    /** Data comes through our own socket, and TCP loses nothing that it could make up for. */
-    @Override
-    protected void firstDataSoon() {}
 
     @Override
     public void prepareQueuePair(Depths depths) {
         QueuePairLease lease = Objects.requireNonNull(held);
         queuePair = new QueuePair(lease.qpn(), 0, 0, 0, 0, depths.ord(), depths.ird(), 0, 0, 0, trafficClass);
-        lease.prepare(queuePair, wire().route(), wire().machine()::queuePairReady, this::deviceThrew);
+        // The state machine is in the middle of a step.
+        lease.prepare(
+                queuePair,
+                wire().route(),
+                PathAttributes.defaults(),
+                failure -> engine.loop.execute(
+                        failure == null ? wire().machine()::queuePairReady : () -> deviceThrew(failure)));
     }
 
     @Override
@@ -129,7 +133,7 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
     }
 
     private void deviceThrew(Throwable failure) {
-        deviceFailed(Stages.describe(failure));
+        fail(Attempt.deviceFault(Stages.describe(failure)));
     }
 
     @Override
@@ -142,7 +146,7 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
     @Override
     public void established(Negotiation agreed, PrivateData fromPeer) {
         made = new TcpConnection(engine, this, Objects.requireNonNull(queuePair), agreed, fromPeer);
-        tellEstablished(made);
+        attempt.tellEstablished(made);
     }
 
     @Override
@@ -160,7 +164,7 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
     /** TCP keeps old segments away from a new connection, so the queue pair needs no TIMEWAIT. */
     @Override
     public void ended(Ending ending) {
-        if (isOver()) {
+        if (attempt.isOver()) {
             return;
         }
         engine.running.remove(this);
@@ -171,7 +175,7 @@ final class TcpAttempt extends AbstractAttempt implements Owner {
         if (held != null) {
             held.free();
         }
-        tellEnded(ending);
+        attempt.tellEnded(ending);
         leaveBacklog();
     }
 }

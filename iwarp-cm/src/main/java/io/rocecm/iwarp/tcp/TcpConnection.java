@@ -7,9 +7,12 @@ import io.rocecm.api.HistoryEntry;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.Protocol;
 import io.rocecm.api.QueuePair;
+import io.rocecm.api.QueuePairPort;
+import io.rocecm.api.Route;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.api.internal.AbstractConnection;
+import io.rocecm.api.internal.Attempt;
 import io.rocecm.api.internal.Callbacks;
+import io.rocecm.api.internal.OnDevice;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.iwarp.IwarpConnection;
 import io.rocecm.iwarp.SegmentHandler;
@@ -28,11 +31,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The application's view of an established {@link TcpAttempt}, with its segments in both directions. */
-final class TcpConnection extends AbstractConnection implements IwarpConnection {
+final class TcpConnection implements IwarpConnection, OnDevice {
     private static final Ending ABORTED = Ending.of(EndReason.ABORTED, "aborted: our application reset the connection");
 
     private final TcpEngine engine;
+    private final Attempt attempt;
     private final Wire wire;
+    private final QueuePair queuePair;
+    private final PrivateData fromPeer;
     private final Negotiation negotiation;
     private final Set<CompletableFuture<Void>> unsent = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Ending ending;
@@ -43,11 +49,13 @@ final class TcpConnection extends AbstractConnection implements IwarpConnection 
     private boolean delivering;
 
     TcpConnection(
-            TcpEngine engine, TcpAttempt attempt, QueuePair queuePair, Negotiation negotiation, PrivateData fromPeer) {
-        super(attempt, queuePair, fromPeer);
+            TcpEngine engine, TcpAttempt owner, QueuePair queuePair, Negotiation negotiation, PrivateData fromPeer) {
+        this.queuePair = queuePair;
+        this.fromPeer = fromPeer;
         this.engine = engine;
         this.negotiation = negotiation;
-        wire = attempt.wire();
+        attempt = owner.attempt;
+        wire = owner.wire();
     }
 
     @Override
@@ -66,8 +74,54 @@ final class TcpConnection extends AbstractConnection implements IwarpConnection 
     }
 
     @Override
-    protected boolean isUp() {
-        return wire.machine().state() == State.ESTABLISHED;
+    public long number() {
+        return attempt.number();
+    }
+
+    @Override
+    public QueuePair queuePair() {
+        return queuePair;
+    }
+
+    @Override
+    public Route route() {
+        return wire.route();
+    }
+
+    @Override
+    public PrivateData privateData() {
+        return fromPeer;
+    }
+
+    @Override
+    public boolean isEstablished() {
+        return !attempt.isLeaving() && wire.machine().state() == State.ESTABLISHED;
+    }
+
+    @Override
+    public CompletableFuture<Ending> ended() {
+        return attempt.ended();
+    }
+
+    @Override
+    public CompletableFuture<Ending> disconnect() {
+        close();
+        return ended();
+    }
+
+    @Override
+    public void close() {
+        attempt.disconnect();
+    }
+
+    @Override
+    public QueuePairPort.Reservation reservation() {
+        return attempt.lease().reservation();
+    }
+
+    @Override
+    public void callBack(Runnable callback) {
+        attempt.callBack(callback);
     }
 
     @Override
@@ -91,14 +145,14 @@ final class TcpConnection extends AbstractConnection implements IwarpConnection 
 
     @Override
     public CompletableFuture<Ending> abort() {
-        leave(() -> wire.machine().abort(ABORTED));
+        attempt.leave(() -> wire.machine().abort(ABORTED));
         return ended();
     }
 
     @Override
     public CompletableFuture<Ending> terminate(Terminate why) {
         Ending terminated = Ending.of(EndReason.TERMINATED, "our application sent a Terminate: " + why);
-        leave(() -> wire.machine().terminate(why, terminated));
+        attempt.leave(() -> wire.machine().terminate(why, terminated));
         return ended();
     }
 
@@ -118,14 +172,14 @@ final class TcpConnection extends AbstractConnection implements IwarpConnection 
         }
         engine.loop.execute(() -> wire.machine().send(message, () -> {
             unsent.remove(written);
-            engine.callBack(() -> written.complete(null));
+            callBack(() -> written.complete(null));
         }));
         return written;
     }
 
     void failUnsent(Ending over) {
         ending = over;
-        unsent.forEach(written -> engine.callBack(() -> written.completeExceptionally(new ConnectionException(over))));
+        unsent.forEach(written -> callBack(() -> written.completeExceptionally(new ConnectionException(over))));
         unsent.clear();
     }
 
@@ -152,7 +206,7 @@ final class TcpConnection extends AbstractConnection implements IwarpConnection 
         }
         List<Segment> batch = List.copyOf(inbox);
         inbox.clear();
-        engine.callBack(() -> {
+        callBack(() -> {
             try {
                 for (Segment segment : batch) {
                     handler.onSegment(this, segment);
@@ -162,13 +216,15 @@ final class TcpConnection extends AbstractConnection implements IwarpConnection 
                 Callbacks.report("the segment handler of " + this + " failed", fault);
                 Ending failed =
                         Ending.of(EndReason.TERMINATED, "our segment handler failed: " + Stages.describe(fault));
-                leave(() -> wire.machine().terminate(Terminate.of(TerminateCause.RDMAP_LOCAL_CATASTROPHIC), failed));
+                attempt.leave(
+                        () -> wire.machine().terminate(Terminate.of(TerminateCause.RDMAP_LOCAL_CATASTROPHIC), failed));
             }
         });
     }
 
     @Override
     public String toString() {
-        return super.toString() + ", " + wire.machine().state();
+        return "connection " + number() + " from " + local() + " to " + peer() + ", "
+                + wire.machine().state();
     }
 }

@@ -1,5 +1,8 @@
 package io.rocecm.iwarp.tcp;
 
+import io.netty.channel.EventLoop;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
 import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.Ending;
@@ -11,6 +14,7 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.EndpointCore;
 import io.rocecm.api.internal.HandlerCalls;
+import io.rocecm.api.internal.ThreadLoop;
 import io.rocecm.iwarp.SegmentHandler;
 import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.MpaFrame;
@@ -28,8 +32,10 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** An iWARP endpoint on the kernel's TCP. The public methods are those of {@link Endpoint}, and thread-safe. */
-public final class TcpEngine extends EndpointCore {
-    final NioLoop loop;
+public final class TcpEngine implements EndpointCore.Steering {
+    final EventLoop netty;
+    final ThreadLoop loop;
+    final EndpointCore core;
     final Settings settings;
     final SocketOptions socketOptions;
     final Counters counters = new Counters();
@@ -41,32 +47,22 @@ public final class TcpEngine extends EndpointCore {
 
     private final int maxPrivateData;
 
-    /** Starts the thread. */
-    public static TcpEngine open(
-            Settings settings,
-            SocketOptions socketOptions,
-            int maxPrivateData,
-            QueuePairPort device,
-            Executor callbacks,
-            @Nullable SegmentHandler segmentHandler) {
-        return new TcpEngine(new NioLoop(), settings, socketOptions, maxPrivateData, device, callbacks, segmentHandler);
-    }
-
     /** From any thread. */
     public CompletableFuture<Void> attach(QueuePairPort port) {
         return CompletableFuture.runAsync(() -> port.attach(loop), loop);
     }
 
-    private TcpEngine(
-            NioLoop loop,
+    /** Starts the thread. */
+    public TcpEngine(
             Settings settings,
             SocketOptions socketOptions,
             int maxPrivateData,
             QueuePairPort device,
-            Executor callbacks,
+            @Nullable Executor callbacks,
             @Nullable SegmentHandler segmentHandler) {
-        super(loop, device, callbacks);
-        this.loop = loop;
+        netty = new MultiThreadIoEventLoopGroup(1, ThreadLoop.THREADS, NioIoHandler.newFactory()).next();
+        loop = new ThreadLoop(netty);
+        core = new EndpointCore(loop, device, callbacks, this);
         this.settings = settings;
         this.socketOptions = socketOptions;
         this.maxPrivateData = maxPrivateData;
@@ -81,8 +77,8 @@ public final class TcpEngine extends EndpointCore {
     public Listener listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException {
         Checks.inRange("backlog", backlog, 1, Integer.MAX_VALUE);
         InetSocketAddress bindTo = new InetSocketAddress(address.host(), port(address));
-        TcpListener listener = new TcpListener(this, bindTo, backlog, new HandlerCalls(this, handler));
-        if (!unlessClosed(() -> loop.execute(listener::start))) {
+        TcpListener listener = new TcpListener(this, bindTo, backlog, new HandlerCalls(core, handler));
+        if (!core.unlessClosed(() -> loop.execute(listener::start))) {
             listener.discard();
             throw new IllegalStateException("the endpoint is closed");
         }
@@ -98,8 +94,8 @@ public final class TcpEngine extends EndpointCore {
         }
         ServiceAddress peer = ServiceAddress.of(host, port);
         Checks.canConnect(options.from().orElse(host), peer);
-        TcpAttempt attempt = new TcpAttempt(this);
-        return launch(attempt, () -> attempt.connect(peer, options));
+        TcpAttempt client = new TcpAttempt(this);
+        return core.launch(client.attempt, () -> client.connect(peer, options));
     }
 
     private static int port(ServiceAddress address) {
@@ -108,13 +104,17 @@ public final class TcpEngine extends EndpointCore {
                         address + " has a service id, which only RoCE knows; iWARP needs a TCP port"));
     }
 
+    public List<Connection> connections() {
+        return core.connections();
+    }
+
     public SortedMap<String, Long> counters() {
         return counters.snapshot();
     }
 
-    /** Completes later than {@link #closeAsync}: only when every port is free again. */
+    /** Completes only when every port is free again. */
     public CompletableFuture<Void> shutDown() {
-        return closeAsync().thenCompose(done -> loop.terminated);
+        return core.closeAsync().thenCompose(done -> loop.terminated());
     }
 
     public void close() {
@@ -122,17 +122,17 @@ public final class TcpEngine extends EndpointCore {
     }
 
     @Override
-    protected void endAll(Ending ending) {
+    public void endAll(Ending ending) {
         List.copyOf(listeners).forEach(listener -> listener.stop(ending));
     }
 
     @Override
-    protected void forgetAll() {
+    public void stopWaitingForPeers() {
         List.copyOf(running).forEach(attempt -> attempt.wire().machine().stopWaiting());
     }
 
     @Override
-    protected void closeTransport() {
+    public void closeTransport() {
         loop.close();
     }
 }

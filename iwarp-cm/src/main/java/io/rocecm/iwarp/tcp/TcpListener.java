@@ -94,7 +94,7 @@ final class TcpListener implements Listener {
         engine.listeners.add(this);
         ChannelFactory<NioServerSocketChannel> bound = () -> channel = new NioServerSocketChannel(socket);
         ServerBootstrap bootstrap = new ServerBootstrap()
-                .group(engine.loop.netty)
+                .group(engine.netty)
                 .channelFactory(bound)
                 .handler(new AcceptFailures())
                 .childHandler(new ChannelInitializer<SocketChannel>() {
@@ -127,10 +127,10 @@ final class TcpListener implements Listener {
             arrivals.remove(wire);
             // One that was refused for waiting too long is still here until its socket has closed.
             if (wire.machine().state() == State.REQUEST_RECEIVED) {
-                TcpAttempt attempt = new TcpAttempt(engine);
-                attempt.adopt(wire, this);
-                undecided.add(attempt);
-                handler.requested(new TcpRequest(engine, attempt, request));
+                TcpAttempt server = new TcpAttempt(engine);
+                server.adopt(wire, this);
+                undecided.add(server);
+                handler.requested(server.attempt, new TcpRequest(engine, server, request));
             }
         }
         throttle();

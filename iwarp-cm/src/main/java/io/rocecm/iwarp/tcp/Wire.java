@@ -110,7 +110,7 @@ final class Wire implements Host {
         ChannelFactory<SocketChannel> channels =
                 () -> fresh.channel = new NioSocketChannel(SelectorProvider.provider(), family);
         Bootstrap bootstrap = new Bootstrap()
-                .group(engine.loop.netty)
+                .group(engine.netty)
                 .channelFactory(channels)
                 .disableResolver()
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 0)

@@ -67,7 +67,7 @@ final class Position {
                 .toList();
         possible = List.copyOf(side.possible());
         hasWorkDue = possible.stream().anyMatch(input -> input.kind().isDue());
-        isConnected = side.attempts.stream().anyMatch(attempt -> attempt.id().state() == State.ESTABLISHED);
+        isConnected = side.attempts.stream().anyMatch(attempt -> attempt.state() == State.ESTABLISHED);
         prepared = List.copyOf(side.prepared);
         established = side.attempts.stream()
                 .flatMap(attempt -> Stream.ofNullable(attempt.established))
@@ -76,7 +76,7 @@ final class Position {
         for (Side.Attempt attempt : side.attempts) {
             context.states
                     .computeIfAbsent(role, none -> EnumSet.noneOf(State.class))
-                    .add(attempt.id().state());
+                    .add(attempt.state());
             if (attempt.ending != null) {
                 context.endings.add(attempt.ending.reason());
             }

@@ -7,18 +7,18 @@ import io.rocecm.api.Endpoint;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.QueuePairHandle;
 import io.rocecm.codec.Mtu;
 import io.rocecm.codec.cm.Mad;
-import io.rocecm.codec.frame.Frame;
-import io.rocecm.fsm.Acceptor;
+import io.rocecm.codec.frame.Udp;
 import io.rocecm.fsm.CmId;
-import io.rocecm.fsm.Host;
-import io.rocecm.fsm.Owner;
-import io.rocecm.fsm.QueuePairHandle;
+import io.rocecm.fsm.Event;
+import io.rocecm.fsm.Received;
 import io.rocecm.fsm.Service;
 import io.rocecm.fsm.Settings;
 import io.rocecm.fsm.State;
 import io.rocecm.fsm.StateMachine;
+import io.rocecm.fsm.Surroundings;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * One real state machine with a scripted application, device and clock. It throws {@link AssertionError} if the state
  * machine breaks a promise to any of them. The clock moves only when this side's timer fires.
  */
-final class Side implements Host, Acceptor {
+final class Side implements Surroundings {
     /** The two sides. */
     enum Role {
         CLIENT("192.0.2.1"),
@@ -62,7 +62,8 @@ final class Side implements Host, Acceptor {
             64,
             64,
             16,
-            0xC000);
+            64,
+            0);
     private static final Ending BY_APPLICATION = Ending.of(EndReason.DISCONNECTED, "the application ended it");
     private static final Ending BY_DEVICE = Ending.of(EndReason.QUEUE_PAIR_FAILED, "the device failed");
     private static final int FIRST_QPN = 2;
@@ -96,13 +97,14 @@ final class Side implements Host, Acceptor {
         if (client) {
             Attempt attempt = new Attempt();
             attempts.add(attempt);
-            attempt.id = machine.connect(address(role).host(), address(Role.SERVER), options, attempt, now);
+            attempt.own(machine.newClient(address(role).host(), address(Role.SERVER), options, now));
+            machine.connect(attempt.id(), now);
         }
     }
 
     /** A client that restarts does not connect again, since that would be a second connection. */
     private StateMachine boot() {
-        StateMachine fresh = new StateMachine(SETTINGS, this, random);
+        StateMachine fresh = new StateMachine(SETTINGS, this, random, this::on);
         fresh.listen(new Service(address(role), Endpoint.DEFAULT_BACKLOG, this));
         return fresh;
     }
@@ -112,12 +114,10 @@ final class Side implements Host, Acceptor {
         switch (input.kind()) {
             case RECEIVE ->
                 machine.receive(
-                        Frame.builder()
-                                .addresses(
-                                        address(role.other()).host(),
-                                        address(role).host())
-                                .mad(Objects.requireNonNull(input.message()).mad)
-                                .build(),
+                        new Received(
+                                address(role.other()).host(),
+                                address(role).host(),
+                                Objects.requireNonNull(input.message()).mad),
                         now);
             case TIMER -> {
                 now = machine.nextDeadline().orElseThrow();
@@ -162,9 +162,32 @@ final class Side implements Host, Acceptor {
         return inputs;
     }
 
-    @Override
-    public void send(Frame frame) {
-        sent.add(frame.mad().orElseThrow());
+    private void on(Event event) {
+        if (event instanceof Event.Send send) {
+            sent.add(send.mad().toFrame(Udp.FIRST_SOURCE_PORT, 0).mad().orElseThrow());
+        } else if (event instanceof Event.Requested requested) {
+            Attempt attempt = new Attempt();
+            attempt.own(requested.id());
+            attempt.undecided = true;
+            attempts.add(attempt);
+        } else if (event instanceof Event.Prepare prepare) {
+            Objects.requireNonNull(ownerOf(prepare.id()).handle)
+                    .prepare(prepare.id().queuePair());
+        } else if (event instanceof Event.Established established) {
+            ownerOf(established.id()).established(established.id().queuePair());
+        } else if (event instanceof Event.Stop stop) {
+            ((Handle) stop.queuePair()).stop();
+        } else if (event instanceof Event.Ended ended) {
+            ownerOf(ended.id()).ended(ended.ending());
+        } else if (event instanceof Event.Release release) {
+            ((Handle) release.queuePair()).release();
+        } else {
+            throw new AssertionError("a good request was refused: " + event);
+        }
+    }
+
+    private static Attempt ownerOf(CmId id) {
+        return (Attempt) Objects.requireNonNull(id.owner);
     }
 
     @Override
@@ -178,17 +201,15 @@ final class Side implements Host, Acceptor {
     }
 
     @Override
-    public Owner requested(CmId id, PrivateData fromPeer, int peerMaxReadsOut, int peerMaxReadsIn) {
-        Attempt attempt = new Attempt();
-        attempt.id = id;
-        attempt.undecided = true;
-        attempts.add(attempt);
-        return attempt;
+    public int priority(InetAddress local, int trafficClass) {
+        return 0;
     }
 
     @Override
-    public void refused(ServiceAddress peer, Ending why) {
-        throw new AssertionError("a good request was refused: " + why);
+    public QueuePairHandle reserveQueuePair(CmId id) {
+        Handle handle = new Handle();
+        ownerOf(id).handle = handle;
+        return handle;
     }
 
     private static ServiceAddress address(Role role) {
@@ -202,7 +223,7 @@ final class Side implements Host, Acceptor {
     }
 
     /** The application's part in one connection. */
-    final class Attempt implements Owner {
+    final class Attempt {
         @Nullable
         QueuePair established;
 
@@ -266,14 +287,16 @@ final class Side implements Host, Acceptor {
             }
         }
 
-        @Override
-        public Optional<QueuePairHandle> reserveQueuePair() {
-            handle = new Handle();
-            return Optional.of(handle);
+        void own(CmId record) {
+            id = record;
+            record.owner = this;
         }
 
-        @Override
-        public void established(QueuePair queuePair, PrivateData fromPeer) {
+        State state() {
+            return machine.stateOf(id());
+        }
+
+        void established(QueuePair queuePair) {
             require(established == null && isLive(), "established came twice, or after the end");
             require(
                     handle != null && handle.isRunning() && queuePair.equals(handle.values),
@@ -281,8 +304,7 @@ final class Side implements Host, Acceptor {
             established = queuePair;
         }
 
-        @Override
-        public void ended(Ending how) {
+        void ended(Ending how) {
             require(isLive(), "the end came twice");
             require(handle == null || handle.stopped, "the end came before the queue pair was stopped");
             ending = how;
@@ -310,21 +332,18 @@ final class Side implements Host, Acceptor {
             return qpn;
         }
 
-        @Override
-        public void prepare(QueuePair queuePair) {
+        void prepare(QueuePair queuePair) {
             require(values == null && !stopped, "a queue pair was prepared twice, or after it was stopped");
             values = queuePair;
             preparing = true;
         }
 
-        @Override
-        public void stop() {
+        void stop() {
             require(!released, "a queue pair was used after its release");
             stopped = true;
         }
 
-        @Override
-        public void release() {
+        void release() {
             require(!released, "a queue pair was released twice");
             require(values == null || stopped, "a queue pair was released while it ran");
             released = true;

@@ -1,6 +1,7 @@
-package io.rocecm.transport;
+package io.rocecm.transport.endpoint;
 
 import io.rocecm.codec.Mtu;
+import io.rocecm.transport.Link;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -10,7 +11,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 
 /** What we tell peers about each of our bound addresses: its CA GUID and its MTU. Confined to the loop. */
-final class LocalIdentity {
+public final class LocalIdentity {
     private static final long LOCALLY_ADMINISTERED = 0x0200_0000_0000_0000L;
 
     private record Entry(long caGuid, Mtu mtu) {}
@@ -20,14 +21,18 @@ final class LocalIdentity {
     private final OptionalInt chosenMtu;
     private final int deviceMtu;
 
-    LocalIdentity(OptionalLong chosenGuid, OptionalInt chosenMtu, int deviceMtu) {
+    public LocalIdentity(OptionalLong chosenGuid, OptionalInt chosenMtu, int deviceMtu) {
         this.chosenGuid = chosenGuid;
         this.chosenMtu = chosenMtu;
         this.deviceMtu = deviceMtu;
     }
 
+    /** An address keeps its GUID when its link changes, since peers know our connections by it. */
     void add(Link link) {
-        entries.computeIfAbsent(link.address(), address -> new Entry(chosenGuid.orElse(guidOf(link)), mtuOf(link)));
+        Entry known = entries.get(link.address());
+        entries.put(
+                link.address(),
+                new Entry(known == null ? chosenGuid.orElse(guidOf(link)) : known.caGuid(), mtuOf(link)));
     }
 
     boolean has(InetAddress local) {

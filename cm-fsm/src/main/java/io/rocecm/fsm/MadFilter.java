@@ -3,44 +3,13 @@ package io.rocecm.fsm;
 import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.cm.MessageType;
-import io.rocecm.codec.frame.Bth;
-import io.rocecm.codec.frame.Deth;
-import io.rocecm.codec.frame.Frame;
-import java.net.InetAddress;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The checks that every frame must pass to count as a CM message. */
-final class FrameFilter {
-    private static final int UD_SEND_ONLY = 0x64;
+/** The checks that every MAD must pass to count as a CM message. */
+final class MadFilter {
     private static final int PARTITION_MASK = 0x7FFF;
-    private static final byte[] BROADCAST = {-1, -1, -1, -1};
 
-    private FrameFilter() {}
-
-    /** Solicited, MigReq, AckReq, ECN and the PSN vary between NICs and mean nothing here, so none is looked at. */
-    static @Nullable DropReason check(Frame frame) {
-        Bth bth = frame.bth();
-        if (!frame.hasValidIcrc()) {
-            return DropReason.BAD_ICRC;
-        }
-        if (!isUnicast(frame.ip().source())) {
-            return DropReason.BAD_SOURCE;
-        }
-        if (bth.version() != 0) {
-            return DropReason.BAD_BTH_VERSION;
-        }
-        if (bth.destinationQp() != Bth.CM_QP) {
-            return DropReason.NOT_QP1;
-        }
-        if (bth.opcode() != UD_SEND_ONLY) {
-            return DropReason.BAD_OPCODE;
-        }
-        if (!isDefaultPartition(bth.partitionKey())) {
-            return DropReason.BAD_PARTITION_KEY;
-        }
-        return frame.deth().orElseThrow().queueKey() == Deth.CM_QUEUE_KEY ? null : DropReason.BAD_QUEUE_KEY;
-    }
+    private MadFilter() {}
 
     /** A REQ passes with any class version, since it is owed a REJ that names ours. */
     static @Nullable DropReason check(Mad mad) {
@@ -70,11 +39,5 @@ final class FrameFilter {
     /** The top bit only tells full members from limited ones. */
     static boolean isDefaultPartition(int partitionKey) {
         return (partitionKey & PARTITION_MASK) == PARTITION_MASK;
-    }
-
-    private static boolean isUnicast(InetAddress address) {
-        return !address.isAnyLocalAddress()
-                && !address.isMulticastAddress()
-                && !Arrays.equals(address.getAddress(), BROADCAST);
     }
 }

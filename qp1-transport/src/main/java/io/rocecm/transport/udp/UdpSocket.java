@@ -1,37 +1,37 @@
-package io.rocecm.transport;
+package io.rocecm.transport.udp;
 
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.epoll.EpollDatagramChannel;
+import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.channel.unix.Errors;
 import io.netty.channel.unix.IntegerUnixChannelOption;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Callbacks;
 import io.rocecm.api.internal.Stages;
-import io.rocecm.codec.DecodeError;
+import io.rocecm.codec.Decoded;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.FrameBuilder;
 import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Udp;
-import io.rocecm.codec.netty.DatagramFrameDecoder;
-import io.rocecm.codec.netty.DatagramFrameEncoder;
+import io.rocecm.transport.Link;
+import io.rocecm.transport.Transport;
 import io.rocecm.transport.route.Addresses;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /** Port 4791 of one local address. Confined to the loop, where Netty's operations finish before they return. */
-@SuppressWarnings("FutureReturnValueIgnored") // A listener hears of failed writes, and a failed close has no remedy.
-final class UdpSocket {
+@SuppressWarnings("FutureReturnValueIgnored") // The pipeline hears of failed writes, and a failed close has no remedy.
+public final class UdpSocket {
     // With IP_PMTUDISC_DO an unconnected socket sends identification 0 and DF, the one case in which the ICRC, which
     // covers both, can be known beforehand.
     private static final ChannelOption<Integer> IP_MTU_DISCOVER =
@@ -45,13 +45,13 @@ final class UdpSocket {
     private static final int EADDRNOTAVAIL = -99;
     /** Room for a data packet at the largest MTU. */
     private static final int LARGEST_DATAGRAM = 4096 + 128;
-    /** Datagrams read in one turn of the loop. Their answers then leave in one {@code sendmmsg}. */
+    /** Datagrams read by one {@code recvmmsg}. Their answers then leave in one {@code sendmmsg}. */
     private static final int BATCH = 16;
     /** The default holds only 166 CM messages. The kernel cuts this to net.core.rmem_max. */
     private static final int RECEIVE_BUFFER = 4 << 20;
 
     /** Someone else has port 4791 on that address. */
-    static final class PortTaken extends BindException {
+    public static final class PortTaken extends BindException {
         private static final long serialVersionUID = 1;
 
         PortTaken(InetAddress address) {
@@ -61,7 +61,7 @@ final class UdpSocket {
     }
 
     /** The kernel does not count that address as ours, or not yet. */
-    static final class AddressNotReady extends BindException {
+    public static final class AddressNotReady extends BindException {
         private static final long serialVersionUID = 1;
 
         AddressNotReady(InetAddress address) {
@@ -72,7 +72,9 @@ final class UdpSocket {
     private final Link link;
     private final EpollDatagramChannel channel;
     private final Transport.Receiver receiver;
-    private final ChannelFutureListener countFailure;
+    private final SendBuffers buffers = new SendBuffers();
+    private final Runnable flushing = this::flush;
+    private @Nullable InetSocketAddress lastPeer;
     private int trafficClass;
     private boolean flushPending;
 
@@ -80,14 +82,9 @@ final class UdpSocket {
         this.link = link;
         this.channel = channel;
         this.receiver = receiver;
-        countFailure = write -> {
-            if (!write.isSuccess()) {
-                receiver.sendFailed();
-            }
-        };
     }
 
-    static UdpSocket open(Link link, EventLoop loop, Transport.Receiver receiver) throws IOException {
+    public static UdpSocket open(Link link, EventLoop loop, Transport.Receiver receiver) throws IOException {
         boolean v6 = link.address() instanceof Inet6Address;
         EpollDatagramChannel channel;
         try {
@@ -97,9 +94,9 @@ final class UdpSocket {
         }
         channel.config().setOption(v6 ? UDP_NO_CHECK6_RX : IP_MTU_DISCOVER, v6 ? 1 : IP_PMTUDISC_DO);
         channel.config().setReceiveBufferSize(RECEIVE_BUFFER);
-        channel.config()
-                .setRecvByteBufAllocator(new FixedRecvByteBufAllocator(LARGEST_DATAGRAM).maxMessagesPerRead(BATCH));
-        channel.pipeline().addLast(new DatagramFrameDecoder(), new DatagramFrameEncoder(), new Inbound(receiver));
+        channel.config().setMaxDatagramPayloadSize(LARGEST_DATAGRAM);
+        channel.config().setRecvByteBufAllocator(new ReceiveBuffer(BATCH * LARGEST_DATAGRAM));
+        channel.pipeline().addLast(new Inbound(link.address(), receiver));
         loop.register(channel);
         ChannelFuture binding = channel.bind(new InetSocketAddress(link.address(), Udp.ROCE_PORT));
         if (!binding.isSuccess()) {
@@ -120,24 +117,32 @@ final class UdpSocket {
         };
     }
 
-    Link link() {
+    public Link link() {
         return link;
     }
 
     /** Frames of one turn of the loop leave together. */
-    void send(Frame frame) {
+    public void send(Frame frame) {
         Frame sealed = asTheKernelWillSendIt(frame);
         if (sealed.ip().trafficClass() != trafficClass) {
             channel.flush();
             trafficClass = sealed.ip().trafficClass();
             channel.config().setTrafficClass(trafficClass);
         }
-        channel.write(sealed).addListener(countFailure);
+        channel.write(new DatagramPacket(buffers.payloadOf(sealed), recipientOf(sealed)), channel.voidPromise());
         receiver.sent(sealed);
         if (!flushPending) {
             flushPending = true;
-            channel.eventLoop().execute(this::flush);
+            channel.eventLoop().execute(flushing);
         }
+    }
+
+    private InetSocketAddress recipientOf(Frame frame) {
+        InetAddress peer = frame.ip().destination();
+        if (lastPeer == null || !lastPeer.getAddress().equals(peer)) {
+            lastPeer = new InetSocketAddress(peer, Udp.ROCE_PORT);
+        }
+        return lastPeer;
     }
 
     private void flush() {
@@ -157,30 +162,41 @@ final class UdpSocket {
         return error == 0 ? sealed : builder.icrc(sealed.icrc() ^ error).build();
     }
 
-    void close() {
+    public void close() {
         channel.flush();
         channel.close();
     }
 
     private static final class Inbound extends ChannelInboundHandlerAdapter {
+        private final InetAddress local;
         private final Transport.Receiver receiver;
 
-        Inbound(Transport.Receiver receiver) {
+        Inbound(InetAddress local, Transport.Receiver receiver) {
+            this.local = local;
             this.receiver = receiver;
         }
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
-            if (message instanceof Frame frame) {
-                receiver.received(frame);
-            } else if (message instanceof DecodeError error) {
-                receiver.undecodable(error);
+            DatagramPacket packet = (DatagramPacket) message;
+            Decoded<Frame> frame = Frame.decodeDatagram(
+                    packet.sender(), local, packet.content().nioBuffer());
+            packet.release();
+            if (frame instanceof Decoded.Failure<Frame> failure) {
+                receiver.undecodable(failure.error());
+            } else {
+                receiver.received(frame.orElseThrow());
             }
         }
 
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-            Callbacks.report("a datagram could not be handled", cause);
+            // The socket is not connected, so no error of the network comes back through a read.
+            if (cause instanceof IOException) {
+                receiver.sendFailed();
+            } else {
+                Callbacks.report("a datagram could not be handled", cause);
+            }
         }
     }
 }

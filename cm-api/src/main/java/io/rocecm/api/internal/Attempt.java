@@ -1,0 +1,234 @@
+package io.rocecm.api.internal;
+
+import io.rocecm.api.Connection;
+import io.rocecm.api.ConnectionException;
+import io.rocecm.api.ConnectionOptions;
+import io.rocecm.api.EndReason;
+import io.rocecm.api.Ending;
+import io.rocecm.api.QueuePairPort;
+import io.rocecm.api.Scheduler;
+import io.rocecm.api.ServiceAddress;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what happens to one connection into its futures, and keeps its time limit and its queue pair. Either protocol has
+ * one for each connection, from the application's call to the end. Confined to the loop, apart from the methods that say
+ * otherwise.
+ */
+public final class Attempt implements QueuePairPort.Events {
+    private static final int LAST_QPN = 0xFF_FFFF;
+    private static final Ending CANCELLED = Ending.of(EndReason.CANCELLED, "cancelled");
+    private static final Ending DISCONNECTED = Ending.of(EndReason.DISCONNECTED, "disconnected");
+
+    /** The protocol's side of an attempt. Called on the loop. */
+    public interface Steering {
+        /** Cancels or disconnects, as the protocol's state calls for. */
+        void end(Ending ending);
+
+        /** The device cannot go on with the queue pair. */
+        void fail(Ending ending);
+
+        default void firstData() {}
+    }
+
+    final long number;
+    final Steering steering;
+    final CompletableFuture<Connection> outcome = new CompletableFuture<>();
+
+    /** The links of {@link Attempts}. */
+    @Nullable
+    Attempt earlier;
+
+    @Nullable
+    Attempt later;
+
+    private final CompletableFuture<Ending> ended = new CompletableFuture<>();
+    private final EndpointCore core;
+    private @Nullable QueuePairLease lease;
+    private Scheduler.@Nullable Timer timeLimit;
+    private volatile @Nullable Connection connection;
+    private volatile boolean leaving;
+    private boolean decided;
+    private boolean over;
+
+    /** From any thread. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Only the callback matters.
+    public Attempt(EndpointCore core, Steering steering) {
+        this.core = core;
+        this.steering = steering;
+        number = core.nextNumber();
+        // The application withdraws by failing the future itself, with cancel or orTimeout.
+        outcome.whenComplete((result, failure) -> {
+            if (result == null && !(failure instanceof ConnectionException)) {
+                core.scheduler.execute(() -> steering.end(CANCELLED));
+            }
+        });
+    }
+
+    /** From any thread. */
+    public long number() {
+        return number;
+    }
+
+    /** From any thread. */
+    public CompletableFuture<Ending> ended() {
+        return ended.copy();
+    }
+
+    /** From any thread: takes the application's one decision on a request, and carries it out on the loop. */
+    public CompletableFuture<Connection> decide(Runnable action) {
+        synchronized (this) {
+            if (decided) {
+                throw new IllegalStateException("request " + number + " has already been accepted or rejected");
+            }
+            decided = true;
+        }
+        core.scheduler.execute(action);
+        return outcome;
+    }
+
+    /** From any thread. */
+    public void disconnect() {
+        leave(() -> steering.end(DISCONNECTED));
+    }
+
+    /** From any thread: ends the connection by this action, on the loop. */
+    public void leave(Runnable action) {
+        leaving = true;
+        core.scheduler.execute(action);
+    }
+
+    /** From any thread: whether the application has begun to end the connection. */
+    public boolean isLeaving() {
+        return leaving;
+    }
+
+    /** From any thread. */
+    Optional<Connection> connection() {
+        return Optional.ofNullable(connection);
+    }
+
+    /** Only once a queue pair has been reserved. */
+    public QueuePairLease lease() {
+        return Objects.requireNonNull(lease);
+    }
+
+    public boolean isOver() {
+        return over;
+    }
+
+    /** From here on, closing the endpoint ends this attempt and waits for it. */
+    public void enlist() {
+        core.attempts.add(this);
+    }
+
+    /** Runs the application's code after the current step, in order with this connection's other callbacks. */
+    public void callBack(Runnable callback) {
+        core.callBack(this, callback);
+    }
+
+    public void limitTime(ConnectionOptions options, ServiceAddress peer) {
+        Duration limit = options.timeout().orElse(null);
+        if (limit != null) {
+            timeLimit = core.scheduler.schedule(
+                    limit,
+                    () -> steering.end(Ending.of(
+                            EndReason.TIMED_OUT,
+                            "timed out: no connection with " + peer + " within " + Checks.words(limit))));
+        }
+    }
+
+    /**
+     * Null if the device is full. Whatever goes wrong in the device comes out as an {@link IllegalStateException} in the
+     * device's words.
+     */
+    public @Nullable QueuePairLease reserve(ConnectionOptions options, int lowestQpn) {
+        try {
+            QueuePairPort.Reservation held = Objects.requireNonNull(
+                            core.device.reserve(options, this), "reserve returned null")
+                    .orElse(null);
+            if (held == null) {
+                return null;
+            }
+            lease = new QueuePairLease(held, qpnOf(held, lowestQpn), core);
+            return lease;
+        } catch (Throwable fault) {
+            throw new IllegalStateException(Stages.describe(fault), fault);
+        }
+    }
+
+    private static int qpnOf(QueuePairPort.Reservation held, int lowest) {
+        try {
+            return Checks.inRange("the device's QPN", held.qpn(), lowest, LAST_QPN);
+        } catch (RuntimeException e) {
+            held.free();
+            throw e;
+        }
+    }
+
+    public static Ending deviceFault(String why) {
+        return Ending.of(EndReason.QUEUE_PAIR_FAILED, "the queue pair failed: " + why);
+    }
+
+    public void tellEstablished(Connection made) {
+        cancelTimeLimit();
+        connection = made;
+        callBack(() -> outcome.complete(made));
+    }
+
+    /** Only the first call counts. */
+    public void tellEnded(Ending ending) {
+        if (over) {
+            return;
+        }
+        over = true;
+        cancelTimeLimit();
+        // Once told, the application may reuse the queue pair's memory, so the device must have stopped.
+        if (lease == null || lease.hasStopped()) {
+            completeFutures(ending);
+        } else {
+            lease.whenStopped(() -> completeFutures(ending));
+        }
+    }
+
+    /** The endpoint is closing, and can wait no longer for the device. */
+    void stopWaiting() {
+        if (lease != null) {
+            lease.stopWaiting();
+        }
+    }
+
+    private void cancelTimeLimit() {
+        if (timeLimit != null) {
+            timeLimit.cancel();
+            timeLimit = null;
+        }
+    }
+
+    private void completeFutures(Ending ending) {
+        if (connection == null) {
+            callBack(() -> outcome.completeExceptionally(new ConnectionException(ending)));
+        }
+        callBack(() -> ended.complete(ending));
+        core.forget(this);
+    }
+
+    @Override
+    public void firstData() {
+        core.scheduler.execute(steering::firstData);
+    }
+
+    @Override
+    public void failed(String why) {
+        core.scheduler.execute(() -> steering.fail(deviceFault(why)));
+    }
+
+    @Override
+    public void accessViolation(String why) {
+        core.scheduler.execute(() -> steering.fail(Ending.of(EndReason.ACCESS_VIOLATION, "access violation: " + why)));
+    }
+}

@@ -1,0 +1,114 @@
+package io.rocecm.fsm;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hash table of entries that carry their own keys, so that it allocates nothing for each. The caller brings the hash, and
+ * says which entry it means.
+ */
+final class Index<T extends Entry> {
+    private static final int SMALLEST = 16;
+
+    /** Beside the entries, so that a search reads no entry but the one it finds. */
+    private int[] hashes = new int[SMALLEST];
+
+    private @Nullable Entry[] entries = new Entry[SMALLEST];
+    private int size;
+
+    int size() {
+        return size;
+    }
+
+    @Nullable
+    T find(int hash, Predicate<T> isWanted) {
+        for (int slot = wrap(hash); entries[slot] != null; slot = wrap(slot + 1)) {
+            if (hashes[slot] == hash && isWanted.test(at(slot))) {
+                return at(slot);
+            }
+        }
+        return null;
+    }
+
+    void add(int hash, T entry) {
+        if (++size > entries.length / 2) {
+            resize(entries.length * 2);
+        }
+        place(hash, entry);
+    }
+
+    /** Does nothing if the old one is not there. */
+    void replace(int hash, T old, T successor) {
+        int slot = slotOf(hash, old);
+        if (entries[slot] != null) {
+            entries[slot] = successor;
+        }
+    }
+
+    /** Does nothing if it is not there. */
+    void remove(int hash, T entry) {
+        int gap = slotOf(hash, entry);
+        if (entries[gap] == null) {
+            return;
+        }
+        // A search stops at a gap, so each later entry that would be cut off from its own slot moves up.
+        for (int slot = wrap(gap + 1); entries[slot] != null; slot = wrap(slot + 1)) {
+            if (wrap(slot - hashes[slot]) >= wrap(slot - gap)) {
+                entries[gap] = entries[slot];
+                hashes[gap] = hashes[slot];
+                gap = slot;
+            }
+        }
+        entries[gap] = null;
+        if (--size < entries.length / 16 && entries.length > SMALLEST) {
+            resize(entries.length / 2);
+        }
+    }
+
+    List<T> all() {
+        return IntStream.range(0, entries.length)
+                .filter(slot -> entries[slot] != null)
+                .mapToObj(this::at)
+                .toList();
+    }
+
+    /** Where the entry is, or else the gap at which the search ends. */
+    private int slotOf(int hash, @Nullable Entry entry) {
+        int slot = wrap(hash);
+        while (entries[slot] != null && entries[slot] != entry) {
+            slot = wrap(slot + 1);
+        }
+        return slot;
+    }
+
+    private void place(int hash, Entry entry) {
+        int slot = slotOf(hash, null);
+        hashes[slot] = hash;
+        entries[slot] = entry;
+    }
+
+    private void resize(int capacity) {
+        int[] oldHashes = hashes;
+        @Nullable Entry[] old = entries;
+        hashes = new int[capacity];
+        entries = new Entry[capacity];
+        for (int slot = 0; slot < old.length; slot++) {
+            Entry entry = old[slot];
+            if (entry != null) {
+                place(oldHashes[slot], entry);
+            }
+        }
+    }
+
+    @SuppressWarnings("unchecked") // Only a T is ever added.
+    private T at(int slot) {
+        return (T) Objects.requireNonNull(entries[slot]);
+    }
+
+    private int wrap(int slot) {
+        return slot & (entries.length - 1);
+    }
+}

@@ -1,0 +1,40 @@
+package io.rocecm.fsm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class IndexTest {
+    @ParameterizedTest
+    @ValueSource(ints = {3, 40, Integer.MAX_VALUE})
+    void actsLikeAMapWhileItGrowsAndShrinks(int hashes) {
+        Random random = new Random(4791);
+        Index<CmId> index = new Index<>();
+        List<CmId> model = new ArrayList<>();
+        for (int step = 0; step < 1200; step++) {
+            CmId fresh = Rig.looseId();
+            // Just below zero, so that runs wrap round the table's end.
+            fresh.localCommId = -random.nextInt(hashes);
+            if (model.isEmpty() || random.nextInt(10) < (step < 400 ? 8 : 3)) {
+                index.replace(fresh.localCommId, fresh, Rig.looseId());
+                index.remove(fresh.localCommId, fresh);
+                index.add(fresh.localCommId, fresh);
+                model.add(fresh);
+            } else {
+                CmId old = model.remove(random.nextInt(model.size()));
+                index.replace(old.localCommId, old, fresh);
+                assertThat(index.find(old.localCommId, old::equals)).isNull();
+                index.remove(old.localCommId, fresh);
+            }
+            assertThat(index.size()).isEqualTo(model.size());
+            assertThat(model.stream().allMatch(id -> index.find(id.localCommId, id::equals) == id))
+                    .isTrue();
+            assertThat(Set.copyOf(index.all()).equals(Set.copyOf(model))).isTrue();
+        }
+    }
+}
