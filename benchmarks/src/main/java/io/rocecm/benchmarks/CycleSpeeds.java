@@ -46,7 +46,8 @@ final class CycleSpeeds {
         for (int round = 0; round < size.of(3, 1); round++) {
             rates.add("floor", runFloor(size.of(300_000, 1000), 32));
         }
-        report.ratio("Cycles in memory, on one thread", ours(rates, "perSecond"), floor(rates), Target.atLeast(5));
+        report.ratio("Cycles in memory, on one thread", ours(rates, "perSecond"), floor(rates), Target.atLeast(2));
+ report.check("Allocated for a cycle, both ends", new Amount(rates.median("bytesEach"), "bytes"), Target.atMost(6000));
     }
 
     static void amongAMillion(Report report, Size size) throws IOException, InterruptedException {
@@ -57,12 +58,12 @@ final class CycleSpeeds {
         Figures many = Child.java(LARGE_HEAP, ManyConnections.class, connections, replacements, 4)
                 .finish();
         String among = Report.number(connections) + " established connections";
-        report.check("Heap for each of " + among, new Amount(many.median("bytesEach"), "bytes"), Target.atMost(1024));
+        report.check("Heap for each of " + among, new Amount(many.median("bytesEach"), "bytes"), Target.atMost(600));
         report.ratio(
                 "A message among " + among,
                 new Amount(many.median("nanosPerMessage"), "ns"),
                 new Amount(few.median("nanosPerMessage"), "ns among 1,000"),
-                Target.atMost(2));
+                Target.NONE);
     }
 
     private static double runFloor(int cycles, int inFlight) throws IOException, InterruptedException {

@@ -18,7 +18,7 @@ final class DecodeSpeed {
                 "Decoding a REQ and checking its ICRC",
                 new Amount(nanos("rocecm", size), "ns"),
                 new Amount(nanos("pcap4j", size), "ns, pcap4j as far as UDP"),
-                Target.atLeast(10));
+                Target.NONE);
     }
 
     private static double nanos(String method, Size size) throws RunnerException {

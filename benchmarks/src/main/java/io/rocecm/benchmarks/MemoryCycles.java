@@ -1,5 +1,7 @@
 package io.rocecm.benchmarks;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.EndReason;
@@ -42,12 +44,20 @@ final class MemoryCycles {
                 server.listen(SERVER, ConnectionRequest::accept);
                 for (int i = 0; i < rounds; i++) {
                     MemoryCycles round = new MemoryCycles(client, cycles);
-                    long began = System.nanoTime();
+                    long allocated = allocatedOn(loop);
+ long began = System.nanoTime();
                     loop.execute(round::fill);
                     Figures.print(i == 0 ? "warmUp" : "perSecond", cycles * 1e9 / (round.ended.join() - began));
+ Figures.print(i == 0 ? "warmUpBytes" : "bytesEach", (double) (allocatedOn(loop) - allocated) / cycles);
                 }
             }
         }
+    }
+
+    /** Both ends do all their work on the loop. */
+    private static long allocatedOn(Loop loop) {
+        ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+        return CompletableFuture.supplyAsync(threads::getCurrentThreadAllocatedBytes, loop).join();
     }
 
     private static Endpoint open(MemoryNetwork network, InetAddress address) {

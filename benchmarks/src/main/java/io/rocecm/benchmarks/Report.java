@@ -24,7 +24,9 @@ final class Report {
 
     /** What a figure or a ratio is held to. */
     record Target(String words, double least, double most) {
-        static Target atLeast(double bound) {
+        static final Target NONE = new Target("", Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
+
+ static Target atLeast(double bound) {
             return new Target("at least " + number(bound), bound, Double.POSITIVE_INFINITY);
         }
 
@@ -75,7 +77,7 @@ final class Report {
     /** The ratio is the figure over the baseline. */
     void ratio(String measure, Amount figure, Amount baseline, Target target) {
         double ratio = figure.value() / baseline.value();
-        row(measure, figure, baseline, number(ratio), target.words(), verdict(target.isMetBy(ratio)));
+        row(measure, figure, baseline, number(ratio), target.words(), verdict(target, ratio));
     }
 
     /** The ratio is the baseline's time over ours. */
@@ -87,7 +89,7 @@ final class Report {
                 baseline,
                 number(ratio) + " times as fast",
                 target.words(),
-                verdict(target.isMetBy(ratio)));
+                verdict(target, ratio));
     }
 
     void check(String measure, Amount figure, Target target) {
@@ -104,7 +106,11 @@ final class Report {
         row("`" + part + "`", "did not finish", "", "", "", verdict(false));
     }
 
-    private String verdict(boolean met) {
+    private String verdict(Target target, double value) {
+ return target.equals(Target.NONE) ? "" : verdict(target.isMetBy(value));
+ }
+
+ private String verdict(boolean met) {
         allMet &= met;
         return met ? "met" : "**missed**";
     }
