@@ -14,10 +14,11 @@ public final class Outcomes {
     private final Executor callbacks;
     private final BiFunction<Reason, String, ? extends IOException> exceptions;
     private final Queue<Runnable> late = new ArrayDeque<>();
+    private long posted;
     /** The last that was posted, until it and the late ones behind it have completed. */
     private @Nullable CompletableFuture<?> lastPosted;
 
-    /** @param callbacks may be called only on the loop */
+    /** The {@code callbacks} are called only on the loop. */
     public Outcomes(Executor callbacks, BiFunction<Reason, String, ? extends IOException> exceptions) {
         this.callbacks = callbacks;
         this.exceptions = exceptions;
@@ -39,11 +40,9 @@ public final class Outcomes {
 
     /** On the loop. */
     void post(CompletableFuture<?> future, Runnable completion) {
-        synchronized (this) {
-            lastPosted = future;
-        }
+        long number = count(future);
         callbacks.execute(() -> {
-            for (Runnable next = completion; next != null; next = nextLate(future)) {
+            for (Runnable next = completion; next != null; next = nextLate(number)) {
                 next.run();
             }
         });
@@ -61,8 +60,13 @@ public final class Outcomes {
         completion.run();
     }
 
-    private synchronized @Nullable Runnable nextLate(CompletableFuture<?> after) {
-        if (!after.equals(lastPosted)) {
+    private synchronized long count(CompletableFuture<?> future) {
+        lastPosted = future;
+        return ++posted;
+    }
+
+    private synchronized @Nullable Runnable nextLate(long after) {
+        if (after != posted) {
             return null;
         }
         if (late.isEmpty()) {

@@ -47,7 +47,7 @@ public final class Transfers {
         ENDED
     }
 
-    /** @param diagnosis has the queue pair checked now, and says what is wrong with it */
+    /** The {@code diagnosis} has the queue pair checked now, and says what is wrong with it. */
     public Transfers(
             Registers queuePair,
             Regions regions,

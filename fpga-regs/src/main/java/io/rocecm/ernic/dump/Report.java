@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A snapshot by register and field, and what is wrong with it. */
 public record Report(List<Section> sections, List<Finding> findings) {
-    /** @param earlier a look at the same device a little before, which tells stuck from busy */
+    /** An {@code earlier} look at the same device tells stuck from busy. */
     public static Report of(
             Snapshot now, @Nullable Snapshot earlier, @Nullable DmaMemory memory, int firstQpn, int lastQpn) {
         RegisterMap map = now.map;
