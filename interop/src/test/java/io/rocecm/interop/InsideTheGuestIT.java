@@ -88,6 +88,9 @@ class InsideTheGuestIT {
         assertProgrammedUntilTheEnd(board, peer, 0x60300, 0xC612_0901, 0x0000_0201);
         assertThat(lab.tshark(pcap, "ip.src == 198.18.9.11", "vlan.id", "vlan.priority"))
                 .containsOnly("9\t5");
+        assertThat(lab.tshark(pcap, "infiniband.cm.req", "infiniband.cm.req.prim_sl"))
+                .map(Integer::decode)
+                .containsOnly(5);
     }
 
     @Test

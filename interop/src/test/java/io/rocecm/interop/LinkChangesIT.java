@@ -65,6 +65,19 @@ class LinkChangesIT {
         assertThat(ours.terminate()).isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"udp", "raw:board0"})
+    void aLargerMtuIsAcceptedOnceTheInterfaceHasIt(String via) {
+        ip("link set board0 mtu 1000");
+        ip(ADD_OWN);
+        listen(OWN, via);
+
+        ip("link set board0 mtu 1500");
+
+        assertServes(OWN);
+        assertThat(ours.events("established")).map(event -> event.number("mtu")).containsExactly(1024L);
+    }
+
     /** The tables are then just as they were, but the packet socket is dead. */
     @Test
     void aRawListenerOutlivesAnInterfaceThatReturnsAtOnceWithItsIndex() {

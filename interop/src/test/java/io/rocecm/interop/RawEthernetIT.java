@@ -61,6 +61,10 @@ class RawEthernetIT {
 
         assertThat(lab.tshark(pcap, "infiniband", "eth.src", "eth.dst", "vlan.id", "vlan.priority"))
                 .containsOnly(DEVICE_MAC + "\t" + LINUX_MAC + "\t7\t3", LINUX_MAC + "\t" + DEVICE_MAC + "\t7\t0");
+        assertThat(lab.tshark(pcap, "infiniband.cm.req", "infiniband.cm.req.prim_sl"))
+                .as("each end's service level follows its own priority")
+                .map(Integer::decode)
+                .containsOnly(role == Role.CLIENT ? 3 : 0);
     }
 
     @Test
