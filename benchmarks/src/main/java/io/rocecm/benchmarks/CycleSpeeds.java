@@ -47,7 +47,10 @@ final class CycleSpeeds {
             rates.add("floor", runFloor(size.of(300_000, 1000), 32));
         }
         report.ratio("Cycles in memory, on one thread", ours(rates, "perSecond"), floor(rates), Target.atLeast(2));
- report.check("Allocated for a cycle, both ends", new Amount(rates.median("bytesEach"), "bytes"), Target.atMost(6000));
+        report.check(
+                "Allocated for a cycle, both ends",
+                new Amount(rates.median("bytesEach"), "bytes"),
+                Target.atMost(6000));
     }
 
     static void amongAMillion(Report report, Size size) throws IOException, InterruptedException {

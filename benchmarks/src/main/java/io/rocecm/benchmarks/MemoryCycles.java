@@ -1,7 +1,6 @@
 package io.rocecm.benchmarks;
 
 import com.sun.management.ThreadMXBean;
-import java.lang.management.ManagementFactory;
 import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.EndReason;
@@ -11,6 +10,7 @@ import io.rocecm.transport.Loop;
 import io.rocecm.transport.MemoryNetwork;
 import io.rocecm.transport.RoceEndpoint;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
 
@@ -45,10 +45,11 @@ final class MemoryCycles {
                 for (int i = 0; i < rounds; i++) {
                     MemoryCycles round = new MemoryCycles(client, cycles);
                     long allocated = allocatedOn(loop);
- long began = System.nanoTime();
+                    long began = System.nanoTime();
                     loop.execute(round::fill);
                     Figures.print(i == 0 ? "warmUp" : "perSecond", cycles * 1e9 / (round.ended.join() - began));
- Figures.print(i == 0 ? "warmUpBytes" : "bytesEach", (double) (allocatedOn(loop) - allocated) / cycles);
+                    Figures.print(
+                            i == 0 ? "warmUpBytes" : "bytesEach", (double) (allocatedOn(loop) - allocated) / cycles);
                 }
             }
         }
@@ -57,7 +58,8 @@ final class MemoryCycles {
     /** Both ends do all their work on the loop. */
     private static long allocatedOn(Loop loop) {
         ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
-        return CompletableFuture.supplyAsync(threads::getCurrentThreadAllocatedBytes, loop).join();
+        return CompletableFuture.supplyAsync(threads::getCurrentThreadAllocatedBytes, loop)
+                .join();
     }
 
     private static Endpoint open(MemoryNetwork network, InetAddress address) {

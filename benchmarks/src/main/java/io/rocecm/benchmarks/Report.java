@@ -26,7 +26,7 @@ final class Report {
     record Target(String words, double least, double most) {
         static final Target NONE = new Target("", Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
 
- static Target atLeast(double bound) {
+        static Target atLeast(double bound) {
             return new Target("at least " + number(bound), bound, Double.POSITIVE_INFINITY);
         }
 
@@ -83,13 +83,7 @@ final class Report {
     /** The ratio is the baseline's time over ours. */
     void speedUp(String measure, Amount figure, Amount baseline, Target target) {
         double ratio = baseline.value() / figure.value();
-        row(
-                measure,
-                figure,
-                baseline,
-                number(ratio) + " times as fast",
-                target.words(),
-                verdict(target, ratio));
+        row(measure, figure, baseline, number(ratio) + " times as fast", target.words(), verdict(target, ratio));
     }
 
     void check(String measure, Amount figure, Target target) {
@@ -107,10 +101,10 @@ final class Report {
     }
 
     private String verdict(Target target, double value) {
- return target.equals(Target.NONE) ? "" : verdict(target.isMetBy(value));
- }
+        return target.equals(Target.NONE) ? "" : verdict(target.isMetBy(value));
+    }
 
- private String verdict(boolean met) {
+    private String verdict(boolean met) {
         allMet &= met;
         return met ? "met" : "**missed**";
     }
