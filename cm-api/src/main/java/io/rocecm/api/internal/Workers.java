@@ -4,7 +4,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
@@ -42,7 +41,7 @@ public final class Workers implements Executor {
     private final Queue<Runnable> ready = new ArrayDeque<>();
 
     /** For each line that has a task ready or running, those that follow it. */
-    private final Map<Object, Queue<Runnable>> following = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Queue<Runnable>> following = new IdentityHashMap<>();
 
     private final Set<Worker> busy = new HashSet<>();
 

@@ -29,7 +29,7 @@ final class RecentAddresses {
     }
 
     private static InetAddress find(long high, long low, boolean ipv6) {
-        int slot = 2 * (Long.hashCode(high ^ low) * 0x9E37_79B9 >>> (Integer.SIZE - SLOT_BITS)) + (ipv6 ? 1 : 0);
+        int slot = 2 * ((Long.hashCode(high ^ low) * 0x9E37_79B9) >>> (Integer.SIZE - SLOT_BITS)) + (ipv6 ? 1 : 0);
         Entry entry = SLOTS.get(slot);
         if (entry == null || entry.high != high || entry.low != low) {
             entry = new Entry(high, low, create(high, low, ipv6));
