@@ -148,6 +148,22 @@ class ConformTest {
     }
 
     @Test
+    void theResetRunsBeforeEachScenarioThatIsNotSkippedAndItsFailureEndsTheRun() throws Exception {
+        Path log = scratch.resolve("resets");
+        Invocation listener = listen();
+        Invocation.Result run = Invocation.run(
+                "conform", address, "two-connections", "fresh-ids", "--queue-pairs=1", "--reset", "echo >>" + log);
+        Invocation.Result broken = Invocation.run("conform", address, "handshake", "--reset", "exit 3");
+        listener.interrupt();
+
+        assertThat(run.out().get(0)).startsWith("skipped").endsWith("it needs 2 queue pairs");
+        assertThat(run.out().get(1)).startsWith("passed");
+        assertThat(Files.readAllLines(log)).hasSizeGreaterThanOrEqualTo(2);
+        assertThat(broken.status()).isOne();
+        assertThat(broken.err()).contains("the reset failed: 'exit 3' ended with status 3");
+    }
+
+    @Test
     void scenariosCanBeListedPrintedAndExported() throws IOException {
         String folder = scratch.resolve("new").toString();
         Path file = Path.of(folder, "lost-rep.scenario");
@@ -173,6 +189,7 @@ class ConformTest {
             ADDR nonesuch                   | 'nonesuch' is neither a built-in scenario nor a file
             ADDR client-mra                 | so it needs --listen
             ADDR client-*                   | none of these scenarios tests a listener
+            ADDR --queue-pairs 0            | at least 1 queue pair
             ADDR --via qp1                  | not qp1
             ADDR --via iwarp                | not iwarp
             ADDR --timeout 11m              | at most 10 minutes

@@ -46,15 +46,19 @@ public final class Conformance implements AutoCloseable {
     private final InetAddress local;
     private final long patience;
     private final long restart;
+    private final PeerReset reset;
+    private final int queuePairs;
     private Play.@Nullable Contact contact;
     private boolean everAnswered;
     private int unconfirmed;
 
-    private Conformance(Switchboard board, InetAddress local, Duration patience, Duration restart) {
+    private Conformance(Switchboard board, InetAddress local, Builder settings) {
         this.board = board;
         this.local = local;
-        this.patience = patience.toNanos();
-        this.restart = restart.toNanos();
+        patience = settings.patience.toNanos();
+        restart = settings.restart.toNanos();
+        reset = settings.reset;
+        queuePairs = settings.queuePairs;
     }
 
     /** The tester owns the transport. */
@@ -105,6 +109,10 @@ public final class Conformance implements AutoCloseable {
                     require(need, known);
                 }
             }
+            if (scenario.queuePairs() > queuePairs) {
+                throw new Setback(Setback.Kind.NOT_APPLICABLE, 0, "it needs " + scenario.queuePairs() + " queue pairs");
+            }
+            resetPeer();
             new Play(board, known).run(scenario.steps());
             return null;
         } catch (Setback setback) {
@@ -112,6 +120,14 @@ public final class Conformance implements AutoCloseable {
             return setback;
         } finally {
             unconfirmed += board.closeActive();
+        }
+    }
+
+    private void resetPeer() throws RunAbortedException {
+        try {
+            reset.reset();
+        } catch (IOException e) {
+            throw new RunAbortedException("the reset failed: " + e.getMessage());
         }
     }
 
@@ -148,6 +164,7 @@ public final class Conformance implements AutoCloseable {
     }
 
     private Play.Contact makeContact() throws RunAbortedException {
+        resetPeer();
         board.startTranscript();
         try {
             Play.Contact made = board.target.peer() == Scenario.Peer.LISTENER ? callListener() : awaitClient();
@@ -212,6 +229,8 @@ public final class Conformance implements AutoCloseable {
         private Optional<PrivateData> peerData = Optional.empty();
         private Duration patience = Duration.ofSeconds(5);
         private Duration restart = Duration.ofSeconds(30);
+        private PeerReset reset = () -> {};
+        private int queuePairs = Integer.MAX_VALUE;
         private RandomGenerator random = new SplittableRandom();
         private CompletableFuture<?> stop = new CompletableFuture<>();
 
@@ -246,6 +265,21 @@ public final class Conformance implements AutoCloseable {
         /** How long to wait for a client's next request, up to 10 minutes. Default 30 s. */
         public Builder clientWait(Duration limit) {
             restart = checked("the wait for a client", limit);
+            return this;
+        }
+
+        /** What to do before each scenario, and after any exchange of the tester's own. By default nothing. */
+        public Builder reset(PeerReset action) {
+            reset = Objects.requireNonNull(action, "reset");
+            return this;
+        }
+
+        /** How many queue pairs the peer has, from 1. Scenarios that need more at once are skipped. */
+        public Builder queuePairs(int count) {
+            if (count < 1) {
+                throw new IllegalArgumentException("the peer must have at least 1 queue pair, not " + count);
+            }
+            queuePairs = count;
             return this;
         }
 
@@ -289,7 +323,7 @@ public final class Conformance implements AutoCloseable {
                 wire.close();
                 throw e;
             }
-            return new Conformance(new Switchboard(wire, target, random, stop), local, patience, restart);
+            return new Conformance(new Switchboard(wire, target, random, stop), local, this);
         }
 
         private void checkPeer(InetAddress peer) {

@@ -1,5 +1,6 @@
 package io.rocecm.testkit.conform;
 
+import io.rocecm.codec.cm.MessageType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -7,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -17,6 +19,9 @@ public final class Scenario {
     public static final String EXTENSION = ".scenario";
 
     static final int MAX_SIZE = 256 * 1024;
+
+    private static final Set<MessageType> OFFERS = Set.of(MessageType.REQ, MessageType.REP);
+    private static final Set<MessageType> ENDINGS = Set.of(MessageType.REJ, MessageType.DREP);
 
     /** Which side the implementation under test plays. */
     public enum Peer {
@@ -124,6 +129,23 @@ public final class Scenario {
 
     Set<Need> needs() {
         return header.needs();
+    }
+
+    /** The most connections that its steps hold at once. */
+    int queuePairs() {
+        Set<String> open = new HashSet<>();
+        int most = 0;
+        for (Step step : steps) {
+            if (step instanceof Step.Expect expect && OFFERS.contains(expect.type())) {
+                open.add(expect.connection());
+            } else if (step instanceof Step.Expect expect && ENDINGS.contains(expect.type())) {
+                open.remove(expect.connection());
+            } else if (step instanceof Step.Send send && ENDINGS.contains(send.type())) {
+                open.remove(send.connection());
+            }
+            most = Math.max(most, open.size());
+        }
+        return most;
     }
 
     List<Step> steps() {

@@ -78,6 +78,15 @@ public final class ConformCommand implements Callable<Integer> {
             description = "With --listen, the wait for each new request (default: 30s).")
     private @Nullable Duration clientWait;
 
+    @Option(names = "--reset", paramLabel = "COMMAND", description = "Reset the peer with this before each scenario.")
+    private @Nullable String reset;
+
+    @Option(
+            names = "--queue-pairs",
+            paramLabel = "N",
+            description = "The peer has only this many: skip the scenarios that need more.")
+    private @Nullable Integer queuePairs;
+
     @Option(names = "--via", paramLabel = "udp|raw:IFACE", description = "How CM messages travel (default: udp).")
     private TransportChoice via = TransportChoice.UDP;
 
@@ -143,6 +152,7 @@ public final class ConformCommand implements Callable<Integer> {
         Usage.refuseIf(
                 !raw && via.kind() != TransportChoice.Kind.UDP, "conform runs --via udp or raw:IFACE, not " + via);
         Usage.refuseIf(listen && from != null, "--from cannot go with --listen, where ADDR is our address");
+        Usage.refuseIf(reset != null && reset.isBlank(), "--reset needs a command");
         Usage.refuseIf(!listen && clientWait != null, "--client-wait needs --listen");
         Usage.refuseIf(
                 !raw && (route.vlan != null || route.vlanPriority != null),
@@ -157,9 +167,13 @@ public final class ConformCommand implements Callable<Integer> {
             Optional.ofNullable(peerData).ifPresent(tester::peerData);
             Optional.ofNullable(timeout).ifPresent(tester::patience);
             Optional.ofNullable(clientWait).ifPresent(tester::clientWait);
+            Optional.ofNullable(queuePairs).ifPresent(tester::queuePairs);
         } catch (IllegalArgumentException e) {
             wire.close();
             throw e;
+        }
+        if (reset != null) {
+            tester.reset(new ResetCommand(reset, rocecm.interrupt.watch()));
         }
         tester.data(data).stopWhen(rocecm.interrupt.watch());
         return listen ? tester.testClient(address) : tester.testListener(address);
