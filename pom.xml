@@ -224,6 +224,7 @@
                   <exclude>io.rocecm.transport.udp</exclude>
                   <exclude>io.rocecm.transport.raw</exclude>
                   <exclude>io.rocecm.transport.route</exclude>
+                  <exclude>io.rocecm.transport.sim</exclude>
                   <exclude>io.rocecm.iwarp.fsm</exclude>
                   <exclude>io.rocecm.iwarp.tcp</exclude>
                   <exclude>io.rocecm.capture.analysis.iwarp</exclude>

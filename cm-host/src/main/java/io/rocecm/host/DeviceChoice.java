@@ -7,6 +7,8 @@ public sealed interface DeviceChoice {
     /** The devices that are not hardware. */
     enum Builtin implements DeviceChoice {
         MODEL,
+        /** The registers of the design in a bench. */
+        SIM,
         NONE
     }
 

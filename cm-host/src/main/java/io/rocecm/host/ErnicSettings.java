@@ -3,6 +3,7 @@ package io.rocecm.host;
 import io.rocecm.ernic.Ernic;
 import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.model.ErnicModel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param dma a real device's memory; the model brings its own
  * @param anyLength lifts the model's limits on the lengths of RDMA
+ * @param savedWrites the file that gets every register write
  */
 public record ErnicSettings(
         Generation generation,
@@ -24,7 +26,8 @@ public record ErnicSettings(
         @Nullable Duration drainTimeout,
         @Nullable Integer globalBase,
         @Nullable Integer lastOpcode,
-        @Nullable Integer recoveryRetries) {
+        @Nullable Integer recoveryRetries,
+        @Nullable Path savedWrites) {
     void applyTo(Ernic.Builder driver) {
         driver.generation(generation).resetLive(resetLive).writeDscp(writeDscp);
         Optional.ofNullable(clockMegahertz).ifPresent(driver::clockMegahertz);

@@ -39,6 +39,7 @@ public final class HostedEndpoint implements AutoCloseable {
             RoceEndpoint.Builder builder = parts.open(wire -> recording.tap(wire, surroundings.clock()))
                     .callbacks(surroundings.callbacks());
             roce.applyTo(builder);
+            surroundings.network().random().ifPresent(builder::random);
             return new HostedEndpoint(builder.open(), parts, recording);
         } catch (IOException | RuntimeException e) {
             parts.abandon();

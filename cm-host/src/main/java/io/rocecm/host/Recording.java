@@ -1,9 +1,14 @@
 package io.rocecm.host;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.rocecm.capture.internal.Outlet;
 import io.rocecm.capture.internal.PcapFormat;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.ernic.RegisterWrite;
 import io.rocecm.transport.Transport;
+import io.rocecm.transport.sim.Bench;
+import io.rocecm.transport.sim.BenchWire;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -11,21 +16,21 @@ import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pcap file, or none. The file is replaced by the first frame, or at the end. The operator hears of frames that are
- * dropped and of a write that fails; neither stops the caller.
+ * A pcap file, a file of register writes, or none. The file is replaced by the first record, or at the end. The operator
+ * hears of records that are dropped and of a write that fails; neither stops the caller.
  */
 public final class Recording implements AutoCloseable {
     static final Recording NONE = new Recording(null);
 
-    private record Target(Path path, RecordingFile file, Operator operator) implements Outlet.Observer {
+    private record Target(Path path, RecordingFile file, String records, Operator operator) implements Outlet.Observer {
         @Override
         public void dropping() {
-            operator.warn(path + " is not being read, so frames are being dropped from it");
+            operator.warn(path + " is not being read, so " + records + " are being dropped from it");
         }
 
         @Override
-        public void dropped(long frames) {
-            operator.warn(path + " was not read in time; frames dropped: " + frames);
+        public void dropped(long count) {
+            operator.warn(path + " was not read in time; " + records + " dropped: " + count);
         }
 
         @Override
@@ -44,29 +49,53 @@ public final class Recording implements AutoCloseable {
 
     /** Waits for a slow reader, and so drops nothing. Records nothing if the path is null. */
     public static Recording offline(@Nullable Path path, Operator operator) throws IOException {
+        return open(path, PcapFormat.fileHeader(), "frames", operator);
+    }
+
+    private static Recording open(@Nullable Path path, byte[] header, String records, Operator operator)
+            throws IOException {
         if (path == null) {
             return NONE;
         }
-        Target target = new Target(path, new RecordingFile(path), operator);
+        Target target = new Target(path, new RecordingFile(path, header), records, operator);
         return new Recording(new Open(target, new Outlet(target.file, target)));
     }
 
     /** For a protocol that cannot wait for a reader. A regular file has none, and gets each frame at once. */
     public static Recording live(@Nullable Path path, Operator operator) throws IOException {
-        Recording recording = offline(path, operator);
-        if (recording.open != null && !recording.open.target.file.isRegular()) {
-            recording.open.outlet.stopWaiting();
+        return offline(path, operator).withoutWaiting();
+    }
+
+    /** As {@link #live}, for the lines that a bench replays. */
+    static Recording ofRegisters(@Nullable Path path, Operator operator) throws IOException {
+        return open(path, new byte[0], "writes", operator).withoutWaiting();
+    }
+
+    private Recording withoutWaiting() {
+        if (open != null && !open.target.file.isRegular()) {
+            open.outlet.stopWaiting();
         }
-        return recording;
+        return this;
     }
 
     public Transport tap(Transport wire, InstantSource clock) {
+        if (open != null && wire instanceof BenchWire bench) {
+            Outlet outlet = open.outlet;
+            bench.recordWith(frame -> outlet.write(PcapFormat.record(clock.instant(), frame)));
+            return wire;
+        }
         return open == null ? wire : wire.tappedBy((direction, frame) -> add(clock.instant(), frame));
     }
 
     public void add(Instant time, Frame frame) {
         if (open != null) {
             open.outlet.write(PcapFormat.record(time, frame));
+        }
+    }
+
+    void add(RegisterWrite write) {
+        if (open != null) {
+            open.outlet.write((Bench.writeLine(write.offset(), write.value()) + "\n").getBytes(US_ASCII));
         }
     }
 

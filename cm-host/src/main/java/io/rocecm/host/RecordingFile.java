@@ -3,7 +3,6 @@ package io.rocecm.host;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.rocecm.capture.internal.PcapFormat;
 import io.rocecm.capture.internal.Pipes;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordingFile extends OutputStream {
     private final Path path;
+    private final byte[] header;
     private final boolean regular;
     /** Null for a pipe until the first write, since opening one waits for its reader. */
     private volatile @Nullable FileChannel file;
@@ -29,7 +29,8 @@ final class RecordingFile extends OutputStream {
     private boolean replaced;
     private long wholeBytes;
 
-    RecordingFile(Path path) throws IOException {
+    RecordingFile(Path path, byte[] header) throws IOException {
+        this.header = header;
         this.path = path;
         if (!Pipes.isPipe(path)) {
             file = FileChannel.open(path, CREATE, WRITE);
@@ -69,7 +70,7 @@ final class RecordingFile extends OutputStream {
         if (!replaced) {
             replaced = true;
             trim(channel);
-            append(channel, ByteBuffer.wrap(PcapFormat.fileHeader()));
+            append(channel, ByteBuffer.wrap(header));
         }
         append(channel, ByteBuffer.wrap(bytes, offset, length));
     }

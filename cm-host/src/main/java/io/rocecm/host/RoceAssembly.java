@@ -5,6 +5,7 @@ import io.rocecm.ernic.DmaMemory;
 import io.rocecm.ernic.Ernic;
 import io.rocecm.ernic.InterruptLine;
 import io.rocecm.ernic.RegisterWindow;
+import io.rocecm.ernic.RegisterWrite;
 import io.rocecm.ernic.model.ErnicModel;
 import io.rocecm.transport.HostRouter;
 import io.rocecm.transport.RoceEndpoint;
@@ -13,7 +14,9 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ final class RoceAssembly {
     private final Deque<Runnable> undo = new ArrayDeque<>();
 
     private @Nullable ErnicModel model;
+    private Recording savedWrites = Recording.NONE;
 
     RoceAssembly(RoceSettings settings, Surroundings surroundings) {
         this.settings = settings;
@@ -38,12 +42,18 @@ final class RoceAssembly {
      * @param tap is applied to the transport that sees every frame
      */
     RoceEndpoint.Builder open(UnaryOperator<Transport> tap) throws IOException {
+        savedWrites = Recording.ofRegisters(settings.ernic().savedWrites(), surroundings.operator());
         if (settings.device() instanceof DeviceChoice.Mapped place) {
             return withHardware(place, tap);
         }
         Transport wire = tap.apply(openWire());
         if (settings.device() == DeviceChoice.Builtin.MODEL) {
             return withModel(wire);
+        }
+        if (settings.device() == DeviceChoice.Builtin.SIM) {
+            int size = settings.ernic().generation().windowSize();
+            return RoceEndpoint.builder(wire)
+                    .device(openDriver(withMappedMemory(surroundings.network().registers(size))));
         }
         QpnRange qpns = settings.qpns();
         return RoceEndpoint.builder(wire)
@@ -93,6 +103,14 @@ final class RoceAssembly {
         RegisterWindow window = RegisterWindow.map(
                 place.path(), place.offset(), settings.ernic().generation().windowSize());
         undo.push(window::close);
+        Ernic.Builder configured = withMappedMemory(window);
+        if (usesInterrupts()) {
+            configured.interrupts(InterruptLine.uio(place.path()));
+        }
+        return openDriver(configured);
+    }
+
+    private Ernic.Builder withMappedMemory(RegisterWindow window) throws IOException {
         Ernic.Builder configured = configure(window);
         DmaRegion dma = settings.ernic().dma();
         if (dma != null) {
@@ -100,9 +118,10 @@ final class RoceAssembly {
             undo.push(memory::close);
             configured.dma(memory);
         }
-        if (usesInterrupts()) {
-            configured.interrupts(InterruptLine.uio(place.path()));
-        }
+        return configured;
+    }
+
+    private Ernic openDriver(Ernic.Builder configured) throws IOException {
         Ernic driver = configured.open();
         undo.push(driver::close);
         return driver;
@@ -119,7 +138,11 @@ final class RoceAssembly {
         Optional.ofNullable(settings.qp1()).ifPresent(qp1 -> qp1.applyTo(driver));
         Optional.ofNullable(settings.route().mac()).ifPresent(driver::mac);
         Optional.ofNullable(settings.qpns()).ifPresent(qpns -> driver.qpns(qpns.first(), qpns.last()));
-        Optional.ofNullable(surroundings.registerTrace()).ifPresent(driver::trace);
+        Consumer<RegisterWrite> saving = savedWrites::add;
+        Stream.of(surroundings.registerTrace(), settings.ernic().savedWrites() == null ? null : saving)
+                .filter(Objects::nonNull)
+                .reduce(Consumer::andThen)
+                .ifPresent(driver::trace);
         return driver;
     }
 
@@ -131,10 +154,13 @@ final class RoceAssembly {
     /** For when no endpoint came to own the parts. */
     void abandon() {
         undo.forEach(Runnable::run);
+        savedWrites.spare();
+        savedWrites.close();
     }
 
     /** For when the endpoint has closed. */
     void finish() {
+        savedWrites.close();
         if (model != null) {
             model.unplug();
             Stream.concat(model.mistakes().stream(), model.fatalErrors().stream())

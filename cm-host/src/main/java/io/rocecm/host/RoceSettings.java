@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A RoCE endpoint's transport and device. What is null keeps the library's default.
  *
- * @param wire UDP or raw Ethernet; a real device that is reached through its QP1 needs none
+ * @param wire UDP, raw Ethernet or a bench; a real device that is reached through its QP1 needs none
  * @param qp1 null unless CM messages pass through the device's QP1
  * @param recording the pcap file that gets every frame
  */

@@ -1,11 +1,14 @@
 package io.rocecm.host;
 
+import io.rocecm.ernic.RegisterWindow;
 import io.rocecm.ernic.RegisterWrite;
 import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,5 +29,15 @@ public record Surroundings(
     @FunctionalInterface
     public interface Network {
         Transport open(TransportChoice wire, RouteSettings route) throws IOException;
+
+        /** The registers of {@link DeviceChoice.Builtin#SIM}, once the wire is open. */
+        default RegisterWindow registers(int size) throws IOException {
+            throw new IOException("only a bench has simulated registers");
+        }
+
+        /** The source of ids and PSNs, if the run is to be repeatable. */
+        default Optional<RandomGenerator> random() {
+            return Optional.empty();
+        }
     }
 }

@@ -10,31 +10,40 @@ import java.util.Optional;
 /**
  * How frames travel.
  *
- * @param interfaceName empty unless the kind is raw
+ * @param place the interface of raw Ethernet, or the socket of a bench; otherwise empty
  */
-public record TransportChoice(Kind kind, String interfaceName) {
+public record TransportChoice(Kind kind, String place) {
     public static final TransportChoice UDP = new TransportChoice(Kind.UDP, "");
 
     /** The kinds of transport. */
     public enum Kind {
         UDP,
         RAW,
+        SIM,
         QP1,
         IWARP
     }
 
-    /** Opens UDP or raw Ethernet. QP1 is opened through its device. */
+    /** Whether we write the Ethernet headers, and so the VLAN tags. */
+    public boolean isEthernet() {
+        return kind == Kind.RAW || kind == Kind.SIM;
+    }
+
+    /** Opens UDP or raw Ethernet. QP1 is opened through its device, and a bench by a {@link Simulation}. */
     public Transport open(RouteSettings route) throws IOException {
         if (kind == Kind.UDP) {
             return UdpTransport.open(route.newRouter());
         }
-        RawTransport.Builder raw = RawTransport.builder(interfaceName).router(route.newRouter());
+        if (kind == Kind.SIM) {
+            throw new IllegalArgumentException("only listen, connect, rping and conform can run on " + this);
+        }
+        RawTransport.Builder raw = RawTransport.builder(place).router(route.newRouter());
         Optional.ofNullable(route.vlanPriority()).ifPresent(raw::priority);
         return raw.open();
     }
 
     @Override
     public String toString() {
-        return kind.name().toLowerCase(Locale.ROOT) + (interfaceName.isEmpty() ? "" : ":" + interfaceName);
+        return kind.name().toLowerCase(Locale.ROOT) + (place.isEmpty() ? "" : ":" + place);
     }
 }

@@ -12,7 +12,7 @@ public final class PlainSettings {
     public static EndpointSettings model(@Nullable Integer mtu, @Nullable Path recording) {
         RouteSettings route = new RouteSettings(List.of(), null, null, null, null, null, null);
         ErnicSettings ernic =
-                new ErnicSettings(Generation.V3, null, false, false, false, null, null, null, null, null, null);
+                new ErnicSettings(Generation.V3, null, false, false, false, null, null, null, null, null, null, null);
         return new EndpointSettings(
                 new RoceSettings(
                         TransportChoice.UDP,

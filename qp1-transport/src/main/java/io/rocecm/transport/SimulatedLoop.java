@@ -1,10 +1,9 @@
 package io.rocecm.transport;
 
+import io.rocecm.transport.internal.Alarms;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.NavigableSet;
+import java.util.OptionalLong;
 import java.util.Queue;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -18,13 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class SimulatedLoop implements Loop {
     private static final Duration PATIENCE = Duration.ofHours(1);
 
-    private record Alarm(long time, long serial, Runnable task) {}
-
     private final Queue<Runnable> ready = new ConcurrentLinkedQueue<>();
-    private final NavigableSet<Alarm> alarms =
-            new TreeSet<>(Comparator.comparingLong(Alarm::time).thenComparingLong(Alarm::serial));
+    private final Alarms alarms = new Alarms();
     private long now;
-    private long lastSerial;
     private boolean running;
 
     /** A loop whose clock reads 0. */
@@ -42,9 +37,7 @@ public final class SimulatedLoop implements Loop {
 
     @Override
     public Timer schedule(Duration delay, Runnable task) {
-        Alarm alarm = new Alarm(now + Math.max(delay.toNanos(), 0), ++lastSerial, task);
-        alarms.add(alarm);
-        return () -> alarms.remove(alarm);
+        return alarms.set(now, delay, task);
     }
 
     @Override
@@ -75,7 +68,7 @@ public final class SimulatedLoop implements Loop {
 
     /** Whether no task and no timer is left. */
     public boolean isIdle() {
-        return ready.isEmpty() && alarms.isEmpty();
+        return ready.isEmpty() && alarms.next().isEmpty();
     }
 
     @Override
@@ -115,12 +108,11 @@ public final class SimulatedLoop implements Loop {
 
     private @Nullable Runnable next(long end) {
         Runnable task = ready.poll();
-        if (task != null || alarms.isEmpty() || alarms.first().time() > end) {
+        OptionalLong due = alarms.next();
+        if (task != null || due.isEmpty() || due.getAsLong() > end) {
             return task;
         }
-        Alarm alarm = alarms.first();
-        alarms.remove(alarm);
-        now = alarm.time();
-        return alarm.task();
+        now = due.getAsLong();
+        return alarms.take();
     }
 }

@@ -86,7 +86,7 @@ final class Rocecm extends CommandContext {
         } catch (RuntimeException | Error fault) {
             status = rocecm.failed(fault);
         }
-        return console.finish(interrupt::patience, status == Exit.UNUSABLE) ? status : Exit.UNUSABLE;
+        return rocecm.exit(console.finish(interrupt::patience, status == Exit.UNUSABLE) ? status : Exit.UNUSABLE);
     }
 
     private int execute(String... args) {

@@ -39,10 +39,18 @@ final class Invocation {
     }
 
     Invocation awaitOutput(String text) throws InterruptedException {
-        while (!status.isDone() && !out.toString(StandardCharsets.UTF_8).contains(text)) {
+        return await(out, text);
+    }
+
+    Invocation awaitError(String text) throws InterruptedException {
+        return await(err, text);
+    }
+
+    private Invocation await(ByteArrayOutputStream stream, String text) throws InterruptedException {
+        while (!status.isDone() && !stream.toString(StandardCharsets.UTF_8).contains(text)) {
             Thread.sleep(5);
         }
-        assertThat(out.toString(StandardCharsets.UTF_8))
+        assertThat(stream.toString(StandardCharsets.UTF_8))
                 .as(err.toString(StandardCharsets.UTF_8))
                 .contains(text);
         return this;

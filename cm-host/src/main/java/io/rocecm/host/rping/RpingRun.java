@@ -141,7 +141,7 @@ public final class RpingRun implements RequestHandler {
                 return fail(requireNonNullElse(e.getMessage(), e.toString()));
             }
             CompletableFuture<Ending> ended = connection.disconnect();
-            CompletableFuture.anyOf(ended, stopped).join();
+            join(CompletableFuture.anyOf(ended, stopped));
             Ending ending = ended.getNow(Ending.of(EndReason.CANCELLED, "interrupted"));
             return (role instanceof Server && ending.reason() == EndReason.PEER_DISCONNECTED) || fail(ending.text());
         } catch (IOException | IllegalStateException e) {
@@ -194,8 +194,13 @@ public final class RpingRun implements RequestHandler {
     private void awaitAny(Duration patience, CompletableFuture<?>... futures) {
         CompletableFuture<Object> first = CompletableFuture.anyOf(futures);
         Scheduler.Timer limit = timers.after(patience, () -> first.complete(false));
-        first.join();
+        join(first);
         limit.cancel();
+    }
+
+    private void join(CompletableFuture<?> future) {
+        timers.drive(future);
+        future.join();
     }
 
     private boolean report(Connection connection, byte[] bytes) {
@@ -213,6 +218,7 @@ public final class RpingRun implements RequestHandler {
         if (stopped.isDone()) {
             throw new CancellationException();
         }
+        timers.drive(future);
         try {
             return future.get();
         } catch (ExecutionException e) {

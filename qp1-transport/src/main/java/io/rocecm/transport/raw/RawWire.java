@@ -1,24 +1,21 @@
 package io.rocecm.transport.raw;
 
-import io.rocecm.api.MacAddress;
 import io.rocecm.api.Route;
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.Decoded;
-import io.rocecm.codec.Mac;
 import io.rocecm.codec.frame.Ethernet;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Udp;
-import io.rocecm.codec.frame.Vlan;
 import io.rocecm.transport.Link;
 import io.rocecm.transport.Loop;
 import io.rocecm.transport.Transport;
+import io.rocecm.transport.internal.LinkHeaders;
 import io.rocecm.transport.internal.NextHops;
 import io.rocecm.transport.route.BoundLinks;
 import io.rocecm.transport.route.HostView;
 import io.rocecm.transport.route.TableRouter;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -29,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts Ethernet headers and VLAN tags on the frames that leave by a port, and picks ours from those that arrive. */
 public final class RawWire implements Transport {
-    private static final int MAC_BYTES = 12;
-
     private final Loop loop;
     private final TableRouter router;
     private final PortKeeper port;
@@ -123,7 +118,7 @@ public final class RawWire implements Transport {
         Frame frame = decoded.orElseThrow();
         Ethernet ethernet = frame.ethernet().orElseThrow();
         Link to = bound.get(frame.ip().destination());
-        if (to == null || !isFor(to, ethernet) || !isOnVlan(frame.vlans(), ownVlan(to))) {
+        if (to == null || !isFor(to, ethernet) || !LinkHeaders.isOnVlan(frame.vlans(), ownVlan(to))) {
             return;
         }
         if (frame.hasValidIcrc()) {
@@ -143,11 +138,6 @@ public final class RawWire implements Transport {
         return header.destination().toLong() == own.mac().bits();
     }
 
-    /** A tag with id 0 carries only a priority. */
-    private static boolean isOnVlan(List<Vlan> tags, OptionalInt vlan) {
-        return tags.size() <= 1 && (tags.isEmpty() ? 0 : tags.get(0).id()) == vlan.orElse(0);
-    }
-
     @Override
     public void send(Frame frame) {
         Link from = bound.get(frame.ip().source());
@@ -157,7 +147,7 @@ public final class RawWire implements Transport {
         } else if (frame.ethernet().isPresent()) {
             transmit(from, frame);
         } else if (to != null) {
-            transmit(from, addressed(frame, from, to.mac()));
+            transmit(from, LinkHeaders.addressed(frame, from.mac(), to.mac()));
         } else {
             nextHops.send(frame);
         }
@@ -168,34 +158,18 @@ public final class RawWire implements Transport {
         if (from == null) {
             receiver.sendFailed();
         } else {
-            transmit(from, addressed(packet, from, route.nextHopMac()));
+            transmit(from, LinkHeaders.addressed(packet, from.mac(), route.nextHopMac()));
         }
-    }
-
-    private static Frame addressed(Frame packet, Link from, MacAddress nextHop) {
-        Ethernet header = Ethernet.builder()
-                .source(Mac.of(from.mac().bits()))
-                .destination(Mac.of(nextHop.bits()))
-                .etherType(packet.ip().version() == 4 ? Ethernet.TYPE_IPV4 : Ethernet.TYPE_IPV6)
-                .build();
-        return splice(packet, 0, header.toBytes());
     }
 
     private Frame tagged(Frame frame, Link from) {
         if (!frame.vlans().isEmpty() || (ownVlan(from).isEmpty() && priority.isEmpty()) || !ownsTags(from)) {
             return frame;
         }
-        Vlan tag = Vlan.builder()
-                .id(ownVlan(from).orElse(0))
-                .priority(priority(from.address(), frame.ip().trafficClass()))
-                .build();
-        return splice(
+        return LinkHeaders.tagged(
                 frame,
-                MAC_BYTES,
-                ByteBuffer.allocate(Vlan.SIZE)
-                        .putShort((short) Ethernet.TYPE_VLAN)
-                        .put(tag.toBytes(), 0, 2)
-                        .array());
+                ownVlan(from).orElse(0),
+                priority(from.address(), frame.ip().trafficClass()));
     }
 
     /** The tag that is ours to add and check. */
@@ -205,14 +179,6 @@ public final class RawWire implements Transport {
 
     private boolean ownsTags(Link from) {
         return kernelsVlan.isEmpty() || ownVlan(from).isPresent();
-    }
-
-    /** Building the frame anew would repair checksums that a test has made wrong on purpose. */
-    private static Frame splice(Frame frame, int offset, byte[] inserted) {
-        byte[] old = frame.toBytes();
-        ByteBuffer whole = ByteBuffer.allocate(old.length + inserted.length);
-        whole.put(old, 0, offset).put(inserted).put(old, offset, old.length - offset);
-        return Frame.decodeEthernet(whole.array()).orElseThrow();
     }
 
     private void transmit(Link from, Frame untagged) {

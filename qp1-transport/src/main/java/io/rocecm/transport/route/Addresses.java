@@ -43,7 +43,7 @@ public final class Addresses {
         return local.equals(address) && (scope(local) == 0 || scope(address) == 0 || scope(local) == scope(address));
     }
 
-    static Optional<InetAddress> sourceFor(InetAddress peer, List<InetAddress> addresses) {
+    public static Optional<InetAddress> sourceFor(InetAddress peer, List<InetAddress> addresses) {
         List<InetAddress> family =
                 addresses.stream().filter(own -> sameFamily(own, peer)).toList();
         return family.stream()

@@ -14,6 +14,7 @@ import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.cli.Faults;
 import io.rocecm.tools.options.DepthOptions;
 import io.rocecm.tools.options.LiveOptions;
+import io.rocecm.tools.options.SimOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -66,6 +67,12 @@ public final class ConnectCommand implements Callable<Integer> {
             description = "Time for either end to answer one message (default: 4.3s).")
     private Duration responseTimeout = ConnectionOptions.defaults().responseTimeout();
 
+    @Option(
+            names = "--ack-timeout",
+            paramLabel = "DURATION",
+            description = "How long either queue pair waits for an ACK (default: 537ms).")
+    private Duration ackTimeout = ConnectionOptions.defaults().ackTimeout();
+
     @Option(names = "--cm-retries", paramLabel = "N", description = "Times to resend a message: 0 to 15 (default: 15).")
     private int cmRetries = ConnectionOptions.defaults().cmRetries();
 
@@ -78,6 +85,9 @@ public final class ConnectCommand implements Callable<Integer> {
     @Mixin
     private LiveOptions live;
 
+    @Mixin
+    private SimOptions sim;
+
     private final CompletableFuture<Integer> outcome = new CompletableFuture<>();
     private final CompletableFuture<Boolean> outOfPatience = new CompletableFuture<>();
 
@@ -85,7 +95,8 @@ public final class ConnectCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         ConnectionOptions options = options();
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
-        try (LiveSession session = new LiveSession(live, rocecm, LiveSession.Callbacks.ON_OWN_THREAD)) {
+        try (LiveSession session = new LiveSession(
+                live, rocecm, LiveSession.Callbacks.ON_OWN_THREAD, live.simulation(sim, from, rocecm))) {
             Endpoint endpoint = session.endpoint();
             session.betweenCallbacks(() -> endpoint.connect(peer, options)
                     .whenComplete(
@@ -94,7 +105,7 @@ public final class ConnectCommand implements Callable<Integer> {
             Duration silence =
                     responseTimeout.plus(options.ackTimeout()).multipliedBy(3).dividedBy(2);
             session.after(silence, () -> explainSilence(session, endpoint.counters()));
-            CompletableFuture.anyOf(outcome, outOfPatience, interrupted).join();
+            session.await(outcome, outOfPatience, interrupted);
         }
         return outcome.getNow(Exit.FAILED);
     }
@@ -103,6 +114,7 @@ public final class ConnectCommand implements Callable<Integer> {
         ConnectionOptions.Builder options = live.applyTo(depths.toBuilder())
                 .privateData(data)
                 .responseTimeout(responseTimeout)
+                .ackTimeout(ackTimeout)
                 .cmRetries(cmRetries)
                 .trafficClass(trafficClass);
         if (from != null) {

@@ -13,6 +13,7 @@ import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.cli.Faults;
 import io.rocecm.tools.options.DepthOptions;
 import io.rocecm.tools.options.LiveOptions;
+import io.rocecm.tools.options.SimOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -74,6 +75,9 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
     @Mixin
     private LiveOptions live;
 
+    @Mixin
+    private SimOptions sim;
+
     private final CompletableFuture<Boolean> enough = new CompletableFuture<>();
     private final Set<Long> open = new HashSet<>();
     private CompletableFuture<Void> readerCheck = CompletableFuture.completedFuture(null);
@@ -92,11 +96,12 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         LiveSession.Callbacks callbacks =
                 quiet && delay.isZero() ? LiveSession.Callbacks.ON_THE_LOOP : LiveSession.Callbacks.ON_OWN_THREAD;
-        try (LiveSession opened = new LiveSession(live, rocecm, callbacks)) {
+        try (LiveSession opened =
+                new LiveSession(live, rocecm, callbacks, live.simulation(sim, address.host(), rocecm))) {
             session = opened;
             checkData(session.endpoint().limits());
             session.listen(address, backlog, this);
-            CompletableFuture.anyOf(enough, interrupted).join();
+            session.await(enough, interrupted);
         }
         if (quiet) {
             session.log.totals(established, failed);

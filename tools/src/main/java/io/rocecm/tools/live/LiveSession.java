@@ -6,8 +6,10 @@ import io.rocecm.api.Listener;
 import io.rocecm.api.RequestHandler;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.host.EventThread;
 import io.rocecm.host.HostedEndpoint;
 import io.rocecm.host.Recording;
+import io.rocecm.host.Simulation;
 import io.rocecm.host.Surroundings;
 import io.rocecm.host.Timers;
 import io.rocecm.host.TransportChoice;
@@ -18,12 +20,10 @@ import io.rocecm.tools.output.EventLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** The endpoint of a live command, with the thread of its callbacks and its log. */
@@ -31,8 +31,7 @@ final class LiveSession implements Timers, AutoCloseable {
     final EventLog log;
 
     private final boolean showsCounters;
-    /** One thread runs every callback and timer, so lines come in order. */
-    private final ScheduledThreadPoolExecutor events = new ScheduledThreadPoolExecutor(1);
+    private final EventThread events;
 
     private final HostedEndpoint host;
 
@@ -44,14 +43,19 @@ final class LiveSession implements Timers, AutoCloseable {
     }
 
     LiveSession(LiveOptions options, CommandContext context, Callbacks callbacks) throws IOException {
+        this(options, context, callbacks, Optional.empty());
+    }
+
+    /** A command that takes a simulation waits only through {@link #await}, or after {@link #drive}. */
+    LiveSession(LiveOptions options, CommandContext context, Callbacks callbacks, Optional<Simulation> simulation)
+            throws IOException {
         context.console.stopWaiting();
         showsCounters = options.counters;
-        events.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-        events.setRemoveOnCancelPolicy(true);
-        InstantSource clock = InstantSource.system();
+        events = simulation.isPresent() ? simulation.get() : new WallClockThread();
+        InstantSource clock = events.clock();
         log = new EventLog(context.console, options.json, clock);
         Surroundings surroundings = new Surroundings(
-                TransportChoice::open,
+                simulation.isPresent() ? simulation.get() : TransportChoice::open,
                 clock,
                 callbacks == Callbacks.ON_THE_LOOP ? Runnable::run : this::execute,
                 context,
@@ -59,7 +63,7 @@ final class LiveSession implements Timers, AutoCloseable {
         try {
             host = HostedEndpoint.open(options.settings(), surroundings);
         } catch (IOException | RuntimeException e) {
-            finishEvents();
+            events.finish();
             throw e;
         }
     }
@@ -101,8 +105,19 @@ final class LiveSession implements Timers, AutoCloseable {
     /** Runs a task on that thread later, unless the session is closed first. */
     @Override
     public Scheduler.Timer after(Duration delay, Runnable task) {
-        Future<?> timer = events.schedule(() -> Faults.escalating(task), delay.toNanos(), TimeUnit.NANOSECONDS);
-        return () -> timer.cancel(false);
+        return events.after(delay, () -> Faults.escalating(task));
+    }
+
+    @Override
+    public void drive(CompletableFuture<?> until) {
+        events.drive(until);
+    }
+
+    /** Returns when any of them is done. */
+    void await(CompletableFuture<?>... futures) {
+        CompletableFuture<?> first = CompletableFuture.anyOf(futures);
+        drive(first);
+        first.join();
     }
 
     /** As {@link #after}, but the task and all that it holds are let go of once the connection or request has ended. */
@@ -129,15 +144,11 @@ final class LiveSession implements Timers, AutoCloseable {
         try {
             host.close();
         } finally {
-            finishEvents();
+            events.finish();
             log.unconfirmed(host.unconfirmedAtClose());
             if (showsCounters) {
                 log.counters(host.counters());
             }
         }
-    }
-
-    private void finishEvents() {
-        CompletableFuture.runAsync(events::shutdown, events).join();
     }
 }

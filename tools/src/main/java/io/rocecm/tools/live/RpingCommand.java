@@ -18,6 +18,7 @@ import io.rocecm.host.rping.RpingRun;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.options.LiveOptions;
+import io.rocecm.tools.options.SimOptions;
 import io.rocecm.tools.output.JsonLine;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -78,6 +79,12 @@ public final class RpingCommand implements Callable<Integer>, RpingRun.Observer 
     private Duration timeout = Duration.ofSeconds(30);
 
     @Option(
+            names = "--ack-timeout",
+            paramLabel = "DURATION",
+            description = "How long either queue pair waits for an ACK (default: 537ms).")
+    private @Nullable Duration ackTimeout;
+
+    @Option(
             names = "--any-length",
             description = "Allow sizes that are not multiples of 64. The model then takes them; v3 and v4 silicon is"
                     + " documented not to.")
@@ -85,6 +92,9 @@ public final class RpingCommand implements Callable<Integer>, RpingRun.Observer 
 
     @Mixin
     private LiveOptions live;
+
+    @Mixin
+    private SimOptions sim;
 
     private LiveSession session;
     private long number = 1;
@@ -95,10 +105,15 @@ public final class RpingCommand implements Callable<Integer>, RpingRun.Observer 
         live.anyLength = anyLength;
         ConnectionOptions.Builder options =
                 live.applyTo(ConnectionOptions.builder().maxReadsOut(1).maxReadsIn(1));
+        Optional.ofNullable(ackTimeout).ifPresent(options::ackTimeout);
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         RpingRun rping;
         boolean wentWell;
-        try (LiveSession opened = new LiveSession(live, rocecm, LiveSession.Callbacks.ON_OWN_THREAD)) {
+        try (LiveSession opened = new LiveSession(
+                live,
+                rocecm,
+                LiveSession.Callbacks.ON_OWN_THREAD,
+                live.simulation(sim, server ? address : from, rocecm))) {
             session = opened;
             rping = new RpingRun(role(), session, this);
             interrupted.thenRun(rping::stop);
@@ -114,6 +129,7 @@ public final class RpingCommand implements Callable<Integer>, RpingRun.Observer 
         require(server != client, "give either -s or -c");
         require(server || address != null, "a client needs the server's address: give -a");
         require(client || from == null, "-I is for a client; a server's address is -a");
+        require(client || ackTimeout == null, "--ack-timeout is for a client, whose request sets it for both ends");
         require(count >= 0, "-C is " + count + ", but must be 0 or more");
         require(!timeout.isZero(), "--timeout must be above 0");
         require(

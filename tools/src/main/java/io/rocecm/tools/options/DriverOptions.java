@@ -4,6 +4,7 @@ import io.rocecm.ernic.ErnicOptions;
 import io.rocecm.ernic.Generation;
 import io.rocecm.host.DmaRegion;
 import io.rocecm.host.ErnicSettings;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,13 @@ public final class DriverOptions {
 
     @Option(names = "--trace-regs", description = "Show each register write.")
     public boolean traceRegisters;
+
+    @Option(
+            names = "--save-regs",
+            paramLabel = "FILE",
+            description = "Save each register write, for a bench to replay.")
+    @Nullable
+    Path savedWrites;
 
     @Option(names = "--send-depth", paramLabel = "N", description = "Entries of each send ring (default: 128).")
     @Nullable
@@ -91,7 +99,8 @@ public final class DriverOptions {
                 drainTimeout,
                 globalBase == null ? null : globalBase.bytes(),
                 lastOpcode,
-                recoveryRetries);
+                recoveryRetries,
+                savedWrites);
     }
 
     ErnicOptions forEachConnection() {

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 /** The settings of {@code --via iwarp}. */
 final class IwarpOptions {
     private static final Set<String> ROCE_ONLY =
-            Set.of("--wire", "--qpns", "--mtu", "--guid", "--response-timeout", "--cm-retries");
+            Set.of("--wire", "--qpns", "--mtu", "--guid", "--response-timeout", "--ack-timeout", "--cm-retries");
 
     /** Some ready-to-receive messages. */
     record RtrKinds(List<Rtr> kinds) {

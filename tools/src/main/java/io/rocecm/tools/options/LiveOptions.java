@@ -7,10 +7,15 @@ import io.rocecm.host.DeviceChoice;
 import io.rocecm.host.EndpointSettings;
 import io.rocecm.host.QpnRange;
 import io.rocecm.host.RoceSettings;
+import io.rocecm.host.Simulation;
 import io.rocecm.host.TransportChoice;
+import io.rocecm.tools.cli.CommandContext;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Model.CommandSpec;
@@ -25,19 +30,19 @@ public final class LiveOptions {
 
     @Option(
             names = "--via",
-            paramLabel = "udp|raw:IFACE|qp1|iwarp",
+            paramLabel = "udp|raw:IFACE|sim:PATH|qp1|iwarp",
             description = "How CM messages travel (default: udp).")
     public TransportChoice via = TransportChoice.UDP;
 
     @Option(
             names = "--device",
             paramLabel = "DEVICE",
-            description = "Where queue pairs are programmed: model (the default), none, or PATH[@OFFSET].")
+            description = "Where queue pairs are programmed: model (the default), none, sim, or PATH[@OFFSET].")
     public DeviceChoice device = DeviceChoice.Builtin.MODEL;
 
     @Option(
             names = "--wire",
-            paramLabel = "udp|raw:IFACE",
+            paramLabel = "udp|raw:IFACE|sim:PATH",
             description = "What the model's port is plugged into (default: as --via, or udp).")
     private @Nullable TransportChoice wire;
 
@@ -86,6 +91,12 @@ public final class LiveOptions {
         return via.kind() == TransportChoice.Kind.QP1 ? Objects.requireNonNullElse(wire, TransportChoice.UDP) : via;
     }
 
+    /** As {@link SimOptions#start}. Call it before {@link #settings}. */
+    public Optional<Simulation> simulation(SimOptions sim, @Nullable InetAddress own, CommandContext context)
+            throws IOException {
+        return sim.start(wire(), route, own, context);
+    }
+
     /** Adds what the device is to be told about each connection. */
     public ConnectionOptions.Builder applyTo(ConnectionOptions.Builder connection) {
         return device == DeviceChoice.Builtin.NONE ? connection : connection.deviceOptions(driver.forEachConnection());
@@ -119,27 +130,27 @@ public final class LiveOptions {
         refuseAny(IwarpOptions.class, " needs --via iwarp");
         boolean viaQp1 = via.kind() == TransportChoice.Kind.QP1;
         boolean model = device == DeviceChoice.Builtin.MODEL;
-        boolean hardware = device instanceof DeviceChoice.Mapped;
-        boolean raw = wire().kind() == TransportChoice.Kind.RAW;
+        boolean simulated = device == DeviceChoice.Builtin.SIM;
+        boolean hardware = simulated || device instanceof DeviceChoice.Mapped;
+        boolean raw = wire().isEthernet();
+        refuseIf(simulated && via.kind() != TransportChoice.Kind.SIM, "--device sim needs --via sim:PATH");
         refuseIf(viaQp1 && !model && !hardware, "--via qp1 needs a device, so it cannot go with --device none");
         refuseIf(viaQp1 && hardware && driver.dma == null, "--via qp1 needs memory for QP1's rings; give --dma");
         refuseIf(model && driver.dma != null, "--dma needs --device PATH; the model brings its own memory");
         if (wire != null) {
             refuseIf(
-                    wire.kind() != TransportChoice.Kind.UDP && wire.kind() != TransportChoice.Kind.RAW,
-                    "--wire is udp or raw:IFACE, not " + wire);
+                    wire.kind() != TransportChoice.Kind.UDP && !wire.isEthernet(),
+                    "--wire is udp, raw:IFACE or sim:PATH, not " + wire);
             refuseIf(!model, "--wire plugs in the model, so it needs --device model");
             refuseIf(
                     !viaQp1 && !wire.equals(via),
                     "--wire " + wire + " differs from --via " + via + ", but the two share port 4791; use --via " + wire
                             + " or --via qp1");
         }
-        refuseIf(
-                route.vlanPriority != null && via.kind() != TransportChoice.Kind.RAW,
-                "--vlan-priority needs --via raw:IFACE");
+        refuseIf(route.vlanPriority != null && !via.isEthernet(), "--vlan-priority needs --via raw:IFACE or sim:PATH");
         refuseIf(
                 route.vlan != null && !raw && !(viaQp1 && hardware),
-                "--vlan needs raw:IFACE or a real device's QP1; over UDP, use the address of a VLAN interface");
+                "--vlan needs raw:IFACE, sim:PATH or a real device's QP1; over UDP, use the address of a VLAN interface");
         refuseIf(route.networkInterface != null && raw, "--interface cannot go with " + wire() + ", which names one");
         refuseIf(
                 (model || hardware)

@@ -55,6 +55,7 @@ public final class Values {
         register(parser, int.class, Values::smallNumber);
         register(parser, Integer.class, Values::smallNumber);
         register(parser, long.class, Values::number);
+        register(parser, Long.class, Values::number);
         register(parser, PrivateData.class, Values::hex);
         register(parser, QpnRange.class, Values::qpns);
         register(parser, Guid.class, Values::guid);
@@ -150,11 +151,12 @@ public final class Values {
         String name = parts.length == 2 ? parts[1].strip() : "";
         for (TransportChoice.Kind kind : TransportChoice.Kind.values()) {
             if (kind.name().equalsIgnoreCase(parts[0].strip())
-                    && name.isEmpty() != (kind == TransportChoice.Kind.RAW)) {
+                    && name.isEmpty() != (kind == TransportChoice.Kind.RAW || kind == TransportChoice.Kind.SIM)) {
                 return new TransportChoice(kind, name);
             }
         }
-        throw new IllegalArgumentException("'" + text + "' is not udp, raw:IFACE (as in raw:eth0), qp1 or iwarp");
+        throw new IllegalArgumentException(
+                "'" + text + "' is not udp, raw:IFACE (as in raw:eth0), sim:PATH, qp1 or iwarp");
     }
 
     static QpnRange qpns(String text) {

@@ -3,8 +3,10 @@ package io.rocecm.tools.testkit;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.Recording;
+import io.rocecm.host.Simulation;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.testkit.conform.Conformance;
+import io.rocecm.testkit.conform.PeerReset;
 import io.rocecm.testkit.conform.Result;
 import io.rocecm.testkit.conform.RunAbortedException;
 import io.rocecm.testkit.conform.Scenario;
@@ -13,6 +15,7 @@ import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.cli.Usage;
 import io.rocecm.tools.options.RouteOptions;
+import io.rocecm.tools.options.SimOptions;
 import io.rocecm.tools.output.JsonLine;
 import io.rocecm.tools.output.OutputFiles;
 import io.rocecm.transport.Transport;
@@ -32,6 +35,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -87,8 +91,14 @@ public final class ConformCommand implements Callable<Integer> {
             description = "The peer has only this many: skip the scenarios that need more.")
     private @Nullable Integer queuePairs;
 
-    @Option(names = "--via", paramLabel = "udp|raw:IFACE", description = "How CM messages travel (default: udp).")
+    @Option(
+            names = "--via",
+            paramLabel = "udp|raw:IFACE|sim:PATH",
+            description = "How CM messages travel (default: udp).")
     private TransportChoice via = TransportChoice.UDP;
+
+    @Mixin
+    private SimOptions sim;
 
     @Option(names = "--pcap", paramLabel = "FILE", description = "Record every frame.")
     private @Nullable Path pcap;
@@ -147,21 +157,25 @@ public final class ConformCommand implements Callable<Integer> {
     }
 
     private void check() {
-        boolean raw = via.kind() == TransportChoice.Kind.RAW;
+        boolean raw = via.isEthernet();
         Usage.refuseIf(arguments.isEmpty(), "give the ADDR:PORT to test, or --list (see 'rocecm conform --help')");
         Usage.refuseIf(
-                !raw && via.kind() != TransportChoice.Kind.UDP, "conform runs --via udp or raw:IFACE, not " + via);
+                !raw && via.kind() != TransportChoice.Kind.UDP,
+                "conform runs --via udp, raw:IFACE or sim:PATH, not " + via);
         Usage.refuseIf(listen && from != null, "--from cannot go with --listen, where ADDR is our address");
         Usage.refuseIf(reset != null && reset.isBlank(), "--reset needs a command");
         Usage.refuseIf(!listen && clientWait != null, "--client-wait needs --listen");
         Usage.refuseIf(
                 !raw && (route.vlan != null || route.vlanPriority != null),
-                "--vlan and --vlan-priority need --via raw:IFACE");
+                "--vlan and --vlan-priority need --via raw:IFACE or sim:PATH");
     }
 
     private Conformance open(ServiceAddress address, Recording recording) throws IOException {
-        Transport wire = via.open(route.settings());
-        Conformance.Builder tester = Conformance.builder(recording.tap(wire, InstantSource.system()));
+        Simulation bench =
+                sim.start(via, route, listen ? address.host() : from, rocecm).orElse(null);
+        Transport wire = bench == null ? via.open(route.settings()) : bench.open(via, route.settings());
+        Conformance.Builder tester =
+                Conformance.builder(recording.tap(wire, bench == null ? InstantSource.system() : bench.clock()));
         try {
             Optional.ofNullable(from).ifPresent(tester::from);
             Optional.ofNullable(peerData).ifPresent(tester::peerData);
@@ -172,8 +186,15 @@ public final class ConformCommand implements Callable<Integer> {
             wire.close();
             throw e;
         }
-        if (reset != null) {
-            tester.reset(new ResetCommand(reset, rocecm.interrupt.watch()));
+        PeerReset command = reset == null ? () -> {} : new ResetCommand(reset, rocecm.interrupt.watch());
+        if (bench != null) {
+            bench.random().ifPresent(tester::random);
+            tester.reset(() -> {
+                bench.reset();
+                command.reset();
+            });
+        } else if (reset != null) {
+            tester.reset(command);
         }
         tester.data(data).stopWhen(rocecm.interrupt.watch());
         return listen ? tester.testClient(address) : tester.testListener(address);
