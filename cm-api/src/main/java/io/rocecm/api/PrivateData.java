@@ -2,6 +2,9 @@ package io.rocecm.api;
 
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +13,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PrivateData {
     public static final PrivateData EMPTY = new PrivateData(new byte[0], 0);
+
+    private static final byte[] ZEROS = new byte[256];
+    /** By size. Most peers send nothing, and their connections share these. */
+    private static final List<PrivateData> ALL_ZERO = IntStream.rangeClosed(0, ZEROS.length)
+            .mapToObj(size -> new PrivateData(EMPTY.significant, size))
+            .toList();
 
     // RoCE fills private data with zeros. Leaving those out keeps an idle connection small.
     private final byte[] significant;
@@ -22,11 +31,19 @@ public final class PrivateData {
 
     /** A copy of the bytes. */
     public static PrivateData of(byte[] bytes) {
-        int end = bytes.length;
-        while (end > 0 && bytes[end - 1] == 0) {
+        return of(bytes, 0, bytes.length);
+    }
+
+    /** A copy of part of an array. */
+    public static PrivateData of(byte[] bytes, int offset, int length) {
+        int end = Objects.checkFromIndexSize(offset, length, bytes.length) + length;
+        if (length < ALL_ZERO.size() && Arrays.equals(bytes, offset, end, ZEROS, 0, length)) {
+            return ALL_ZERO.get(length);
+        }
+        while (end > offset && bytes[end - 1] == 0) {
             end--;
         }
-        return new PrivateData(end == 0 ? EMPTY.significant : Arrays.copyOf(bytes, end), bytes.length);
+        return new PrivateData(Arrays.copyOfRange(bytes, offset, end), length);
     }
 
     /** Reads pairs of hex digits in either case; anything else is an {@link IllegalArgumentException}. */

@@ -17,10 +17,10 @@ final class Admission {
     private Admission() {}
 
     static Optional<Refusal> check(Req req, RequestData data, Received message, Mtu ours) {
-        return checkTransport(req)
-                .or(() -> checkPaths(req, message))
-                .or(() -> checkMtu(req, ours))
-                .or(() -> checkIpCmHeader(data.header(), message));
+        Optional<Refusal> refusal = checkTransport(req);
+        refusal = refusal.isPresent() ? refusal : checkPaths(req, message);
+        refusal = refusal.isPresent() ? refusal : checkMtu(req, ours);
+        return refusal.isPresent() ? refusal : checkIpCmHeader(data.header(), message);
     }
 
     private static Optional<Refusal> checkTransport(Req req) {

@@ -5,6 +5,7 @@ import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.codec.cm.CmMessage;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.RejectReason;
@@ -23,6 +24,7 @@ final class ClientSide {
 
     private final Actions act;
     private final Teardown teardown;
+    private final byte[] scratch = new byte[CmMessage.SIZE];
 
     ClientSide(Actions act, Teardown teardown) {
         this.act = act;
@@ -154,7 +156,7 @@ final class ClientSide {
         int maxReads = act.settings.maxReads();
         act.tables.addPeerCommId(id, rep.localCaGuid(), rep.localCommId());
         act.tables.addPeerQpn(id, rep.localQpn());
-        id.handshake().fromPeer = PrivateData.of(rep.privateData());
+        id.handshake().fromPeer = privateDataOf(rep);
         id.queuePair = Negotiation.clientQueuePair(id, rep, maxReads);
         id.timewaitNanos = act.timing.timewait(id.queuePair.ackTimeoutExponent());
         act.enter(id, State.REP_RCVD, act.timing.untilMra(id.handshake().responseTimeout));
@@ -164,6 +166,12 @@ final class ClientSide {
         } else {
             act.prepareQueuePair(id);
         }
+    }
+
+    /** Most of a REP is private data, and most of that is zeros, which are not worth an array of their own. */
+    private PrivateData privateDataOf(Rep rep) {
+        rep.copyTo(scratch, 0);
+        return PrivateData.of(scratch, Rep.PRIVATE_DATA.offset(), Rep.PRIVATE_DATA.length());
     }
 
     void onQueuePairReady(CmId id) {

@@ -1,5 +1,6 @@
 package io.rocecm.fsm;
 
+import io.rocecm.api.internal.Checks;
 import io.rocecm.codec.Decoded;
 import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.frame.Bth;
@@ -7,14 +8,11 @@ import io.rocecm.codec.frame.Deth;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.internal.MadBuffer;
 import io.rocecm.codec.internal.Psn;
-import java.net.InetAddress;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Takes MADs out of frames and puts them into frames, so that the state machine sees none. For one thread. */
 public final class Framing {
     private static final int UD_SEND_ONLY = 0x64;
-    private static final byte[] BROADCAST = {-1, -1, -1, -1};
 
     private final Counters counters;
     private final int sourcePort;
@@ -36,7 +34,7 @@ public final class Framing {
     public @Nullable Received unwrap(Frame frame) {
         DropReason fault = check(frame);
         if (fault == null && frame.mad() instanceof Decoded.Ok<Mad> mad) {
-            return new Received(frame.ip().source(), frame.ip().destination(), mad.value());
+            return new Received(frame.source(), frame.destination(), mad.value());
         }
         counters.dropped(fault == null ? DropReason.BAD_MAD_LENGTH : fault);
         return null;
@@ -48,7 +46,7 @@ public final class Framing {
         if (!frame.hasValidIcrc()) {
             return DropReason.BAD_ICRC;
         }
-        if (!isUnicast(frame.ip().source())) {
+        if (!Checks.isOneHost(frame.source())) {
             return DropReason.BAD_SOURCE;
         }
         if (bth.version() != 0) {
@@ -64,11 +62,5 @@ public final class Framing {
             return DropReason.BAD_PARTITION_KEY;
         }
         return frame.deth().orElseThrow().queueKey() == Deth.CM_QUEUE_KEY ? null : DropReason.BAD_QUEUE_KEY;
-    }
-
-    private static boolean isUnicast(InetAddress address) {
-        return !address.isAnyLocalAddress()
-                && !address.isMulticastAddress()
-                && !Arrays.equals(address.getAddress(), BROADCAST);
     }
 }

@@ -2,18 +2,17 @@ package io.rocecm.fsm;
 
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hash table of entries that carry their own keys, so that it allocates nothing for each. The caller brings the hash, and
- * says which entry it means.
+ * A hash table of entries that carry their own keys, so that it allocates nothing for each. The caller brings the hash, never 0, and
+ * compares the keys.
  */
 final class Index<T extends Entry> {
     private static final int SMALLEST = 16;
 
-    /** Beside the entries, so that a search reads no entry but the one it finds. */
+    /** Zero marks a gap, so a search reads only these until it finds its entry. */
     private int[] hashes = new int[SMALLEST];
 
     private @Nullable Entry[] entries = new Entry[SMALLEST];
@@ -23,10 +22,21 @@ final class Index<T extends Entry> {
         return size;
     }
 
+    /** The first entry with this hash. */
     @Nullable
-    T find(int hash, Predicate<T> isWanted) {
-        for (int slot = wrap(hash); entries[slot] != null; slot = wrap(slot + 1)) {
-            if (hashes[slot] == hash && isWanted.test(at(slot))) {
+    T first(int hash) {
+        return search(hash, wrap(hash));
+    }
+
+    /** The next one, since different keys may share a hash. */
+    @Nullable
+    T after(int hash, T entry) {
+        return search(hash, wrap(slotOf(hash, entry) + 1));
+    }
+
+    private @Nullable T search(int hash, int from) {
+        for (int slot = from; hashes[slot] != 0; slot = wrap(slot + 1)) {
+            if (hashes[slot] == hash) {
                 return at(slot);
             }
         }
@@ -43,7 +53,7 @@ final class Index<T extends Entry> {
     /** Does nothing if the old one is not there. */
     void replace(int hash, T old, T successor) {
         int slot = slotOf(hash, old);
-        if (entries[slot] != null) {
+        if (hashes[slot] != 0) {
             entries[slot] = successor;
         }
     }
@@ -51,11 +61,11 @@ final class Index<T extends Entry> {
     /** Does nothing if it is not there. */
     void remove(int hash, T entry) {
         int gap = slotOf(hash, entry);
-        if (entries[gap] == null) {
+        if (hashes[gap] == 0) {
             return;
         }
         // A search stops at a gap, so each later entry that would be cut off from its own slot moves up.
-        for (int slot = wrap(gap + 1); entries[slot] != null; slot = wrap(slot + 1)) {
+        for (int slot = wrap(gap + 1); hashes[slot] != 0; slot = wrap(slot + 1)) {
             if (wrap(slot - hashes[slot]) >= wrap(slot - gap)) {
                 entries[gap] = entries[slot];
                 hashes[gap] = hashes[slot];
@@ -63,6 +73,7 @@ final class Index<T extends Entry> {
             }
         }
         entries[gap] = null;
+        hashes[gap] = 0;
         if (--size < entries.length / 16 && entries.length > SMALLEST) {
             resize(entries.length / 2);
         }
@@ -76,16 +87,19 @@ final class Index<T extends Entry> {
     }
 
     /** Where the entry is, or else the gap at which the search ends. */
-    private int slotOf(int hash, @Nullable Entry entry) {
+    private int slotOf(int hash, Entry entry) {
         int slot = wrap(hash);
-        while (entries[slot] != null && entries[slot] != entry) {
+        while (hashes[slot] != 0 && (hashes[slot] != hash || entries[slot] != entry)) {
             slot = wrap(slot + 1);
         }
         return slot;
     }
 
     private void place(int hash, Entry entry) {
-        int slot = slotOf(hash, null);
+        int slot = wrap(hash);
+        while (hashes[slot] != 0) {
+            slot = wrap(slot + 1);
+        }
         hashes[slot] = hash;
         entries[slot] = entry;
     }

@@ -9,7 +9,6 @@ import io.rocecm.codec.cm.ServiceId;
 import io.rocecm.codec.internal.MadBuffer;
 import java.net.Inet6Address;
 import java.net.InetAddress;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +29,7 @@ public record RequestData(@Nullable Decoded<IpCmHeader> header, PrivateData forA
         int headerSize = headerSize(req.serviceId());
         return new RequestData(
                 headerSize == 0 ? null : IpCmHeader.decode(bytes),
-                PrivateData.of(Arrays.copyOfRange(bytes, headerSize, SIZE)));
+                PrivateData.of(bytes, headerSize, SIZE - headerSize));
     }
 
     static MadBuffer write(MadBuffer req, ServiceAddress client, ServiceAddress server, PrivateData data) {

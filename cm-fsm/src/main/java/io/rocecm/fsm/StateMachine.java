@@ -110,7 +110,9 @@ public final class StateMachine {
 
     /** Cancels or disconnects, as the state calls for. {@link Event.Ended} has this ending when that is done. */
     public void end(CmId id, Ending ending, long now) {
-        endEach(List.of(id), ending, now);
+        act.now = now;
+        end(id, ending);
+        finishStep();
     }
 
     public void queuePairReady(CmId id, long now) {
@@ -177,11 +179,13 @@ public final class StateMachine {
 
     private void endEach(List<CmId> ids, Ending ending, long now) {
         act.now = now;
-        for (CmId id : ids) {
-            act.note(id, Step.END);
-            interruptions.end(id, RejectReason.CONSUMER_REJECT, ending);
-        }
+        ids.forEach(id -> end(id, ending));
         finishStep();
+    }
+
+    private void end(CmId id, Ending ending) {
+        act.note(id, Step.END);
+        interruptions.end(id, RejectReason.CONSUMER_REJECT, ending);
     }
 
     /** A step that the listener takes adds its events behind those that are still to come. */

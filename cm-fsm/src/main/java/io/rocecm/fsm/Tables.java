@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * leaves the address out, so there any host that knows a GUID can knock over that peer's connections.
  */
 final class Tables {
+    private static final int NOT_ZERO = Integer.MIN_VALUE;
+
     private final Index<Entry> byLocalCommId = new Index<>();
     private final Index<Entry> byPeerCommId = new Index<>();
     private final Index<CmId> byPeerQpn = new Index<>();
@@ -70,18 +72,27 @@ final class Tables {
 
     @Nullable
     Entry byLocalCommId(int commId) {
-        return byLocalCommId.find(localHash(commId), entry -> entry.localCommId == commId);
+        return byLocalCommId.first(localHash(commId));
     }
 
     @Nullable
     Entry byPeerCommId(InetAddress peer, long guid, int commId) {
-        return byPeerCommId.find(
-                peerHash(peer, guid, commId), entry -> entry.remoteCommId == commId && isOf(entry, peer, guid));
+        int hash = peerHash(peer, guid, commId);
+        Entry entry = byPeerCommId.first(hash);
+        while (entry != null && !(entry.remoteCommId == commId && isOf(entry, peer, guid))) {
+            entry = byPeerCommId.after(hash, entry);
+        }
+        return entry;
     }
 
     @Nullable
     CmId byPeerQpn(InetAddress peer, long guid, int qpn) {
-        return byPeerQpn.find(peerHash(peer, guid, qpn), id -> id.peerQpn == qpn && isOf(id, peer, guid));
+        int hash = peerHash(peer, guid, qpn);
+        CmId id = byPeerQpn.first(hash);
+        while (id != null && !(id.peerQpn == qpn && isOf(id, peer, guid))) {
+            id = byPeerQpn.after(hash, id);
+        }
+        return id;
     }
 
     /** A copy, in an order that depends only on the comm ids. */
@@ -105,8 +116,10 @@ final class Tables {
         return entry.peerGuid == guid && entry.peerHost().equals(peer);
     }
 
+    /** Both steps can be undone, so no two comm ids share a hash. */
     private static int localHash(int commId) {
-        return (int) mix(commId);
+        int spread = commId * 0x9E37_79B9;
+        return spread ^ (spread >>> 16);
     }
 
     private int peerHash(Entry entry, int number) {
@@ -116,11 +129,11 @@ final class Tables {
     private int peerHash(InetAddress peer, long guid, int number) {
         long hash = mix(mix(secret ^ guid) ^ number);
         if (peer instanceof Inet4Address) {
-            return (int) mix(hash ^ peer.hashCode());
+            return (int) mix(hash ^ peer.hashCode()) | NOT_ZERO;
         }
         // An IPv6 address's own hash code is only the sum of its words.
         Gid address = Gid.of(peer);
-        return (int) mix(mix(hash ^ address.high()) ^ address.low());
+        return (int) mix(mix(hash ^ address.high()) ^ address.low()) | NOT_ZERO;
     }
 
     /** Lets every bit of the value reach every bit of the result. */

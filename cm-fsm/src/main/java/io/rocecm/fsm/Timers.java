@@ -1,11 +1,7 @@
 package io.rocecm.fsm;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.TreeSet;
+import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,37 +11,55 @@ import org.jspecify.annotations.Nullable;
  * <p>Equal deadlines fire in the order they were set, so a run can be repeated exactly.
  */
 final class Timers {
-    /** The running timers of one length, linked through their connections. */
+    private static final int RECENT_BITS = 6;
+
+    /** Running timers of one length, linked through their connections. */
     static final class Queue {
         private final long nanos;
+        private final long serial;
         private @Nullable Entry first;
         private @Nullable Entry last;
+        private boolean scheduled;
+        /** Its place in the schedule. Stopping a timer leaves this too early, which is put right when it comes to the front. */
+        private long due;
 
-        private Queue(long nanos) {
+        private Queue(long nanos, long serial) {
             this.nanos = nanos;
-        }
-
-        private Entry first() {
-            return Objects.requireNonNull(first);
+            this.serial = serial;
         }
     }
 
-    private final Map<Long, Queue> byLength = new HashMap<>();
-    private final NavigableSet<Queue> byDeadline = new TreeSet<>(Timers::earlierFirst);
+    /** By a hash of the length. A queue that loses its slot takes no more timers, and runs empty. */
+    private final @Nullable Queue[] recent = new Queue[1 << RECENT_BITS];
+
+    private final PriorityQueue<Queue> schedule = new PriorityQueue<>(Timers::earlierFirst);
+    private long lastSerial;
 
     void start(Entry id, long now, long nanos) {
         stop(id);
-        Queue queue = byLength.computeIfAbsent(nanos, Queue::new);
+        Queue queue = queueFor(nanos);
         id.deadline = now + nanos;
         id.timerQueue = queue;
         id.earlierTimer = queue.last;
         if (queue.last == null) {
             queue.first = id;
-            byDeadline.add(queue);
         } else {
             queue.last.laterTimer = id;
         }
         queue.last = id;
+        if (!queue.scheduled) {
+            schedule(queue);
+        }
+    }
+
+    private Queue queueFor(long nanos) {
+        int slot = (int) ((nanos * 0x9E37_79B9_7F4A_7C15L) >>> (Long.SIZE - RECENT_BITS));
+        Queue queue = recent[slot];
+        if (queue == null || queue.nanos != nanos) {
+            queue = new Queue(nanos, ++lastSerial);
+            recent[slot] = queue;
+        }
+        return queue;
     }
 
     void stop(Entry id) {
@@ -54,7 +68,7 @@ final class Timers {
             return;
         }
         if (id.earlierTimer == null) {
-            setFirst(queue, id.laterTimer);
+            queue.first = id.laterTimer;
         } else {
             id.earlierTimer.laterTimer = id.laterTimer;
         }
@@ -68,38 +82,45 @@ final class Timers {
         id.laterTimer = null;
     }
 
-    private void setFirst(Queue queue, @Nullable Entry first) {
-        byDeadline.remove(queue);
-        queue.first = first;
-        if (first == null) {
-            byLength.remove(queue.nanos);
-        } else {
-            byDeadline.add(queue);
-        }
-    }
-
     OptionalLong nextDeadline() {
-        return byDeadline.isEmpty() ? OptionalLong.empty() : OptionalLong.of(earliest().deadline);
+        Entry earliest = earliest();
+        return earliest == null ? OptionalLong.empty() : OptionalLong.of(earliest.deadline);
     }
 
     /** Stops and returns a timer that is due. */
     @Nullable
     Entry takeDue(long now) {
-        if (byDeadline.isEmpty() || earliest().deadline - now > 0) {
+        Entry earliest = earliest();
+        if (earliest == null || earliest.deadline - now > 0) {
             return null;
         }
-        Entry due = earliest();
-        stop(due);
-        return due;
+        stop(earliest);
+        return earliest;
     }
 
-    private Entry earliest() {
-        return byDeadline.first().first();
+    private @Nullable Entry earliest() {
+        for (Queue front = schedule.peek(); front != null; front = schedule.peek()) {
+            if (front.first != null && front.first.deadline == front.due) {
+                return front.first;
+            }
+            schedule(schedule.remove());
+        }
+        return null;
+    }
+
+    private void schedule(Queue queue) {
+        queue.scheduled = queue.first != null;
+        if (queue.first != null) {
+            queue.due = queue.first.deadline;
+            schedule.add(queue);
+        }
     }
 
     /** Clock readings may wrap, so only their difference counts. Of equal deadlines, the longer was set first. */
     private static int earlierFirst(Queue a, Queue b) {
-        long later = a.first().deadline - b.first().deadline;
-        return later == 0 ? Long.compare(b.nanos, a.nanos) : Long.signum(later);
+        if (a.due != b.due) {
+            return Long.signum(a.due - b.due);
+        }
+        return a.nanos == b.nanos ? Long.compare(a.serial, b.serial) : Long.compare(b.nanos, a.nanos);
     }
 }

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -19,7 +21,7 @@ class IndexTest {
         for (int step = 0; step < 1200; step++) {
             CmId fresh = Rig.looseId();
             // Just below zero, so that runs wrap round the table's end.
-            fresh.localCommId = -random.nextInt(hashes);
+            fresh.localCommId = -1 - random.nextInt(hashes);
             if (model.isEmpty() || random.nextInt(10) < (step < 400 ? 8 : 3)) {
                 index.replace(fresh.localCommId, fresh, Rig.looseId());
                 index.remove(fresh.localCommId, fresh);
@@ -28,13 +30,17 @@ class IndexTest {
             } else {
                 CmId old = model.remove(random.nextInt(model.size()));
                 index.replace(old.localCommId, old, fresh);
-                assertThat(index.find(old.localCommId, old::equals)).isNull();
+                assertThat(holds(index, old)).isFalse();
                 index.remove(old.localCommId, fresh);
             }
             assertThat(index.size()).isEqualTo(model.size());
-            assertThat(model.stream().allMatch(id -> index.find(id.localCommId, id::equals) == id))
-                    .isTrue();
+            assertThat(model.stream().allMatch(id -> holds(index, id))).isTrue();
             assertThat(Set.copyOf(index.all()).equals(Set.copyOf(model))).isTrue();
         }
+    }
+
+    private static boolean holds(Index<CmId> index, CmId id) {
+        return Stream.iterate(index.first(id.localCommId), Objects::nonNull, last -> index.after(id.localCommId, last))
+                .anyMatch(id::equals);
     }
 }

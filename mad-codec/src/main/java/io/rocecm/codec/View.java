@@ -1,8 +1,12 @@
 package io.rocecm.codec;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * codec's own packages, and are not for subclasses elsewhere.
  */
 public abstract class View {
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
     private final Layout layout;
     private final byte[] bytes;
     private final int offset;
@@ -111,6 +117,16 @@ public abstract class View {
 
     protected final int getInt(Field field) {
         return (int) get(field);
+    }
+
+    /** Eight bytes of a longer field, after its first {@code skipped}. */
+    protected final long getLong(Field field, int skipped) {
+        return (long) LONGS.get(bytes, offset + field.offset() + skipped);
+    }
+
+    /** A header that lies in one of the fields. It shares these bytes. */
+    protected final <T extends View> T getPart(Field field, BiFunction<byte[], Integer, T> view) {
+        return view.apply(bytes, offset + field.offset());
     }
 
     protected final boolean isSet(Field field) {

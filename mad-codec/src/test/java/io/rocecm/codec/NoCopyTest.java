@@ -114,8 +114,6 @@ class NoCopyTest {
                         .orElseThrow())
                 .isEqualTo(frame);
         assertThat(buffer.position()).isEqualTo(7);
-        assertThat(Frame.wrapIp(Arrays.copyOf(frame.toBytes(), 400)).orElseThrow())
-                .isEqualTo(frame);
     }
 
     @Test

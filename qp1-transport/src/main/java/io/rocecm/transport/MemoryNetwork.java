@@ -13,11 +13,14 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -34,7 +37,9 @@ public final class MemoryNetwork {
 
     private final Loop loop;
     private final Map<InetAddress, Port> bound = new HashMap<>();
-    private volatile Consumer<Frame> wire = this::deliver;
+    private final Queue<Frame> onTheWire = new ArrayDeque<>();
+    private final Runnable arrival = this::arrive;
+    private volatile Consumer<Frame> wire = this::carry;
 
     public MemoryNetwork(Loop loop) {
         this.loop = loop;
@@ -65,12 +70,28 @@ public final class MemoryNetwork {
 
     /** Brings a frame to the host that has bound its destination address, if there is one. */
     public void deliver(Frame frame) {
-        loop.execute(() -> {
-            Port port = bound.get(frame.ip().destination());
-            if (port != null) {
-                port.receiver.received(frame);
-            }
-        });
+        loop.execute(() -> receive(frame));
+    }
+
+    /** As on a socket, the frames of one turn of the loop arrive together. */
+    private void carry(Frame frame) {
+        if (onTheWire.isEmpty()) {
+            loop.execute(arrival);
+        }
+        onTheWire.add(frame);
+    }
+
+    private void arrive() {
+        List<Frame> frames = List.copyOf(onTheWire);
+        onTheWire.clear();
+        frames.forEach(this::receive);
+    }
+
+    private void receive(Frame frame) {
+        Port port = bound.get(frame.destination());
+        if (port != null) {
+            port.receiver.received(frame);
+        }
     }
 
     /** {@code 02:00} and then the last four bytes of the address. */
@@ -80,7 +101,23 @@ public final class MemoryNetwork {
         return new MacAddress(LOCAL_MAC_PREFIX | Integer.toUnsignedLong(tail));
     }
 
-    private record OnLink(List<Link> own) implements Router {
+    /** What was last worked out for an address, since a host mostly talks to the same peer again. */
+    private record Last<T>(@Nullable InetAddress from, InetAddress peer, T value) {
+        boolean isFor(@Nullable InetAddress source, InetAddress destination) {
+            return peer.equals(destination) && Objects.equals(from, source);
+        }
+    }
+
+    private record Macs(Mac source, Mac destination) {}
+
+    private static final class OnLink implements Router {
+        private final List<Link> own;
+        private volatile @Nullable Last<CompletionStage<Route>> last;
+
+        OnLink(List<Link> own) {
+            this.own = own;
+        }
+
         @Override
         public List<Link> links(InetAddress local) throws IOException {
             return Addresses.matching(local, own);
@@ -88,6 +125,15 @@ public final class MemoryNetwork {
 
         @Override
         public CompletionStage<Route> route(@Nullable InetAddress from, InetAddress peer, Scheduler loop) {
+            Last<CompletionStage<Route>> known = last;
+            if (known == null || !known.isFor(from, peer)) {
+                known = new Last<>(from, peer, find(from, peer));
+                last = known;
+            }
+            return known.value();
+        }
+
+        private CompletionStage<Route> find(@Nullable InetAddress from, InetAddress peer) {
             for (Link link : own) {
                 if (from == null ? Addresses.sameFamily(link.address(), peer) : from.equals(link.address())) {
                     return CompletableFuture.completedStage(
@@ -105,6 +151,7 @@ public final class MemoryNetwork {
     private final class Port implements Transport {
         private final Router router;
         private Receiver receiver = frame -> {};
+        private @Nullable Last<Macs> last;
         private boolean closed;
 
         Port(Router router) {
@@ -144,10 +191,7 @@ public final class MemoryNetwork {
                 receiver.sendFailed();
                 return;
             }
-            Frame whole = frame.ethernet().isPresent()
-                    ? frame
-                    : frame.withEthernet(
-                            mac(frame.ip().source()), mac(frame.ip().destination()));
+            Frame whole = frame.ethernet().isPresent() ? frame : withEthernet(frame);
             receiver.sent(whole);
             wire.accept(whole);
         }
@@ -158,6 +202,15 @@ public final class MemoryNetwork {
                 closed = true;
                 bound.values().removeIf(this::equals);
             });
+        }
+
+        private Frame withEthernet(Frame frame) {
+            InetAddress from = frame.source();
+            InetAddress peer = frame.destination();
+            if (last == null || !last.isFor(from, peer)) {
+                last = new Last<>(from, peer, new Macs(mac(from), mac(peer)));
+            }
+            return frame.withEthernet(last.value().source(), last.value().destination());
         }
 
         private static Mac mac(InetAddress address) {

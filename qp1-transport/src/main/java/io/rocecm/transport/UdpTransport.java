@@ -217,7 +217,7 @@ public final class UdpTransport implements Transport {
 
     @Override
     public void send(Frame frame) {
-        UdpSocket socket = sockets.get(frame.ip().source());
+        UdpSocket socket = sockets.get(frame.source());
         if (socket == null) {
             receiver.sendFailed();
         } else {

@@ -37,7 +37,6 @@ public final class Attempt implements QueuePairPort.Events {
 
     final long number;
     final Steering steering;
-    final CompletableFuture<Connection> outcome = new CompletableFuture<>();
 
     /** The links of {@link Attempts}. */
     @Nullable
@@ -46,8 +45,14 @@ public final class Attempt implements QueuePairPort.Events {
     @Nullable
     Attempt later;
 
-    private final CompletableFuture<Ending> ended = new CompletableFuture<>();
     private final EndpointCore core;
+    /** Let go once it is complete, to keep idle connections small. */
+    private volatile @Nullable Outcome outcome = new Outcome();
+    /** Made when somebody asks for it. Guarded by this, as is the next. */
+    private @Nullable CompletableFuture<Ending> ended;
+
+    private @Nullable Ending announced;
+
     private @Nullable QueuePairLease lease;
     private Scheduler.@Nullable Timer timeLimit;
     private volatile @Nullable Connection connection;
@@ -56,17 +61,39 @@ public final class Attempt implements QueuePairPort.Events {
     private boolean over;
 
     /** From any thread. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Only the callback matters.
     public Attempt(EndpointCore core, Steering steering) {
         this.core = core;
         this.steering = steering;
         number = core.nextNumber();
-        // The application withdraws by failing the future itself, with cancel or orTimeout.
-        outcome.whenComplete((result, failure) -> {
-            if (result == null && !(failure instanceof ConnectionException)) {
+    }
+
+    /** The application withdraws by completing this itself, as cancel and orTimeout do. */
+    private final class Outcome extends CompletableFuture<Connection> {
+        @Override
+        public boolean cancel(boolean mayInterrupt) {
+            return withdrawIf(super.cancel(mayInterrupt));
+        }
+
+        @Override
+        public boolean completeExceptionally(Throwable failure) {
+            return withdrawIf(super.completeExceptionally(failure));
+        }
+
+        @Override
+        public boolean complete(@Nullable Connection substitute) {
+            return substitute == null ? withdrawIf(super.complete(null)) : super.complete(substitute);
+        }
+
+        void fail(Ending why) {
+            super.completeExceptionally(new ConnectionException(why));
+        }
+
+        private boolean withdrawIf(boolean completed) {
+            if (completed) {
                 core.scheduler.execute(() -> steering.end(CANCELLED));
             }
-        });
+            return completed;
+        }
     }
 
     /** From any thread. */
@@ -75,8 +102,24 @@ public final class Attempt implements QueuePairPort.Events {
     }
 
     /** From any thread. */
-    public CompletableFuture<Ending> ended() {
+    public synchronized CompletableFuture<Ending> ended() {
+        if (announced != null) {
+            return CompletableFuture.completedFuture(announced);
+        }
+        if (ended == null) {
+            ended = new CompletableFuture<>();
+        }
         return ended.copy();
+    }
+
+    /** From any thread, but only before the attempt is started or accepted. */
+    CompletableFuture<Connection> outcome() {
+        return Objects.requireNonNull(outcome);
+    }
+
+    /** From any thread, for an attempt that will never be started. */
+    void refuse(Ending why) {
+        Objects.requireNonNull(outcome).fail(why);
     }
 
     /** From any thread: takes the application's one decision on a request, and carries it out on the loop. */
@@ -87,8 +130,9 @@ public final class Attempt implements QueuePairPort.Events {
             }
             decided = true;
         }
+        CompletableFuture<Connection> future = outcome();
         core.scheduler.execute(action);
-        return outcome;
+        return future;
     }
 
     /** From any thread. */
@@ -177,7 +221,9 @@ public final class Attempt implements QueuePairPort.Events {
     public void tellEstablished(Connection made) {
         cancelTimeLimit();
         connection = made;
-        callBack(() -> outcome.complete(made));
+        CompletableFuture<Connection> future = outcome();
+        outcome = null;
+        callBack(() -> future.complete(made));
     }
 
     /** Only the first call counts. */
@@ -209,12 +255,24 @@ public final class Attempt implements QueuePairPort.Events {
         }
     }
 
-    private void completeFutures(Ending ending) {
-        if (connection == null) {
-            callBack(() -> outcome.completeExceptionally(new ConnectionException(ending)));
+    private void completeFutures(Ending how) {
+        Outcome pending = outcome;
+        if (pending != null) {
+            callBack(() -> pending.fail(how));
         }
-        callBack(() -> ended.complete(ending));
+        callBack(() -> announce(how));
         core.forget(this);
+    }
+
+    private void announce(Ending how) {
+        CompletableFuture<Ending> asked;
+        synchronized (this) {
+            announced = how;
+            asked = ended;
+        }
+        if (asked != null) {
+            asked.complete(how);
+        }
     }
 
     @Override

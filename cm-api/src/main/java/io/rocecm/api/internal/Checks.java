@@ -6,15 +6,15 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.Arrays;
 
 /** Checks on callers' values. Each failure names the value and its range. */
 public final class Checks {
     /** Keeps every sum of nanoseconds far from overflow. */
     private static final Duration LONGEST = Duration.ofDays(365);
 
-    private static final byte[] BROADCAST = {-1, -1, -1, -1};
+    private static final InetAddress BROADCAST = broadcast();
 
     private Checks() {}
 
@@ -69,10 +69,12 @@ public final class Checks {
         }
     }
 
+    public static boolean isOneHost(InetAddress address) {
+        return !address.isAnyLocalAddress() && !address.isMulticastAddress() && !address.equals(BROADCAST);
+    }
+
     private static void oneHost(InetAddress address) {
-        if (address.isAnyLocalAddress()
-                || address.isMulticastAddress()
-                || Arrays.equals(address.getAddress(), BROADCAST)) {
+        if (!isOneHost(address)) {
             throw new IllegalArgumentException(AddressText.format(address) + " is not the address of one host");
         }
     }
@@ -83,5 +85,13 @@ public final class Checks {
                     "private data is " + data.size() + " bytes, but " + carrier + " carries at most " + capacity);
         }
         return data;
+    }
+
+    private static InetAddress broadcast() {
+        try {
+            return InetAddress.getByAddress(new byte[] {-1, -1, -1, -1});
+        } catch (UnknownHostException e) {
+            throw new AssertionError("four bytes are an address", e);
+        }
     }
 }

@@ -1,7 +1,6 @@
 package io.rocecm.api.internal;
 
 import io.rocecm.api.Connection;
-import io.rocecm.api.ConnectionException;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.QueuePairPort;
@@ -140,10 +139,11 @@ public final class EndpointCore {
 
     /** From any thread: starts a client's attempt on the loop, or fails it because the endpoint is closed. */
     public CompletableFuture<Connection> launch(Attempt attempt, Runnable start) {
+        CompletableFuture<Connection> outcome = attempt.outcome();
         if (!unlessClosed(() -> scheduler.execute(start))) {
-            attempt.outcome.completeExceptionally(new ConnectionException(CLOSED));
+            attempt.refuse(CLOSED);
         }
-        return attempt.outcome;
+        return outcome;
     }
 
     /** From any thread. */

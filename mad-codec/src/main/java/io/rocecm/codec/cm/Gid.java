@@ -1,6 +1,8 @@
 package io.rocecm.codec.cm;
 
 import io.netty.util.NetUtil;
+import io.rocecm.codec.internal.RecentAddresses;
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -21,13 +23,9 @@ public record Gid(long high, long low) {
 
     /** The GID of an address of either family. A scope is dropped. */
     public static Gid of(InetAddress address) {
-        byte[] bytes = address.getAddress();
-        return bytes.length == SIZE
-                ? of(bytes)
-                : new Gid(
-                        0,
-                        IPV4_MAPPED
-                                | Integer.toUnsignedLong(ByteBuffer.wrap(bytes).getInt()));
+        return address instanceof Inet4Address v4
+                ? new Gid(0, IPV4_MAPPED | Integer.toUnsignedLong(RecentAddresses.bitsOf(v4)))
+                : of(address.getAddress());
     }
 
     /** From 16 bytes in wire order. */

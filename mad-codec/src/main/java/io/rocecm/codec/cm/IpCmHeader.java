@@ -8,6 +8,7 @@ import io.rocecm.codec.Field;
 import io.rocecm.codec.Format;
 import io.rocecm.codec.Layout;
 import io.rocecm.codec.View;
+import io.rocecm.codec.internal.RecentAddresses;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -99,7 +100,7 @@ public final class IpCmHeader extends View {
     }
 
     private InetAddress address(Field field) {
-        return Gid.address(Arrays.copyOfRange(getBytes(field), ipVersion() == 4 ? IPV4_OFFSET : 0, Gid.SIZE));
+        return ipVersion() == 4 ? RecentAddresses.ipv4((int) getLong(field, Long.BYTES)) : Gid.address(getBytes(field));
     }
 
     private Decoded<IpCmHeader> checkVersions() {

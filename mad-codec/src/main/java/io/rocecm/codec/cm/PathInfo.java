@@ -49,11 +49,15 @@ public final class PathInfo extends View {
     }
 
     public Gid localGid() {
-        return Gid.of(getBytes(LOCAL_GID));
+        return gid(LOCAL_GID);
     }
 
     public Gid remoteGid() {
-        return Gid.of(getBytes(REMOTE_GID));
+        return gid(REMOTE_GID);
+    }
+
+    private Gid gid(Field field) {
+        return new Gid(getLong(field, 0), getLong(field, Long.BYTES));
     }
 
     public int flowLabel() {

@@ -163,7 +163,7 @@ public final class Req extends CmMessage {
     }
 
     public PathInfo primaryPath() {
-        return new PathInfo(getBytes(PRIMARY_PATH), 0);
+        return getPart(PRIMARY_PATH, PathInfo::new);
     }
 
     public PathInfo alternatePath() {
@@ -180,7 +180,7 @@ public final class Req extends CmMessage {
 
     /** Whether an alternate path is offered, which Linux tells from its local LID. */
     public boolean hasAlternatePath() {
-        return PathInfo.LOCAL_LID.read(getBytes(ALTERNATE_PATH), 0) != 0;
+        return getPart(ALTERNATE_PATH, PathInfo::new).localLid() != 0;
     }
 
     /** Whether the sender can suggest an alternate path. */

@@ -6,12 +6,14 @@ import io.rocecm.codec.Mac;
 import io.rocecm.codec.View;
 import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.internal.Checksum;
+import io.rocecm.codec.internal.RecentAddresses;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,18 +29,31 @@ public final class Frame {
     private final int ipOffset;
     private final int udpOffset;
 
-    /** An Ethernet header that takes the place of all that comes before {@code ipOffset}, so that adding one copies nothing. */
-    private final byte @Nullable [] newLink;
+    /** With these an Ethernet header takes the place of all that comes before {@code ipOffset}, so adding one copies nothing. */
+    private final @Nullable Mac newSource;
+
+    private final Mac newDestination;
 
     /** Set once the ICRC has been found right. A race only repeats the check. */
     private boolean icrcChecked;
 
     Frame(byte[] bytes, int ipOffset, int udpOffset) {
-        this(bytes, ipOffset, udpOffset, null, false);
+        this(bytes, ipOffset, udpOffset, false);
     }
 
-    Frame(byte[] bytes, int ipOffset, int udpOffset, byte @Nullable [] newLink, boolean icrcChecked) {
-        this.newLink = newLink;
+    Frame(byte[] bytes, int ipOffset, int udpOffset, boolean icrcChecked) {
+        this(bytes, ipOffset, udpOffset, icrcChecked, null, Mac.ZERO);
+    }
+
+    private Frame(
+            byte[] bytes,
+            int ipOffset,
+            int udpOffset,
+            boolean icrcChecked,
+            @Nullable Mac newSource,
+            Mac newDestination) {
+        this.newSource = newSource;
+        this.newDestination = newDestination;
         this.icrcChecked = icrcChecked;
         this.bytes = bytes;
         this.ipOffset = ipOffset;
@@ -70,11 +85,6 @@ public final class Frame {
     /** Like {@link #decodeIp(byte[])}, for part of an array. */
     public static Decoded<Frame> decodeIp(byte[] bytes, int offset, int length) {
         return new FrameDecoder(bytes, offset, length, true).ip();
-    }
-
-    /** Like {@link #decodeIp(byte[])} without its copy, so the caller must never change the bytes afterwards. */
-    public static Decoded<Frame> wrapIp(byte[] bytes) {
-        return FrameDecoder.owning(bytes).ip();
     }
 
     /**
@@ -111,8 +121,8 @@ public final class Frame {
     }
 
     public Optional<Ethernet> ethernet() {
-        if (newLink != null) {
-            return Optional.of(new Ethernet(newLink, 0));
+        if (newSource != null) {
+            return Optional.of(new Ethernet(newLink(newSource), 0));
         }
         return ipOffset == 0 ? Optional.empty() : Optional.of(new Ethernet(bytes, 0));
     }
@@ -128,6 +138,16 @@ public final class Frame {
 
     public Ip ip() {
         return isIpv4() ? new Ipv4(bytes, ipOffset) : new Ipv6(bytes, ipOffset);
+    }
+
+    /** The IP header's source, without making a view of that header. */
+    public InetAddress source() {
+        return isIpv4() ? RecentAddresses.ipv4(Ipv4.SOURCE.readInt(bytes, ipOffset)) : ip().source();
+    }
+
+    /** The IP header's destination. */
+    public InetAddress destination() {
+        return isIpv4() ? RecentAddresses.ipv4(Ipv4.DESTINATION.readInt(bytes, ipOffset)) : ip().destination();
     }
 
     public Udp udp() {
@@ -194,7 +214,7 @@ public final class Frame {
      * examined, so that a misdirected message can still be read. Offsets in an error count from the start of the frame.
      */
     public Decoded<Mad> mad() {
-        if (newLink != null && payloadLength() != Mad.SIZE) {
+        if (newSource != null && payloadLength() != Mad.SIZE) {
             return inOnePiece().mad();
         }
         Opcode opcode = opcode();
@@ -254,11 +274,13 @@ public final class Frame {
 
     /** The same packet behind a new, untagged Ethernet header. Every byte from IP on stays as it is, right or wrong. */
     public Frame withEthernet(Mac source, Mac destination) {
-        byte[] link = new byte[Ethernet.SIZE];
-        Ethernet.DESTINATION.write(link, 0, destination.toLong());
-        Ethernet.SOURCE.write(link, 0, source.toLong());
-        Ethernet.ETHER_TYPE.write(link, 0, isIpv4() ? Ethernet.TYPE_IPV4 : Ethernet.TYPE_IPV6);
-        return new Frame(bytes, ipOffset, udpOffset, link, icrcChecked);
+        return new Frame(
+                bytes,
+                ipOffset,
+                udpOffset,
+                icrcChecked,
+                Objects.requireNonNull(source),
+                Objects.requireNonNull(destination));
     }
 
     /** A builder that starts with every bit of this frame. Building computes lengths, checksums and the ICRC afresh. */
@@ -292,18 +314,26 @@ public final class Frame {
     }
 
     private int linkLength() {
-        return newLink == null ? ipOffset : newLink.length;
+        return newSource == null ? ipOffset : Ethernet.SIZE;
+    }
+
+    private byte[] newLink(Mac source) {
+        byte[] link = new byte[Ethernet.SIZE];
+        Ethernet.DESTINATION.write(link, 0, newDestination.toLong());
+        Ethernet.SOURCE.write(link, 0, source.toLong());
+        Ethernet.ETHER_TYPE.write(link, 0, isIpv4() ? Ethernet.TYPE_IPV4 : Ethernet.TYPE_IPV6);
+        return link;
     }
 
     private byte[] firstBytes(int count) {
         byte[] copy = new byte[count];
-        System.arraycopy(newLink == null ? bytes : newLink, 0, copy, 0, linkLength());
+        System.arraycopy(newSource == null ? bytes : newLink(newSource), 0, copy, 0, linkLength());
         System.arraycopy(bytes, ipOffset, copy, linkLength(), count - linkLength());
         return copy;
     }
 
     private Frame inOnePiece() {
-        return newLink == null ? this : new Frame(toBytes(), linkLength(), linkLength() + udpOffset - ipOffset);
+        return newSource == null ? this : new Frame(toBytes(), linkLength(), linkLength() + udpOffset - ipOffset);
     }
 
     private int bthOffset() {

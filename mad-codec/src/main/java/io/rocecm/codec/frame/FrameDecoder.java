@@ -27,20 +27,11 @@ final class FrameDecoder {
     private final int limit;
     private final boolean hasIcrc;
 
-    /** Whether the frame may keep the array. */
-    private boolean owned;
-
     FrameDecoder(byte[] bytes, int offset, int length, boolean hasIcrc) {
         this.bytes = bytes;
         this.start = Objects.checkFromIndexSize(offset, length, bytes.length);
         this.limit = offset + length;
         this.hasIcrc = hasIcrc;
-    }
-
-    static FrameDecoder owning(byte[] bytes) {
-        FrameDecoder decoder = new FrameDecoder(bytes, 0, bytes.length, true);
-        decoder.owned = true;
-        return decoder;
     }
 
     static Decoded<Frame> datagram(InetSocketAddress source, InetAddress destination, ByteBuffer udpPayload) {
@@ -158,7 +149,7 @@ final class FrameDecoder {
         if (fault != null) {
             return new Decoded.Failure<>(fault);
         }
-        byte[] kept = owned && end == bytes.length ? bytes : Arrays.copyOfRange(bytes, start, end);
+        byte[] kept = Arrays.copyOfRange(bytes, start, end);
         if (!hasIcrc) {
             Icrc.VALUE.write(kept, needed - start, Icrc.compute(bytes, ip, needed - ip));
         }
@@ -173,9 +164,7 @@ final class FrameDecoder {
         int covered = limit - Icrc.SIZE;
         int icrc = Icrc.VALUE.readInt(bytes, covered);
         boolean fits = ipv6 ? Icrc.compute(bytes, 0, covered) == icrc : recordIdentification(covered, icrc);
-        return fits
-                ? new Decoded.Ok<>(new Frame(bytes, 0, udp, null, true))
-                : refuse(Reason.BAD_ICRC, Icrc.VALUE, covered);
+        return fits ? new Decoded.Ok<>(new Frame(bytes, 0, udp, true)) : refuse(Reason.BAD_ICRC, Icrc.VALUE, covered);
     }
 
     private boolean recordIdentification(int covered, int icrc) {

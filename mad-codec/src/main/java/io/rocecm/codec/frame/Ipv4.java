@@ -6,6 +6,7 @@ import io.rocecm.codec.Field;
 import io.rocecm.codec.Format;
 import io.rocecm.codec.Layout;
 import io.rocecm.codec.internal.Checksum;
+import io.rocecm.codec.internal.RecentAddresses;
 import java.net.InetAddress;
 
 /** An IPv4 header without its options. Fields that IPv6 also has go by their IPv6 names. */

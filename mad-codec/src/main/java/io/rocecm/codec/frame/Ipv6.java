@@ -5,6 +5,7 @@ import io.rocecm.codec.Decoded;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.Format;
 import io.rocecm.codec.Layout;
+import io.rocecm.codec.internal.RecentAddresses;
 import java.net.InetAddress;
 
 /** An IPv6 header. */
@@ -71,12 +72,12 @@ public final class Ipv6 extends Ip {
 
     @Override
     public InetAddress source() {
-        return RecentAddresses.ipv6(getBytes(SOURCE));
+        return RecentAddresses.ipv6(getLong(SOURCE, 0), getLong(SOURCE, Long.BYTES));
     }
 
     @Override
     public InetAddress destination() {
-        return RecentAddresses.ipv6(getBytes(DESTINATION));
+        return RecentAddresses.ipv6(getLong(DESTINATION, 0), getLong(DESTINATION, Long.BYTES));
     }
 
     @Override

@@ -13,6 +13,10 @@ import io.rocecm.codec.frame.Icrc;
 import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Udp;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.Objects;
@@ -26,6 +30,7 @@ public final class MadBuffer {
     private static final byte[] OVER_IPV6 = template(Gid.ZERO.toAddress());
     private static final int BEFORE_THE_MAD = Udp.SIZE + Bth.SIZE + Deth.SIZE;
     private static final int ADDRESS_SIZE = 16;
+    private static final MethodHandle NEW_FRAME = frameConstructor();
 
     private final MessageType type;
     private final int udp;
@@ -45,8 +50,8 @@ public final class MadBuffer {
         } else {
             udp = Ipv4.SIZE;
             bytes = OVER_IPV4.clone();
-            Ipv4.SOURCE.writeBytes(bytes, 0, source.getAddress());
-            Ipv4.DESTINATION.writeBytes(bytes, 0, destination.getAddress());
+            Ipv4.SOURCE.write(bytes, 0, RecentAddresses.bitsOf((Inet4Address) source));
+            Ipv4.DESTINATION.write(bytes, 0, RecentAddresses.bitsOf((Inet4Address) destination));
         }
         MadHeader.ATTRIBUTE_ID.write(bytes, udp + BEFORE_THE_MAD, type.attributeId());
         MadHeader.TRANSACTION_ID.write(bytes, udp + BEFORE_THE_MAD, transactionId);
@@ -123,7 +128,22 @@ public final class MadBuffer {
         int covered = frame.length - Icrc.SIZE;
         Icrc.VALUE.write(frame, covered, Icrc.compute(frame, 0, covered));
         shared = true;
-        return Frame.wrapIp(frame).orElseThrow();
+        try {
+            return (Frame) NEW_FRAME.invokeExact(frame, 0, udp);
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** It neither copies nor checks, so it is closed to users, and with that to other packages. */
+    private static MethodHandle frameConstructor() {
+        try {
+            return MethodHandles.privateLookupIn(Frame.class, MethodHandles.lookup())
+                    .findConstructor(
+                            Frame.class, MethodType.methodType(void.class, byte[].class, int.class, int.class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Frame has changed", e);
+        }
     }
 
     private int body() {

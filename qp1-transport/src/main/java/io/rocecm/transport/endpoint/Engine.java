@@ -228,7 +228,7 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
 
     @Override
     public void received(Frame frame) {
-        if (!identity.has(frame.ip().destination())) {
+        if (!identity.has(frame.destination())) {
             counters().dropped(DropReason.WRONG_ADDRESS);
             return;
         }

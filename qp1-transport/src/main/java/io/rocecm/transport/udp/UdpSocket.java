@@ -138,7 +138,7 @@ public final class UdpSocket {
     }
 
     private InetSocketAddress recipientOf(Frame frame) {
-        InetAddress peer = frame.ip().destination();
+        InetAddress peer = frame.destination();
         if (lastPeer == null || !lastPeer.getAddress().equals(peer)) {
             lastPeer = new InetSocketAddress(peer, Udp.ROCE_PORT);
         }

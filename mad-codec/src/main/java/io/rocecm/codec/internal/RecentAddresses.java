@@ -1,5 +1,6 @@
-package io.rocecm.codec.frame;
+package io.rocecm.codec.internal;
 
+import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -10,7 +11,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
  * Gives the same object for an address that was seen lately. Reading a frame's addresses then allocates nothing, and a
  * peer's connections share theirs. Thread-safe.
  */
-final class RecentAddresses {
+public final class RecentAddresses {
     private static final int SLOT_BITS = 8;
     private static final AtomicReferenceArray<Entry> SLOTS = new AtomicReferenceArray<>(2 << SLOT_BITS);
 
@@ -18,14 +19,18 @@ final class RecentAddresses {
 
     private RecentAddresses() {}
 
-    static InetAddress ipv4(int bits) {
+    /** Unlike {@code getAddress}, this makes no array. */
+    public static int bitsOf(Inet4Address address) {
+        return address.hashCode();
+    }
+
+    public static InetAddress ipv4(int bits) {
         return find(0, bits, false);
     }
 
     /** An IPv6 address, even if it is an IPv4-mapped one. */
-    static InetAddress ipv6(byte[] bytes) {
-        ByteBuffer halves = ByteBuffer.wrap(bytes);
-        return find(halves.getLong(0), halves.getLong(Long.BYTES), true);
+    public static InetAddress ipv6(long high, long low) {
+        return find(high, low, true);
     }
 
     private static InetAddress find(long high, long low, boolean ipv6) {
