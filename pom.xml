@@ -226,6 +226,7 @@
                   <exclude>io.rocecm.transport.route</exclude>
                   <exclude>io.rocecm.transport.sim</exclude>
                   <exclude>io.rocecm.iwarp.fsm</exclude>
+                  <exclude>io.rocecm.iwarp.socket</exclude>
                   <exclude>io.rocecm.iwarp.tcp</exclude>
                   <exclude>io.rocecm.capture.analysis.iwarp</exclude>
                   <exclude>io.rocecm.capture.mpa</exclude>

@@ -4,7 +4,6 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.rocecm.iwarp {
     requires transitive io.rocecm.api;
-    requires io.netty.buffer;
     requires io.netty.common;
     requires io.netty.transport;
     requires jdk.net;

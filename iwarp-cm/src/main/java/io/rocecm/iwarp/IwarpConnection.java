@@ -22,7 +22,9 @@ public interface IwarpConnection extends Connection {
      * responder's messages wait until the initiator has sent one.
      *
      * <p>The future completes when TCP has taken the last byte, and fails with a {@link ConnectionException} if the
-     * connection ends first. Messages queue without limit, so a sender of many should wait for their futures.
+     * connection ends first. If {@link IwarpEndpoint.Builder#maxUnsent too much} is waiting already, it has failed on
+     * return with an {@link IllegalStateException}. Then nothing of the message is sent and the connection goes on: wait
+     * for an earlier future, and send it again.
      *
      * @throws IllegalArgumentException for a Terminate
      */

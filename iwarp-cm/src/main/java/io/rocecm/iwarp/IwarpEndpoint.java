@@ -7,6 +7,7 @@ import io.rocecm.api.Listener;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.RequestHandler;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.AllowList;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.iwarp.codec.EnhancedSetup;
@@ -14,9 +15,12 @@ import io.rocecm.iwarp.codec.Framing;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.codec.Rtr;
 import io.rocecm.iwarp.fsm.Settings;
-import io.rocecm.iwarp.tcp.SocketOptions;
+import io.rocecm.iwarp.socket.KernelSockets;
+import io.rocecm.iwarp.socket.SocketOptions;
+import io.rocecm.iwarp.tcp.Admission;
 import io.rocecm.iwarp.tcp.TcpEngine;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -102,6 +106,12 @@ public final class IwarpEndpoint implements Endpoint {
         private static final int MAX_KEEP_ALIVE_SECONDS = 32_767;
         private static final int MAX_KEEP_ALIVE_PROBES = 127;
 
+        private static final long LARGEST_DEFAULT_UNSENT = 256 << 20;
+
+        private @Nullable MemoryTcp network;
+        private AllowList allowed = AllowList.EVERYONE;
+        private int maxPerPeer = Integer.MAX_VALUE;
+        private int maxUnsent = (int) Math.min(Runtime.getRuntime().maxMemory() / 16, LARGEST_DEFAULT_UNSENT);
         private QueuePairPort device = QueuePairPort.none();
         private @Nullable Executor callbacks;
         private @Nullable SegmentHandler segmentHandler;
@@ -128,6 +138,41 @@ public final class IwarpEndpoint implements Endpoint {
         /** Where queue pairs are programmed; the endpoint owns it. By default {@link QueuePairPort#none()}. */
         public Builder device(QueuePairPort port) {
             device = Objects.requireNonNull(port, "device");
+            return this;
+        }
+
+        /** Runs the endpoint on that network and its loop, without sockets or a thread. By default on this host's TCP. */
+        public Builder network(MemoryTcp tcp) {
+            network = Objects.requireNonNull(tcp, "network");
+            return this;
+        }
+
+        /**
+         * Lets the hosts of this network connect; it may be called for several. Any other peer's connection is then reset
+         * at once, and counted. By default everyone may connect.
+         */
+        public Builder allow(InetAddress network, int prefixLength) {
+            allowed = allowed.with(network, prefixLength);
+            return this;
+        }
+
+        /**
+         * How many incoming connections one address may hold, pending ones included. Its further requests are rejected,
+         * and {@link RequestHandler#onRefused} is told. By default there is no limit.
+         */
+        public Builder maxPerPeer(int connections) {
+            maxPerPeer = Checks.inRange("maxPerPeer", connections, 1, Integer.MAX_VALUE);
+            return this;
+        }
+
+        /**
+         * {@link IwarpConnection#send} refuses a message while this many bytes wait on its connection. Each message counts
+         * 256 more than its size, and Read Responses have as much again. By default a sixteenth of the largest heap, and
+         * at most 256 MiB. While all connections together hold a quarter of the heap, or this limit if it is more, each
+         * may queue only 64 KiB.
+         */
+        public Builder maxUnsent(int bytes) {
+            maxUnsent = Checks.inRange("maxUnsent", bytes, 1, Integer.MAX_VALUE);
             return this;
         }
 
@@ -291,9 +336,12 @@ public final class IwarpEndpoint implements Endpoint {
                     maxSegment,
                     new Settings.Times(requestTimeout, replyTimeout, decisionTimeout, closeTimeout, firstFpduDelay));
             TcpEngine engine = new TcpEngine(
+                    network == null
+                            ? new KernelSockets(new SocketOptions(receiveBuffer, sendBuffer, keepAlive))
+                            : network.sockets,
                     settings,
-                    new SocketOptions(receiveBuffer, sendBuffer, keepAlive),
-                    maxPrivateData,
+                    new TcpEngine.Sizes(maxPrivateData, maxUnsent),
+                    new Admission(allowed, maxPerPeer),
                     device,
                     callbacks,
                     segmentHandler);

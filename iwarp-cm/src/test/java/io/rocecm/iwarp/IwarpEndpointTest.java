@@ -237,6 +237,39 @@ class IwarpEndpointTest {
     }
 
     @Test
+    void onlyAllowedNetworksGetIn() throws Exception {
+        Endpoint server = keep(IwarpEndpoint.builder()
+                .allow(ServiceAddress.parseHost("127.3.0.0"), 16)
+                .allow(ServiceAddress.parseHost("::1"), 128)
+                .open());
+        int port = server.listen(ServiceAddress.of(ServiceAddress.parseHost("::"), 0), ConnectionRequest::accept)
+                .address()
+                .port()
+                .orElseThrow();
+        ServiceAddress address = ServiceAddress.of(LOOPBACK, port);
+        Endpoint client = keep(IwarpEndpoint.builder().fallback(false).open());
+
+        assertThat(failure(client.connect(address))).isEqualTo(EndReason.PEER_RESET);
+        client.connect(
+                        address,
+                        ConnectionOptions.builder()
+                                .from(ServiceAddress.parseHost("127.3.2.1"))
+                                .build())
+                .join();
+        assertThat(server.counters()).containsEntry("dropped.not-allowed", 1L).containsEntry("tcp.accepted", 1L);
+    }
+
+    @Test
+    void aPeerPastItsLimitCannotKeepManySocketsWaiting() throws Exception {
+        ServiceAddress server = serve(IwarpEndpoint.builder().maxPerPeer(1).requestTimeout(Duration.ofMinutes(5)));
+        for (int i = 0; i < 17; i++) {
+            raw(server, "");
+        }
+        assertThat(failure(keep(IwarpEndpoint.open()).connect(server))).isEqualTo(EndReason.PEER_RESET);
+        assertThat(refusals.take().reason()).isEqualTo(EndReason.REFUSED);
+    }
+
+    @Test
     void settingsThatCannotWorkAreRefused() {
         assertThatIllegalArgumentException()
                 .isThrownBy(IwarpEndpoint.builder().revision(1).peerToPeer(Rtr.READ)::open)

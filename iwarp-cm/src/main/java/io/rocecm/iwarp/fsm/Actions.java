@@ -3,6 +3,7 @@ package io.rocecm.iwarp.fsm;
 import io.rocecm.api.Ending;
 import io.rocecm.api.ServiceAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +47,7 @@ final class Actions {
 
     void send(Step step, byte[] bytes) {
         host.record(step);
-        host.write(bytes, NOTHING);
+        host.write(List.of(bytes).iterator(), NOTHING);
     }
 
     void sendFin(State next) {

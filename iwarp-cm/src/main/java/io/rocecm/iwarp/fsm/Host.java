@@ -1,14 +1,18 @@
 package io.rocecm.iwarp.fsm;
 
 import java.time.Duration;
+import java.util.Iterator;
 
 /** One connection's socket and timer, as the state machine sees them. No method may call the state machine back. */
 public interface Host {
     /** The answer is {@link StateMachine#tcpConnected} or {@link StateMachine#tcpFailed}. */
     void connect();
 
-    /** {@code onWritten} runs once TCP has taken the bytes, and not at all if it never does. */
-    void write(byte[] bytes, Runnable onWritten);
+    /**
+     * Each frame is asked for only when TCP has taken all before it. {@code onWritten} runs once TCP has taken the last,
+     * and not at all if it never does.
+     */
+    void write(Iterator<byte[]> frames, Runnable onWritten);
 
     /** While it is off, at most the bytes that were already read still arrive. */
     void setReading(boolean on);

@@ -14,9 +14,11 @@ import io.rocecm.iwarp.codec.Terminate;
 import io.rocecm.iwarp.codec.TerminateCause;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The stream behind the reply: it frames what goes out, checks what comes in, and Terminates on a fault. */
@@ -50,11 +52,34 @@ final class Transfer {
             heldBack.add(() -> send(message, step, onWritten));
             return;
         }
-        List<Segment> parts = sent.numbered(message).split(act.settings.maxSegment());
-        for (int i = 0; i < parts.size(); i++) {
-            sent.check(parts.get(i));
+        act.host.write(new Fpdus(message, step), onWritten);
+    }
+
+    /** Frames a message only as TCP takes it, so that one that waits is not held twice. */
+    private final class Fpdus implements Iterator<byte[]> {
+        private final Segment message;
+        private final Step step;
+        private @Nullable Iterator<Segment> parts;
+
+        Fpdus(Segment message, Step step) {
+            this.message = message;
+            this.step = step;
+        }
+
+        @Override
+        public boolean hasNext() {
+            return parts == null || parts.hasNext();
+        }
+
+        @Override
+        public byte[] next() {
+            if (parts == null) {
+                parts = message.split(act.settings.maxSegment()).iterator();
+            }
+            Segment part = sent.numbered(parts.next());
+            sent.check(part);
             act.host.record(step);
-            act.host.write(writer.write(parts.get(i)), i == parts.size() - 1 ? onWritten : Actions.NOTHING);
+            return writer.write(part);
         }
     }
 
@@ -112,7 +137,9 @@ final class Transfer {
         }
         act.leaveWith(ending);
         act.owner.stopQueuePair();
-        act.send(Step.SENT_TERMINATE, writer.write(terminate.toSegment()));
+        act.host.record(Step.SENT_TERMINATE);
+        // Its markers depend on all that is framed before it.
+        act.host.write(Stream.of(terminate.toSegment()).map(writer::write).iterator(), Actions.NOTHING);
         act.linger();
     }
 

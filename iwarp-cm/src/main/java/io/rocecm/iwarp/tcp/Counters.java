@@ -18,6 +18,9 @@ final class Counters {
     private final Map<Step, AtomicLong> steps = new EnumMap<>(Step.class);
     private final Map<EndReason, Long> endings = new ConcurrentHashMap<>();
     final AtomicLong unhandled = new AtomicLong();
+    final AtomicLong notAllowed = new AtomicLong();
+    final AtomicLong overPeerLimit = new AtomicLong();
+    final AtomicLong refusedSends = new AtomicLong();
 
     Counters() {
         for (Step step : Step.values()) {
@@ -35,7 +38,11 @@ final class Counters {
 
     /** Names are like {@code sent.request} and {@code ended.bad-crc}. */
     SortedMap<String, Long> snapshot() {
-        SortedMap<String, Long> counts = new TreeMap<>(Map.of("dropped.no-handler", unhandled.get()));
+        SortedMap<String, Long> counts = new TreeMap<>(Map.of(
+                "dropped.no-handler", unhandled.get(),
+                "dropped.not-allowed", notAllowed.get(),
+                "refused.peer-limit", overPeerLimit.get(),
+                "refused.send", refusedSends.get()));
         steps.forEach((step, count) -> counts.put(word(step, '.'), count.get()));
         endings.forEach((reason, count) -> counts.put("ended." + word(reason, '-'), count));
         return Collections.unmodifiableSortedMap(counts);

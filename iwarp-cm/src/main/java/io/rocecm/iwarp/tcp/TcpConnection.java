@@ -1,6 +1,5 @@
 package io.rocecm.iwarp.tcp;
 
-import io.rocecm.api.ConnectionException;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.HistoryEntry;
@@ -22,12 +21,9 @@ import io.rocecm.iwarp.codec.Segment;
 import io.rocecm.iwarp.codec.Terminate;
 import io.rocecm.iwarp.codec.TerminateCause;
 import io.rocecm.iwarp.fsm.State;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The application's view of an established {@link TcpAttempt}, with its segments in both directions. */
@@ -40,12 +36,9 @@ final class TcpConnection implements IwarpConnection, OnDevice {
     private final QueuePair queuePair;
     private final PrivateData fromPeer;
     private final Negotiation negotiation;
-    private final Set<CompletableFuture<Void>> unsent = ConcurrentHashMap.newKeySet();
-    private volatile @Nullable Ending ending;
+    private final Outbox outbox;
+    private final Inbox inbox = new Inbox();
     private volatile @Nullable Terminate peerTerminate;
-    /** Confined to the loop. Nothing is read while the handler is at work, so this holds one read's worth at most. */
-    private final List<Segment> inbox = new ArrayList<>();
-
     private boolean delivering;
 
     TcpConnection(
@@ -56,6 +49,7 @@ final class TcpConnection implements IwarpConnection, OnDevice {
         this.negotiation = negotiation;
         attempt = owner.attempt;
         wire = owner.wire();
+        outbox = new Outbox(engine, attempt, wire, this::deliverSoon);
     }
 
     @Override
@@ -157,40 +151,30 @@ final class TcpConnection implements IwarpConnection, OnDevice {
     }
 
     @Override
-    @SuppressWarnings("CollectionUndefinedEquality") // A future equals only itself, as is wanted here.
     public CompletableFuture<Void> send(Segment message) {
         if (message.is(RdmapOpcode.TERMINATE)) {
             throw new IllegalArgumentException("a Terminate ends the connection: call terminate");
         }
-        CompletableFuture<Void> written = new CompletableFuture<>();
-        // In this order, either failUnsent sees the future or we see its ending.
-        unsent.add(written);
-        Ending over = ending;
-        if (over != null) {
-            unsent.remove(written);
-            return CompletableFuture.failedFuture(new ConnectionException(over));
-        }
-        engine.loop.execute(() -> wire.machine().send(message, () -> {
-            unsent.remove(written);
-            callBack(() -> written.complete(null));
-        }));
-        return written;
+        return outbox.send(message);
     }
 
     void failUnsent(Ending over) {
-        ending = over;
-        unsent.forEach(written -> callBack(() -> written.completeExceptionally(new ConnectionException(over))));
-        unsent.clear();
+        outbox.failAll(over);
+        deliverSoon();
     }
 
     void received(Segment segment) {
-        SegmentHandler handler = engine.segmentHandler;
-        if (handler == null) {
+        if (engine.segmentHandler == null) {
             engine.counters.unhandled.incrementAndGet();
-            return;
+        } else {
+            inbox.add(segment);
+            deliverSoon();
         }
-        inbox.add(segment);
-        if (!delivering) {
+    }
+
+    private void deliverSoon() {
+        SegmentHandler handler = engine.segmentHandler;
+        if (handler != null && !delivering) {
             delivering = true;
             wire.setApplicationReading(false);
             engine.loop.execute(() -> deliver(handler));
@@ -199,13 +183,13 @@ final class TcpConnection implements IwarpConnection, OnDevice {
 
     /** One batch at a time, so that segments keep their order on any executor. */
     private void deliver(SegmentHandler handler) {
-        if (inbox.isEmpty()) {
+        List<Segment> batch = inbox.nextBatch(outbox.hasRoomForAResponse());
+        outbox.setAnswering(!batch.isEmpty() && batch.get(batch.size() - 1).is(RdmapOpcode.READ_REQUEST));
+        if (batch.isEmpty()) {
             delivering = false;
-            wire.setApplicationReading(true);
+            wire.setApplicationReading(!inbox.isFull());
             return;
         }
-        List<Segment> batch = List.copyOf(inbox);
-        inbox.clear();
         callBack(() -> {
             try {
                 for (Segment segment : batch) {

@@ -1,8 +1,5 @@
 package io.rocecm.iwarp.tcp;
 
-import io.netty.channel.EventLoop;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.Ending;
@@ -10,20 +7,21 @@ import io.rocecm.api.Endpoint;
 import io.rocecm.api.Listener;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.RequestHandler;
+import io.rocecm.api.Scheduler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.EndpointCore;
 import io.rocecm.api.internal.HandlerCalls;
-import io.rocecm.api.internal.ThreadLoop;
 import io.rocecm.iwarp.SegmentHandler;
 import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.fsm.Settings;
+import io.rocecm.iwarp.socket.Acceptor;
+import io.rocecm.iwarp.socket.Sockets;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
@@ -31,42 +29,53 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** An iWARP endpoint on the kernel's TCP. The public methods are those of {@link Endpoint}, and thread-safe. */
+/** An iWARP endpoint. The public methods are those of {@link Endpoint}, and thread-safe. */
 public final class TcpEngine implements EndpointCore.Steering {
-    final EventLoop netty;
-    final ThreadLoop loop;
+    final Sockets sockets;
+    final Scheduler loop;
     final EndpointCore core;
     final Settings settings;
-    final SocketOptions socketOptions;
+    final Admission admission;
+    final SendLimits sendLimits;
     final Counters counters = new Counters();
     final @Nullable SegmentHandler segmentHandler;
-    /** The two sets are confined to the loop. */
-    final Set<TcpListener> listeners = new HashSet<>();
+    /** The two sets are confined to the loop. They keep their order, so that a simulation can be repeated. */
+    final Set<TcpListener> listeners = new LinkedHashSet<>();
 
-    final Set<TcpAttempt> running = new HashSet<>();
+    final Set<TcpAttempt> running = new LinkedHashSet<>();
 
     private final int maxPrivateData;
 
-    /** From any thread. */
-    public CompletableFuture<Void> attach(QueuePairPort port) {
-        return CompletableFuture.runAsync(() -> port.attach(loop), loop);
-    }
+    /** The most private data in a frame, and the most bytes that may wait to be sent on a connection. */
+    public record Sizes(int maxPrivateData, long maxUnsent) {}
 
-    /** Starts the thread. */
     public TcpEngine(
+            Sockets sockets,
             Settings settings,
-            SocketOptions socketOptions,
-            int maxPrivateData,
+            Sizes sizes,
+            Admission admission,
             QueuePairPort device,
             @Nullable Executor callbacks,
             @Nullable SegmentHandler segmentHandler) {
-        netty = new MultiThreadIoEventLoopGroup(1, ThreadLoop.THREADS, NioIoHandler.newFactory()).next();
-        loop = new ThreadLoop(netty);
+        this.sockets = sockets;
+        loop = sockets.loop();
         core = new EndpointCore(loop, device, callbacks, this);
         this.settings = settings;
-        this.socketOptions = socketOptions;
-        this.maxPrivateData = maxPrivateData;
+        this.admission = admission;
         this.segmentHandler = segmentHandler;
+        maxPrivateData = sizes.maxPrivateData();
+        sendLimits = new SendLimits(sizes.maxUnsent());
+    }
+
+    /** Gives the device its loop, on that loop. The future is done when this returns. */
+    public CompletableFuture<Void> attach(QueuePairPort port) {
+        CompletableFuture<Void> turn = new CompletableFuture<>();
+        CompletableFuture<Void> attached = turn.thenRun(() -> port.attach(loop));
+        loop.execute(() -> turn.complete(null));
+        sockets.await(attached);
+        // A task of the loop cannot wait for a later one, but may do the work itself.
+        turn.complete(null);
+        return attached;
     }
 
     /** The same for every frame, so that what fits does not depend on the peer. */
@@ -76,10 +85,11 @@ public final class TcpEngine implements EndpointCore.Steering {
 
     public Listener listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException {
         Checks.inRange("backlog", backlog, 1, Integer.MAX_VALUE);
-        InetSocketAddress bindTo = new InetSocketAddress(address.host(), port(address));
-        TcpListener listener = new TcpListener(this, bindTo, backlog, new HandlerCalls(core, handler));
+        HandlerCalls calls = new HandlerCalls(core, handler);
+        Acceptor acceptor = sockets.listen(ServiceAddress.of(address.host(), port(address)));
+        TcpListener listener = new TcpListener(this, acceptor, backlog, calls);
         if (!core.unlessClosed(() -> loop.execute(listener::start))) {
-            listener.discard();
+            acceptor.discard();
             throw new IllegalStateException("the endpoint is closed");
         }
         return listener;
@@ -114,11 +124,11 @@ public final class TcpEngine implements EndpointCore.Steering {
 
     /** Completes only when every port is free again. */
     public CompletableFuture<Void> shutDown() {
-        return core.closeAsync().thenCompose(done -> loop.terminated());
+        return core.closeAsync().thenCompose(done -> sockets.closed());
     }
 
     public void close() {
-        loop.await(shutDown());
+        sockets.await(shutDown());
     }
 
     @Override
@@ -133,6 +143,6 @@ public final class TcpEngine implements EndpointCore.Steering {
 
     @Override
     public void closeTransport() {
-        loop.close();
+        sockets.close();
     }
 }

@@ -1,117 +1,88 @@
 package io.rocecm.iwarp.tcp;
 
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.rocecm.api.Ending;
 import io.rocecm.api.Listener;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.HandlerCalls;
-import io.rocecm.api.internal.Stages;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.fsm.Owner;
 import io.rocecm.iwarp.fsm.State;
 import io.rocecm.iwarp.fsm.Step;
-import java.io.IOException;
-import java.net.BindException;
-import java.net.Inet4Address;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.StandardProtocolFamily;
-import java.net.StandardSocketOptions;
-import java.nio.channels.ServerSocketChannel;
-import java.nio.channels.UnsupportedAddressTypeException;
+import io.rocecm.iwarp.socket.Acceptor;
+import io.rocecm.iwarp.socket.TcpSocket;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A listening socket, and its connections until they are decided. A request that finds the backlog full waits its turn,
- * as it would on RoCE by being sent again. Confined to the loop, apart from the constructor and {@link Listener}.
+ * as it would on RoCE by being sent again. Confined to the loop, apart from {@link Listener}.
  */
-@SuppressWarnings(
-        "FutureReturnValueIgnored") // Registering a bound socket, and closing it, have no outcome of interest.
 final class TcpListener implements Listener {
-    /** With this many connections that the handler has not seen, new ones are left in the kernel's queue. */
+    /** With this many connections that the handler has not seen, new ones are left in TCP's queue. */
     private static final int MAX_ARRIVALS = 4096;
 
     private static final Duration AFTER_A_FAILED_ACCEPT = Duration.ofMillis(100);
-    private static final Duration NEXT_SELECT = Duration.ofMillis(1);
 
     private final TcpEngine engine;
     private final int backlog;
     private final HandlerCalls handler;
-    private final ServerSocketChannel socket;
-    private final ServiceAddress address;
-    private final Set<Wire> arrivals = new HashSet<>();
+    private final Acceptor acceptor;
+    private final Set<Wire> arrivals = new LinkedHashSet<>();
     private final Map<Wire, MpaFrame> queued = new LinkedHashMap<>();
-    private final Set<TcpAttempt> undecided = new HashSet<>();
-    private @Nullable NioServerSocketChannel channel;
+    private final Set<TcpAttempt> undecided = new LinkedHashSet<>();
+    private boolean listening;
     private boolean acceptFailed;
 
-    /** Binds on the caller's thread, which may be the loop itself and so cannot wait for it. */
-    TcpListener(TcpEngine engine, InetSocketAddress bindTo, int backlog, HandlerCalls handler) throws IOException {
+    TcpListener(TcpEngine engine, Acceptor acceptor, int backlog, HandlerCalls handler) {
         this.engine = engine;
+        this.acceptor = acceptor;
         this.backlog = backlog;
         this.handler = handler;
-        InetAddress host = bindTo.getAddress();
-        socket = host instanceof Inet4Address
-                ? ServerSocketChannel.open(StandardProtocolFamily.INET)
-                : ServerSocketChannel.open();
-        try {
-            // The window's scale is settled in the SYN, before the connection has a socket of its own.
-            OptionalInt receiveBuffer = engine.socketOptions.receiveBuffer();
-            if (receiveBuffer.isPresent()) {
-                socket.setOption(StandardSocketOptions.SO_RCVBUF, receiveBuffer.getAsInt());
-            }
-            // Where the host has no IPv6, "::" stands for the wildcard that it does have.
-            boolean anyFamily = host.isAnyLocalAddress() && !(host instanceof Inet4Address);
-            socket.bind(anyFamily ? new InetSocketAddress(bindTo.getPort()) : bindTo, MAX_ARRIVALS);
-        } catch (IOException | UnsupportedAddressTypeException e) {
-            socket.close();
-            throw new BindException("cannot listen on " + ServiceAddress.of(bindTo) + ": " + Stages.describe(e));
-        }
-        address = ServiceAddress.of(host, socket.socket().getLocalPort());
-    }
-
-    /** Instead of {@link #start}. */
-    void discard() throws IOException {
-        socket.close();
     }
 
     void start() {
         engine.listeners.add(this);
-        ChannelFactory<NioServerSocketChannel> bound = () -> channel = new NioServerSocketChannel(socket);
-        ServerBootstrap bootstrap = new ServerBootstrap()
-                .group(engine.netty)
-                .channelFactory(bound)
-                .handler(new AcceptFailures())
-                .childHandler(new ChannelInitializer<SocketChannel>() {
-                    @Override
-                    protected void initChannel(SocketChannel accepted) {
-                        arrivals.add(Wire.incoming(engine, accepted, Arrival::new));
-                        throttle();
-                    }
-                });
-        engine.socketOptions.applyTo(bootstrap::childOption);
-        bootstrap.register();
+        listening = true;
+        acceptor.start(this::onAccepted, this::onAcceptFailed);
+    }
+
+    private void onAccepted(TcpSocket socket) {
+        ServiceAddress peer = socket.peer();
+        if (!engine.admission.allows(peer.host())) {
+            engine.counters.notAllowed.incrementAndGet();
+            socket.reset();
+            return;
+        }
+        Admission.Place place = engine.admission.enter(peer.host());
+        if (place == null) {
+            engine.counters.overPeerLimit.incrementAndGet();
+            socket.reset();
+            handler.refused(peer, engine.admission.tooMany(peer));
+            return;
+        }
+        arrivals.add(Wire.incoming(engine, socket, place::leave, wire -> new Arrival(wire, place)));
+        throttle();
+    }
+
+    /** Out of file descriptors, the socket stays readable: pause, so that the loop does not spin. */
+    private void onAcceptFailed() {
+        engine.counters.count(Step.TCP_FAILED);
+        acceptFailed = true;
+        throttle();
+        engine.loop.schedule(AFTER_A_FAILED_ACCEPT, () -> {
+            acceptFailed = false;
+            throttle();
+        });
     }
 
     private void throttle() {
-        if (channel != null) {
-            channel.config().setAutoRead(!acceptFailed && arrivals.size() < MAX_ARRIVALS);
-        }
+        acceptor.setAccepting(listening && !acceptFailed && arrivals.size() < MAX_ARRIVALS);
     }
 
     void decided(TcpAttempt attempt) {
@@ -136,12 +107,13 @@ final class TcpListener implements Listener {
         throttle();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Whoever wants the port again asks for it.
     void stop(Ending ending) {
         if (!engine.listeners.remove(this)) {
             return;
         }
-        Objects.requireNonNull(channel).close();
-        channel = null;
+        listening = false;
+        acceptor.close();
         queued.clear();
         List.copyOf(arrivals).forEach(wire -> wire.machine().end(ending));
         List.copyOf(undecided).forEach(attempt -> attempt.end(ending));
@@ -149,37 +121,46 @@ final class TcpListener implements Listener {
 
     @Override
     public ServiceAddress address() {
-        return address;
+        return acceptor.address();
     }
 
-    /** The JDK frees the port only at the next select, and the caller may want to listen on it again at once. */
+    /** The caller may want to listen on the port again at once. */
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
     public void close() {
         CompletableFuture<Boolean> portFree = new CompletableFuture<>();
         engine.loop.execute(() -> {
             stop(HandlerCalls.LISTENER_CLOSED);
-            engine.loop.schedule(NEXT_SELECT, () -> portFree.complete(true));
+            acceptor.close().thenRun(() -> portFree.complete(true));
         });
-        engine.loop.await(portFree);
+        engine.sockets.await(portFree);
     }
 
     @Override
     public String toString() {
-        return "listener on " + address;
+        return "listener on " + address();
     }
 
     /** Owns a connection until the handler is shown its request. It has no queue pair before that. */
     private final class Arrival implements Owner {
         private final Wire wire;
+        private final Admission.Place place;
 
-        Arrival(Wire wire) {
+        Arrival(Wire wire, Admission.Place place) {
             this.wire = wire;
+            this.place = place;
         }
 
         @Override
         public void requested(MpaFrame request) {
-            queued.put(wire, request);
-            admit();
+            if (place.confirm()) {
+                queued.put(wire, request);
+                admit();
+            } else {
+                engine.counters.overPeerLimit.incrementAndGet();
+                // The state machine is in the middle of a step.
+                engine.loop.execute(() -> wire.machine().end(engine.admission.tooMany(wire.peer)));
+            }
         }
 
         @Override
@@ -187,24 +168,10 @@ final class TcpListener implements Listener {
             arrivals.remove(wire);
             queued.remove(wire);
             engine.counters.ended(ending);
-            if (channel != null) {
+            if (listening) {
                 handler.refused(wire.peer, ending);
             }
             throttle();
-        }
-    }
-
-    /** Out of file descriptors, the socket stays readable: pause, so that the loop does not spin. */
-    private final class AcceptFailures extends ChannelInboundHandlerAdapter {
-        @Override
-        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-            engine.counters.count(Step.TCP_FAILED);
-            acceptFailed = true;
-            throttle();
-            engine.loop.schedule(AFTER_A_FAILED_ACCEPT, () -> {
-                acceptFailed = false;
-                throttle();
-            });
         }
     }
 }

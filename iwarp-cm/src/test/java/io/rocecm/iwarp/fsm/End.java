@@ -21,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -177,8 +178,8 @@ final class End implements Host, Owner {
     }
 
     @Override
-    public void write(byte[] bytes, Runnable onWritten) {
-        output.writeBytes(bytes);
+    public void write(Iterator<byte[]> frames, Runnable onWritten) {
+        frames.forEachRemaining(output::writeBytes);
         onWritten.run();
     }
 
