@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>cm-host</artifactId>
-  <description>Assembles an endpoint, with its transport and its device, from settings</description>
+  <description>Assembles an endpoint, with its transport and its device, from settings, and serves it on a socket</description>
 
   <properties>
     <!-- It exports nothing. -->
@@ -33,6 +33,10 @@
       <groupId>io.rocecm</groupId>
       <artifactId>ernic-model</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
     </dependency>
   </dependencies>
 </project>

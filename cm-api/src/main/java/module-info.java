@@ -14,5 +14,6 @@ module io.rocecm.api {
             io.rocecm.ernic,
             io.rocecm.ernic.model,
             io.rocecm.iwarp,
+            io.rocecm.host,
             io.rocecm.testkit;
 }

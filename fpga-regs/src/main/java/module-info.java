@@ -8,6 +8,8 @@ module io.rocecm.ernic {
     requires com.sun.jna;
 
     exports io.rocecm.ernic;
+    exports io.rocecm.ernic.qp to
+            io.rocecm.host;
     exports io.rocecm.ernic.map to
             io.rocecm.ernic.model,
             io.rocecm.testkit;

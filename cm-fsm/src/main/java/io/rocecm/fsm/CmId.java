@@ -3,6 +3,7 @@ package io.rocecm.fsm;
 import io.rocecm.api.Ending;
 import io.rocecm.api.HistoryEntry;
 import io.rocecm.api.PathAttributes;
+import io.rocecm.api.PrivateData;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.QueuePairHandle;
@@ -94,6 +95,11 @@ public final class CmId extends Entry {
     @Override
     InetAddress peerHost() {
         return peer.host();
+    }
+
+    /** The peer's private data, until the connection is established. */
+    public PrivateData fromPeer() {
+        return handshake().fromPeer;
     }
 
     Handshake handshake() {

@@ -1,6 +1,7 @@
 package io.rocecm.host;
 
 import io.rocecm.api.Endpoint;
+import io.rocecm.api.QueuePairPort;
 import io.rocecm.iwarp.IwarpEndpoint;
 import io.rocecm.transport.RoceEndpoint;
 import java.io.IOException;
@@ -27,16 +28,23 @@ public final class HostedEndpoint implements AutoCloseable {
 
     /** If this throws, nothing is left open, and the file of an earlier recording is as it was. */
     public static HostedEndpoint open(EndpointSettings settings, Surroundings surroundings) throws IOException {
-        return settings.protocol() instanceof RoceSettings roce
-                ? openRoce(roce, surroundings)
-                : openIwarp(settings, (IwarpSettings) settings.protocol(), surroundings);
+        return open(settings, surroundings, Fittings.NONE);
     }
 
-    private static HostedEndpoint openRoce(RoceSettings roce, Surroundings surroundings) throws IOException {
+    public static HostedEndpoint open(EndpointSettings settings, Surroundings surroundings, Fittings fittings)
+            throws IOException {
+        return settings.protocol() instanceof RoceSettings roce
+                ? openRoce(roce, surroundings, fittings)
+                : openIwarp(settings, (IwarpSettings) settings.protocol(), surroundings, fittings);
+    }
+
+    private static HostedEndpoint openRoce(RoceSettings roce, Surroundings surroundings, Fittings fittings)
+            throws IOException {
         Recording recording = Recording.live(roce.recording(), surroundings.operator());
-        RoceAssembly parts = new RoceAssembly(roce, surroundings);
+        RoceAssembly parts = new RoceAssembly(roce, surroundings, fittings);
         try {
-            RoceEndpoint.Builder builder = parts.open(wire -> recording.tap(wire, surroundings.clock()))
+            RoceEndpoint.Builder builder = parts.open(
+                            wire -> fittings.around(recording.tap(wire, surroundings.clock())))
                     .callbacks(surroundings.callbacks());
             roce.applyTo(builder);
             surroundings.network().random().ifPresent(builder::random);
@@ -49,8 +57,11 @@ public final class HostedEndpoint implements AutoCloseable {
         }
     }
 
-    private static HostedEndpoint openIwarp(EndpointSettings settings, IwarpSettings iwarp, Surroundings surroundings) {
-        IwarpEndpoint.Builder builder = IwarpEndpoint.builder().callbacks(surroundings.callbacks());
+    private static HostedEndpoint openIwarp(
+            EndpointSettings settings, IwarpSettings iwarp, Surroundings surroundings, Fittings fittings) {
+        IwarpEndpoint.Builder builder = IwarpEndpoint.builder()
+                .device(fittings.around(QueuePairPort.none()))
+                .callbacks(surroundings.callbacks());
         iwarp.applyTo(builder);
         Duration idle = settings.keepAlive();
         if (idle != null && idle.isZero()) {

@@ -25,13 +25,15 @@ import org.jspecify.annotations.Nullable;
 final class RoceAssembly {
     private final RoceSettings settings;
     private final Surroundings surroundings;
+    private final Fittings fittings;
     /** Closes what is open so far, the latest first. */
     private final Deque<Runnable> undo = new ArrayDeque<>();
 
     private @Nullable ErnicModel model;
     private Recording savedWrites = Recording.NONE;
 
-    RoceAssembly(RoceSettings settings, Surroundings surroundings) {
+    RoceAssembly(RoceSettings settings, Surroundings surroundings, Fittings fittings) {
+        this.fittings = fittings;
         this.settings = settings;
         this.surroundings = surroundings;
     }
@@ -52,23 +54,25 @@ final class RoceAssembly {
         }
         if (settings.device() == DeviceChoice.Builtin.SIM) {
             int size = settings.ernic().generation().windowSize();
-            return RoceEndpoint.builder(wire)
-                    .device(openDriver(withMappedMemory(surroundings.network().registers(size))));
+            return join(wire, openDriver(withMappedMemory(surroundings.network().registers(size))));
         }
         QpnRange qpns = settings.qpns();
-        return RoceEndpoint.builder(wire)
-                .device(qpns == null ? QueuePairPort.none() : QueuePairPort.none(qpns.first(), qpns.last()));
+        return join(wire, qpns == null ? QueuePairPort.none() : QueuePairPort.none(qpns.first(), qpns.last()));
+    }
+
+    private RoceEndpoint.Builder join(Transport transport, QueuePairPort device) {
+        return RoceEndpoint.builder(transport).device(fittings.around(device));
     }
 
     private RoceEndpoint.Builder withHardware(DeviceChoice.Mapped place, UnaryOperator<Transport> tap)
             throws IOException {
         if (settings.qp1() == null) {
             Transport wire = tap.apply(openWire());
-            return RoceEndpoint.builder(wire).device(openHardware(place));
+            return join(wire, openHardware(place));
         }
         HostRouter router = settings.route().newRouter();
         Ernic driver = openHardware(place);
-        return RoceEndpoint.builder(tap.apply(closing(driver.qp1(router)))).device(driver);
+        return join(tap.apply(closing(driver.qp1(router))), driver);
     }
 
     private RoceEndpoint.Builder withModel(Transport wire) throws IOException {
@@ -80,7 +84,7 @@ final class RoceAssembly {
         }
         Ernic driver = configured.open();
         Transport messages = settings.qp1() == null ? chip.share(wire) : driver.qp1(chip.plugInto(wire), wire.loop());
-        return RoceEndpoint.builder(messages).device(driver);
+        return join(messages, driver);
     }
 
     private Transport openWire() throws IOException {

@@ -13,6 +13,7 @@ import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.ernic.data.Regions;
 import io.rocecm.ernic.device.Device;
+import io.rocecm.ernic.device.DmaAllocator;
 import io.rocecm.ernic.device.Profile;
 import io.rocecm.ernic.device.Settings;
 import io.rocecm.ernic.map.RegisterMap;
@@ -34,6 +35,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -139,6 +141,16 @@ public final class Ernic implements QueuePairPort {
     public List<MemoryRegion> adoptedRegions() {
         driver();
         return adoptedRegions;
+    }
+
+    /**
+     * How much DMA memory no ring or region has taken, from any thread. Empty without DMA memory.
+     *
+     * @throws IllegalStateException if the driver is {@linkplain Builder#adopting adopting}, and its endpoint has not opened yet
+     */
+    public OptionalLong freeDmaBytes() {
+        DmaAllocator allocator = driver().device().allocator();
+        return allocator == null ? OptionalLong.empty() : OptionalLong.of(allocator.freeBytes());
     }
 
     private Driver driver() {

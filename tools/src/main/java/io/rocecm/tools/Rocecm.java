@@ -8,6 +8,9 @@ import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.cli.Faults;
 import io.rocecm.tools.cli.Interrupt;
+import io.rocecm.tools.daemon.DisconnectCommand;
+import io.rocecm.tools.daemon.ServeCommand;
+import io.rocecm.tools.daemon.StatusCommand;
 import io.rocecm.tools.demo.DemoCommand;
 import io.rocecm.tools.live.BenchCommand;
 import io.rocecm.tools.live.ConnectCommand;
@@ -51,6 +54,9 @@ final class Rocecm extends CommandContext {
             DemoCommand.class,
             ListenCommand.class,
             ConnectCommand.class,
+            ServeCommand.class,
+            StatusCommand.class,
+            DisconnectCommand.class,
             DecodeCommand.class,
             AnalyzeCommand.class,
             DiffCommand.class,

@@ -56,6 +56,11 @@ final class Invocation {
         return this;
     }
 
+    /** What it has printed so far. */
+    List<String> lines() {
+        return out.toString(StandardCharsets.UTF_8).lines().toList();
+    }
+
     /** As after SIGINT. */
     Result interrupt() {
         interrupt.raise();
@@ -63,9 +68,6 @@ final class Invocation {
     }
 
     Result result() {
-        return new Result(
-                status.join(),
-                out.toString(StandardCharsets.UTF_8).lines().toList(),
-                err.toString(StandardCharsets.UTF_8));
+        return new Result(status.join(), lines(), err.toString(StandardCharsets.UTF_8));
     }
 }

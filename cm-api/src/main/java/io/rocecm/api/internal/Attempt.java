@@ -36,7 +36,7 @@ public final class Attempt implements QueuePairPort.Events {
     }
 
     final long number;
-    final Steering steering;
+    public final Steering steering;
 
     /** The links of {@link Attempts}. */
     @Nullable

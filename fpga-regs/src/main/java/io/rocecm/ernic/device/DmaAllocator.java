@@ -60,6 +60,13 @@ public final class DmaAllocator {
         return piece;
     }
 
+    public synchronized long freeBytes() {
+        return covers.entrySet().stream()
+                .filter(run -> run.getValue() == 0)
+                .mapToLong(run -> requireNonNull(covers.higherKey(run.getKey())) - run.getKey())
+                .sum();
+    }
+
     public synchronized void free(Piece piece) {
         cover(piece, -1);
     }

@@ -24,6 +24,7 @@ import java.net.Inet6Address;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's queue pair, from its reservation to its teardown. Confined to the endpoint's thread. */
@@ -86,12 +87,18 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
 
     @Override
     public CompletionStage<Void> prepare(QueuePair agreed, Route route, PathAttributes path) {
+        return prepare(agreed, route, path, () -> step(chosen.beforeEnable(), "enable", agreed));
+    }
+
+    /** With a step that needs no thread. It must complete on the endpoint's, and in a limited time. */
+    public CompletionStage<Void> prepare(
+            QueuePair agreed, Route route, PathAttributes path, Supplier<CompletionStage<Void>> beforeEnable) {
         try {
             program(agreed, route, path);
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
-        return step(chosen.beforeEnable(), "enable", agreed).thenRun(() -> enable(agreed, route));
+        return beforeEnable.get().thenRun(() -> enable(agreed, route));
     }
 
     @Override
@@ -141,6 +148,15 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
     @Override
     public void free() {
         onFree.run();
+    }
+
+    /** Disables the queue pair now, without draining it. {@link #stop} may follow, and finds nothing to do. */
+    public void halt() {
+        if (enabled && !registers.isDead()) {
+            // A fatal one needs another sequence, which this look chooses.
+            teardown.isDrained();
+        }
+        abort();
     }
 
     /** For a port that closes early: disables the queue pair without waiting for anything. */

@@ -121,6 +121,7 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
 
     /** A server looks for its route only now, so that a request which is never accepted costs no look-up. */
     void prepareQueuePair() {
+        fromPeer = id().fromPeer();
         if (route == null) {
             findRoute(local().host(), peer().host(), this::program);
         } else {

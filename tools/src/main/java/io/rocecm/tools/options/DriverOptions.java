@@ -103,7 +103,7 @@ public final class DriverOptions {
                 savedWrites);
     }
 
-    ErnicOptions forEachConnection() {
+    ErnicOptions.Builder forEachConnection() {
         ErnicOptions.Builder each = ErnicOptions.builder();
         Optional.ofNullable(sendDepth).ifPresent(each::sendDepth);
         Optional.ofNullable(receiveDepth).ifPresent(each::receiveDepth);
@@ -113,6 +113,6 @@ public final class DriverOptions {
         if (hardwareHandshake) {
             each.hardwareHandshake(true);
         }
-        return each.build();
+        return each;
     }
 }

@@ -3,6 +3,7 @@ package io.rocecm.tools.options;
 import static io.rocecm.tools.cli.Usage.refuseIf;
 
 import io.rocecm.api.ConnectionOptions;
+import io.rocecm.ernic.ErnicOptions;
 import io.rocecm.host.DeviceChoice;
 import io.rocecm.host.EndpointSettings;
 import io.rocecm.host.QpnRange;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Model.CommandSpec;
@@ -99,7 +101,16 @@ public final class LiveOptions {
 
     /** Adds what the device is to be told about each connection. */
     public ConnectionOptions.Builder applyTo(ConnectionOptions.Builder connection) {
-        return device == DeviceChoice.Builtin.NONE ? connection : connection.deviceOptions(driver.forEachConnection());
+        return device == DeviceChoice.Builtin.NONE
+                ? connection
+                : connection.deviceOptions(driver.forEachConnection().build());
+    }
+
+    /** The same, for a command that adds to it. Null unless the device is an ERNIC. */
+    public @Nullable Supplier<ErnicOptions.Builder> ernicDefaults() {
+        return device == DeviceChoice.Builtin.NONE || via.kind() == TransportChoice.Kind.IWARP
+                ? null
+                : driver::forEachConnection;
     }
 
     /** Refuses options that contradict each other, or that would have no effect. */

@@ -4,10 +4,11 @@ import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
-import io.rocecm.api.Protocol;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.ernic.RegisterWrite;
+import io.rocecm.host.json.Agreement;
+import io.rocecm.host.json.Event;
 import io.rocecm.iwarp.IwarpConnection;
 import io.rocecm.iwarp.codec.Negotiation;
 import io.rocecm.iwarp.codec.Rtr;
@@ -42,49 +43,34 @@ public final class EventLog {
 
     public void request(ConnectionRequest request) {
         print(
-                () -> event("request", request.number())
-                        .with("peer", request.peer())
-                        .with("privateData", request.privateData()),
+                () -> line(Event.request(request.number(), request)),
                 () -> label(request.number()) + "request from " + request.peer() + describe(request.privateData()));
     }
 
     /** A client shows the private data here; a server has shown it with the request. */
     public void established(Connection connection, boolean withData) {
-        QueuePair agreed = connection.queuePair();
         print(
-                () -> {
-                    JsonLine line = event("established", connection.number()).with("peer", connection.peer());
-                    if (connection.protocol() == Protocol.ROCE) {
-                        line.with("local", connection.local())
-                                .with("localQpn", agreed.localQpn())
-                                .with("remoteQpn", agreed.remoteQpn())
-                                .with("sendPsn", agreed.sendPsn())
-                                .with("receivePsn", agreed.receivePsn())
-                                .with("mtu", agreed.mtu());
-                    }
-                    line.with("maxReadsOut", agreed.maxReadsOut()).with("maxReadsIn", agreed.maxReadsIn());
-                    return withData ? line.with("privateData", connection.privateData()) : line;
-                },
+                () -> line(Event.established(Agreement.of(connection.number(), connection, withData))),
                 () -> label(connection.number()) + "established with " + connection.peer() + ": "
-                        + (connection instanceof IwarpConnection iwarp ? describe(iwarp) : describe(agreed))
+                        + agreed(connection)
                         + (withData ? describe(connection.privateData()) : ""));
     }
 
     /** The last line of a connection that was established. */
     public void disconnected(long number, Ending ending) {
         print(
-                () -> describe(event("disconnected", number), ending),
+                () -> line(Event.disconnected(number, ending)),
                 () -> label(number) + (ending.text().contains("disconnected") ? "" : "disconnected: ") + ending);
     }
 
     /** The last line of an attempt that failed. */
     public void failed(long number, Ending ending) {
-        print(() -> failure(event(eventOf(ending), number), ending), () -> label(number) + failure(ending));
+        print(() -> line(Event.failed(number, ending)), () -> label(number) + failure(ending));
     }
 
     /** A request that never reached the application, and so has no number. */
     public void refused(ServiceAddress peer, Ending ending) {
-        print(() -> failure(event("rejected").with("peer", peer), ending), () -> failure(ending));
+        print(() -> line(Event.refused(peer, ending)), () -> failure(ending));
     }
 
     public void register(RegisterWrite write) {
@@ -133,6 +119,16 @@ public final class EventLog {
         return line;
     }
 
+    JsonLine line(Event event) {
+        JsonLine line = event(event.name());
+        event.fields().writeTo(line);
+        return line;
+    }
+
+    static String agreed(Connection connection) {
+        return connection instanceof IwarpConnection iwarp ? describe(iwarp) : describe(connection.queuePair());
+    }
+
     private static String describe(QueuePair agreed) {
         return String.format(
                 Locale.ROOT,
@@ -158,7 +154,7 @@ public final class EventLog {
                 + connection.queuePair().maxReadsIn() + " in";
     }
 
-    private void print(Supplier<JsonLine> forScripts, Supplier<String> forPeople) {
+    void print(Supplier<JsonLine> forScripts, Supplier<String> forPeople) {
         if (json) {
             console.line(forScripts.get());
         } else {
@@ -166,42 +162,8 @@ public final class EventLog {
         }
     }
 
-    private JsonLine event(String name, long number) {
-        return event(name).with("connection", number);
-    }
-
-    private static String eventOf(Ending ending) {
-        return switch (ending.reason()) {
-            case REJECTED, NO_LISTENER, REFUSED, ABANDONED -> "rejected";
-            // In iWARP the peer was reached, and one end would not go on.
-            case PEER_RESET,
-                    CLOSED_EARLY,
-                    PEER_TERMINATED,
-                    WRONG_KEY,
-                    WRONG_REVISION,
-                    BAD_LENGTH,
-                    BAD_CRC,
-                    BAD_MARKER,
-                    PROTOCOL_VIOLATION,
-                    DEPTH_MISMATCH,
-                    RTR_MISMATCH -> "rejected";
-            case DISCONNECTED, PEER_DISCONNECTED, CANCELLED, ENDPOINT_CLOSED -> "disconnected";
-            default -> ending.rejectReason().isPresent() ? "rejected" : "unreachable";
-        };
-    }
-
-    private static JsonLine failure(JsonLine line, Ending ending) {
-        describe(line, ending);
-        return eventOf(ending).equals("rejected") ? line.with("privateData", ending.privateData()) : line;
-    }
-
     private static String failure(Ending ending) {
         return ending + describe(ending.privateData());
-    }
-
-    private static JsonLine describe(JsonLine line, Ending ending) {
-        ending.rejectReason().ifPresent(reason -> line.with("reason", reason));
-        return line.with("cause", JsonLine.word(ending.reason())).with("text", ending.text());
     }
 
     private static String describe(PrivateData data) {

@@ -1,0 +1,130 @@
+package io.rocecm.host.daemon;
+
+import io.rocecm.api.ConnectionRequest;
+import io.rocecm.api.Ending;
+import io.rocecm.api.Listener;
+import io.rocecm.api.RequestHandler;
+import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.Stages;
+import io.rocecm.host.json.Event;
+import io.rocecm.host.json.Json;
+import io.rocecm.host.json.JsonObject;
+import io.rocecm.host.socket.Line;
+import io.rocecm.host.socket.Session;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One program on the socket, and what it owns. Confined to the loop. */
+final class Client implements Session, RequestHandler {
+    private static final int PROTOCOL = 1;
+    private static final int MOST_CLIENTS = 128;
+
+    final long number;
+    final Map<ServiceAddress, Listener> listeners = new LinkedHashMap<>();
+    final Set<ServedConnection> connections = new LinkedHashSet<>();
+
+    @Nullable
+    String name;
+
+    private final Hub hub;
+    private final Line line;
+    private boolean gone;
+
+    private Client(Hub hub, Line line) {
+        this.hub = hub;
+        this.line = line;
+        number = hub.nextClient();
+    }
+
+    static Client greet(Hub hub, Line line) {
+        Client client = new Client(hub, line);
+        // A few more are let in for the operator, who may want to ask why.
+        if (hub.clients.size() < (line.isOperator() ? 2 * MOST_CLIENTS : MOST_CLIENTS)) {
+            hub.clients.add(client);
+            line.send(fields -> fields.with("event", "hello").with("protocol", PROTOCOL));
+        } else {
+            line.send(new Refusal(Refusal.Code.TOO_MANY, "the daemon has " + hub.clients.size() + " clients already"));
+            line.hangUp("there were too many");
+        }
+        return client;
+    }
+
+    String label() {
+        return name == null ? Long.toString(number) : name;
+    }
+
+    boolean isOperator() {
+        return line.isOperator();
+    }
+
+    void send(Event event) {
+        line.send(fields -> event.fields()
+                .writeTo(fields.with("event", event.name()).with("time", Json.seconds(hub.clock.instant()))));
+    }
+
+    @Override
+    public void received(Map<String, Object> fields) {
+        Request request = new Request(fields);
+        Number id = null;
+        try {
+            id = request.take("id", Request::id);
+            Number asked = id;
+            new Operation(hub, this, request, more -> reply(asked, all -> more.writeTo(all.with("ok", true)))).run();
+        } catch (Refusal refusal) {
+            reply(id, refusal);
+        } catch (IllegalArgumentException e) {
+            reply(id, new Refusal(Refusal.Code.BAD_REQUEST, Stages.describe(e)));
+        }
+    }
+
+    private void reply(@Nullable Number id, JsonObject reply) {
+        line.send(id == null ? reply : fields -> reply.writeTo(fields.with("id", id)));
+    }
+
+    @Override
+    public void unreadable(String why) {
+        line.send(new Refusal(Refusal.Code.BAD_JSON, "the line is not one JSON object: " + why));
+    }
+
+    @Override
+    public void overlong() {
+        line.send(new Refusal(Refusal.Code.LINE_TOO_LONG, "a line may have at most " + Line.LONGEST + " bytes"));
+    }
+
+    @Override
+    public void ended(String why) {
+        gone = true;
+        hub.clients.remove(this);
+        if (name != null || !listeners.isEmpty() || !connections.isEmpty() || !why.equals(Line.GONE)) {
+            hub.tell(observer -> observer.clientLeft(label(), why));
+        }
+        // Each queue pair stops here and now, and its DREQ leaves in a later turn of the loop.
+        List.copyOf(connections).forEach(connection -> connection.abandon("its client has gone"));
+        listeners.values().forEach(Listener::close);
+        listeners.clear();
+    }
+
+    @Override
+    public void onRequest(ConnectionRequest request) {
+        if (gone) {
+            request.reject();
+        } else {
+            ServedConnection.requested(hub, this, request);
+        }
+    }
+
+    @Override
+    public void onRefused(ServiceAddress peer, Ending why) {
+        Event event = Event.refused(peer, why);
+        send(event);
+        Subject subject = new Subject(OptionalLong.empty(), label(), peer, OptionalInt.empty(), OptionalInt.empty());
+        hub.tell(observer -> observer.ended(() -> subject, event, why));
+        hub.failures.add(new Failures.Failure(hub.clock.instant(), number, subject, why, List.of()));
+    }
+}
