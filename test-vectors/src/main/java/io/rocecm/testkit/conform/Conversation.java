@@ -18,7 +18,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** One connection or attempt: the ids of both ends, what has passed between them, and what the peer has sent unread. */
 final class Conversation {
@@ -53,6 +56,13 @@ final class Conversation {
 
     private long peerQpn;
     private boolean ended;
+    private @Nullable TransportPacket firstResponse;
+    /** The type of our message that the peer has yet to answer, and when it last went out. */
+    private @Nullable MessageType question;
+
+    private long lastAsked;
+    private int requestRepeats;
+    private long repeatInterval;
 
     Conversation(Target target, InetAddress local, InetAddress peer, long guid, int qpn, RandomGenerator random) {
         this.target = target;
@@ -151,6 +161,69 @@ final class Conversation {
         forgetRepeats();
     }
 
+    /** Starts the clock, if the message is one that the peer should answer at once. */
+    void onAsked(MessageType type, long now) {
+        boolean asks = switch (type) {
+            case REQ -> !isAnswered();
+            case REP -> !hasHeard(MessageType.RTU);
+            case DREQ, SIDR_REQ -> true;
+            default -> false;
+        };
+        if (asks) {
+            question = type;
+            lastAsked = now;
+        }
+    }
+
+    void onRequestRepeated(long now) {
+        requestRepeats++;
+        lastAsked = now;
+    }
+
+    /** How long the peer took at least, if this message is the answer that was outstanding. */
+    OptionalLong answerTime(Message message, long time) {
+        boolean answers = switch (message.type) {
+            case REP, REJ -> question == MessageType.REQ;
+            case RTU -> question == MessageType.REP;
+            case DREP -> question == MessageType.DREQ;
+            case SIDR_REP -> question == MessageType.SIDR_REQ;
+            default -> false;
+        };
+        if (!answers) {
+            return OptionalLong.empty();
+        }
+        question = null;
+        return OptionalLong.of(time - lastAsked);
+    }
+
+    long lastAsked() {
+        return lastAsked;
+    }
+
+    int requestRepeats() {
+        return requestRepeats;
+    }
+
+    /** The longest that the peer took to repeat a message that a step expected again. */
+    long repeatInterval() {
+        return repeatInterval;
+    }
+
+    boolean isFor(TransportPacket packet) {
+        return packet.destinationQp() == qpn;
+    }
+
+    void onHeard(TransportPacket packet) {
+        if (firstResponse == null && packet.isResponse()) {
+            firstResponse = packet;
+        }
+    }
+
+    /** An ACK, a NAK or a READ response, though no step sends a request. */
+    Optional<TransportPacket> firstResponse() {
+        return Optional.ofNullable(firstResponse);
+    }
+
     Heard onHeard(Message message, long time) {
         Heard news = new Heard(message, time, distinct.stream().anyMatch(message::repeats));
         if (unread.size() < MAX_KEPT) {
@@ -185,6 +258,9 @@ final class Conversation {
 
     /** A step has taken this message, so later ones may refer to it. */
     void onTaken(Heard taken) {
+        if (taken.repeat()) {
+            repeatInterval = Math.max(repeatInterval, taken.time() - lastStepTime);
+        }
         latest.put(taken.message().type, taken.message());
         lastStepTime = taken.time();
     }
@@ -237,6 +313,16 @@ final class Conversation {
 
     boolean isPeersRequest() {
         return heard.containsKey(MessageType.REQ);
+    }
+
+    /** Whether the peer has accepted or rejected our REQ. */
+    boolean isAnswered() {
+        return hasHeard(MessageType.REP) || hasHeard(MessageType.REJ);
+    }
+
+    /** The peer's REJ, unless it has also accepted. */
+    Optional<Message> refusal() {
+        return Optional.ofNullable(heard.get(MessageType.REJ)).filter(rej -> !hasHeard(MessageType.REP));
     }
 
     boolean isEstablished() {

@@ -68,7 +68,10 @@ final class Inspection {
     void conclude() throws Setback {
         if (!mismatches.isEmpty()) {
             throw new Setback(
-                    Setback.Kind.WRONG, firstLine, "the " + seen.type + " is not as wanted", List.copyOf(mismatches));
+                    Setback.Kind.WRONG,
+                    firstLine,
+                    "the " + seen.type + " is not as wanted",
+                    Symptom.wrong(seen, List.copyOf(mismatches)));
         }
     }
 }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * A CM packet from its BTH on, as plain bytes. Unlike the codec's values it can be wrong in any way, so that a scenario can
  * send a broken one and report on one that it receives.
  */
-final class Message {
+final class Message implements Packet {
     static final int FACTS_SIZE = 4;
     static final int BTH = FACTS_SIZE;
     static final int DETH = BTH + Bth.SIZE;
@@ -110,6 +110,13 @@ final class Message {
         return this;
     }
 
+    /** Sets every timeout of a REQ. */
+    Message withTimeouts(int code) {
+        return set("localResponseTimeout", code)
+                .set("remoteResponseTimeout", code)
+                .set("primaryPath.ackTimeout", code);
+    }
+
     /** A retransmission has the same MAD, though its BTH may differ. */
     boolean repeats(Message other) {
         return Arrays.equals(bytes, MAD, SIZE, other.bytes, MAD, SIZE);
@@ -117,11 +124,12 @@ final class Message {
 
     /** Puts "a" or "an" before a text that starts with a message's type, as the types are spoken. */
     static String one(Object title) {
-        return (title.toString().matches("(MRA|RTU|APR|UNKNOWN).*") ? "an " : "a ") + title;
+        return (title.toString().matches("(MRA|RTU|APR|ACK|UNKNOWN).*") ? "an " : "a ") + title;
     }
 
     /** The type, and for a refusal its reason. */
-    String title() {
+    @Override
+    public String title() {
         if (type != MessageType.REJ) {
             return type.name();
         }

@@ -1,42 +1,51 @@
 package io.rocecm.testkit.conform;
 
 import io.rocecm.codec.cm.MessageType;
-import io.rocecm.codec.cm.ServiceId;
-import java.math.BigInteger;
+import io.rocecm.codec.cm.Timeouts;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** One run through the steps of a scenario. */
 final class Play {
-    /** The most that a peer can gain with an MRA; Linux asks for 68.7 s. */
-    static final long MRA_CAP = Duration.ofSeconds(70).toNanos();
-
     /** A DREQ that comes this soon after our message may have crossed it, and excuses the lack of an answer. */
     private static final long CROSSING = Duration.ofMillis(500).toNanos();
 
-    /**
-     * What the first contact has shown.
-     *
-     * @param refusal the listener's answer to a plain REQ, unless it accepts
-     * @param patience nanoseconds to wait for an answer
-     * @param restart nanoseconds to wait for a client's next request
-     */
-    record Contact(InetAddress local, InetAddress peer, Optional<String> refusal, long patience, long restart) {}
+    /** Linux's REQs ask for this. A peer may refuse to hold its resources for longer. */
+    private static final long USUAL_TIMEOUT = Timeouts.toNanos(20);
 
     private final Switchboard board;
+    private final Pace pace;
     private final Contact contact;
-    private final Map<String, Conversation> connections = new LinkedHashMap<>();
+    /** Whether times follow the peer's pace and REQs are repeated, as from version 2. */
+    private final boolean paced;
 
-    Play(Switchboard board, Contact contact) {
+    private final Map<String, Conversation> connections = new LinkedHashMap<>();
+    private final Values values;
+    /** Those whose REQ the tester repeats while it waits for the answer. */
+    private final Set<Conversation> insistent = new HashSet<>();
+
+    private final Set<Packet> taken = new HashSet<>();
+    private final long start;
+    private boolean keptSilence;
+    private boolean endedInSilence;
+    private long deafFor;
+
+    Play(Switchboard board, Contact contact, boolean paced) {
         this.board = board;
         this.contact = contact;
+        this.paced = paced;
+        pace = board.pace;
+        values = new Values(board.target, pace, this::connection);
+        start = now();
     }
 
     void run(List<Step> steps) throws Setback, RunAbortedException {
@@ -48,10 +57,27 @@ final class Play {
             } else if (step instanceof Step.Silence silence) {
                 keepSilence(silence);
             } else if (step instanceof Step.Wait wait) {
-                board.await(now() + nanos(wait.time(), wait.connection(), wait.line()), () -> false);
+                board.pause(watched(wait.time(), wait.connection(), wait.line()));
                 connections.values().forEach(Conversation::forgetRepeats);
+            } else if (step instanceof Step.Close close) {
+                board.close(List.of(connection(close.connection())));
+                board.pause(pace.recovery(board.lastTimeout()));
             }
         }
+    }
+
+    boolean keptSilence() {
+        return keptSilence;
+    }
+
+    /** Whether no step has seen the peer alive since a silence. */
+    boolean endedInSilence() {
+        return endedInSilence;
+    }
+
+    /** How long after the start the peer took a REQ that it had first ignored; otherwise 0. */
+    long deafFor() {
+        return deafFor;
     }
 
     private void send(Step.Send step) throws Setback {
@@ -64,9 +90,16 @@ final class Play {
         }
         Conversation conversation = connection(step.connection());
         Message message = step.again() ? conversation.lastSent(step.type()).copy() : conversation.compose(step.type());
+        insistent.remove(conversation);
+        if (paced && step.type() == MessageType.REQ && !step.again()) {
+            message.withTimeouts(pace.timeoutCode());
+            if (!step.once()) {
+                insistent.add(conversation);
+            }
+        }
         message.set("bth.psn", board.wire.nextPsn());
         for (Step.Term term : step.terms()) {
-            message.set(term.slot(), resolve(term, conversation));
+            message.set(term.slot(), values.resolve(term, conversation));
         }
         board.send(conversation, message);
     }
@@ -76,72 +109,142 @@ final class Play {
             connections.put(step.connection(), nextClient(step));
         }
         Conversation conversation = connection(step.connection());
-        int times = step.times() instanceof Step.Reference reference
-                ? follow(reference).intValue()
-                : ((Step.Literal) step.times()).number().intValue();
+        int times = values.count(step.times());
         for (int i = 1; i <= times; i++) {
-            String wanted = !step.again()
+            String due = !step.again()
                     ? Message.one(step.type())
                     : "the " + step.type() + " again" + (times > 1 ? " (repeat " + i + " of " + times + ")" : "");
-            Conversation.Heard heard = next(step, conversation, wanted);
+            long began = now();
+            Conversation.Heard heard = next(step, conversation, due);
+            taken.add(heard.message());
             inspect(step, conversation, heard);
             conversation.onTaken(heard);
+            endedInSilence &= heard.time() - began < 0;
         }
     }
 
     private Conversation nextClient(Step.Expect step) throws Setback, RunAbortedException {
+        long began = now();
         long limit = step.within() == null ? contact.restart() : nanos(step.within(), step.connection(), step.line());
         Optional<Conversation> request = board.awaitRequest(limit);
         if (request.isPresent()) {
+            endedInSilence = false;
             return board.take(request.get(), step.connection());
         }
         if (connections.isEmpty() && step.within() == null) {
-            throw new RunAbortedException("the client has not come back in " + words(limit)
+            throw new RunAbortedException("the client has not come back in " + Pace.words(limit)
                     + "; it must be restarted in a loop" + board.clues());
         }
-        throw missing(step, "a new REQ", limit);
+        throw missing(step, "a new REQ", began, limit);
     }
 
-    private Conversation.Heard next(Step.Expect step, Conversation conversation, String wanted)
+    private Conversation.Heard next(Step.Expect step, Conversation conversation, String due)
             throws Setback, RunAbortedException {
-        long start = now();
-        long limit = step.within() != null
-                ? nanos(step.within(), step.connection(), step.line())
-                : contact.patience()
-                        + nanos(step.after(), step.connection(), step.line())
-                        + nanos(new Step.Span(step.again() ? 1.5 : 0, true), step.connection(), step.line());
+        long began = now();
+        long limit = limit(step, conversation);
         boolean extended = step.within() != null;
-        while (board.await(start + limit, () -> !conversation.unread.isEmpty())) {
+        while (awaitMessage(conversation, began + limit)) {
             Conversation.Heard heard = conversation.unread.remove();
             Message message = heard.message();
             if (message.type == step.type()) {
                 return heard;
             }
             if (message.type == MessageType.MRA && !extended) {
-                limit += Math.min(Conversation.nanos(message, "serviceTimeout"), MRA_CAP);
+                limit += Math.min(Conversation.nanos(message, "serviceTimeout"), Pace.MRA_CAP);
                 extended = true;
             } else if (isNews(heard)) {
-                long ignoredFor = heard.time() - conversation.lastStepTime;
-                if (hangsUp(conversation, heard) && !step.assumed() && ignoredFor > CROSSING) {
-                    throw new Setback(
-                            Setback.Kind.MISTIMED,
-                            step.line(),
-                            "wanted " + wanted + ", and none came in the " + words(ignoredFor)
-                                    + " before the peer's DREQ");
-                }
-                throw unexpected(step.line(), step.assumed(), wanted, conversation, heard);
+                throw instead(step, due, conversation, heard);
             }
         }
-        throw missing(step, wanted, limit);
+        throw missing(step, due, conversation.lastStepTime, limit);
     }
 
-    private Setback missing(Step.Expect step, String wanted, long limit) {
+    private long limit(Step.Expect step, Conversation conversation) throws Setback {
+        if (step.within() != null) {
+            return nanos(step.within(), step.connection(), step.line());
+        }
+        double timeouts = step.again() ? 1.5 : 0;
+        long limit = nanos(step.after(), step.connection(), step.line())
+                + nanos(new Step.Span(0, timeouts, 0), step.connection(), step.line());
+        if (!paced) {
+            return limit + pace.fullPatience();
+        }
+        long repeats = isInsisting(conversation) ? 2 * pace.timeout() : 0;
+        return limit + pace.patience() + repeats + (step.again() ? 2 * Pace.TICK : 0);
+    }
+
+    private boolean isInsisting(Conversation conversation) {
+        return insistent.contains(conversation)
+                && !conversation.isAnswered()
+                && !conversation.hasHeard(MessageType.MRA);
+    }
+
+    /** Meanwhile repeats an unanswered REQ, as often and as soon as the REQ itself says. */
+    private boolean awaitMessage(Conversation conversation, long deadline) throws RunAbortedException {
+        while (isInsisting(conversation)) {
+            Message req = conversation.lastSent(MessageType.REQ);
+            long again = conversation.lastAsked() + Conversation.nanos(req, "remoteResponseTimeout");
+            if (conversation.requestRepeats() >= req.get("maxCmRetries") || deadline - again < pace.answer()) {
+                break;
+            }
+            if (board.await(again, () -> !conversation.unread.isEmpty())) {
+                break;
+            }
+            board.repeatRequest(conversation);
+        }
+        boolean came = board.await(deadline, () -> !conversation.unread.isEmpty());
+        if (came && conversation.requestRepeats() > 0 && conversation.isAnswered() && insistent.remove(conversation)) {
+            deafFor = conversation.lastAsked() - start;
+        }
+        return came;
+    }
+
+    private Setback missing(Step.Expect step, String due, long since, long limit) {
+        List<String> others = board.transcript().heardSince(since).stream()
+                .filter(entry -> !taken.contains(entry.packet()))
+                .map(entry -> describe(entry, step.connection()))
+                .distinct()
+                .limit(3)
+                .toList();
+        String came = others.isEmpty() ? "nothing" : "only " + String.join(" and ", others);
         Setback.Kind lack = step.within() == null ? Setback.Kind.SILENT : Setback.Kind.MISTIMED;
         return new Setback(
                 step.assumed() ? Setback.Kind.NOT_APPLICABLE : lack,
                 step.line(),
-                (step.assumed() ? "it needs " : "wanted ") + wanted + ", and none came in " + words(limit)
-                        + board.clues());
+                came + " came in " + Pace.words(limit) + where(step, due) + board.clues(),
+                Symptom.missing(step));
+    }
+
+    private static String describe(Transcript.Entry entry, String connection) {
+        String title = entry.packet().title();
+        String what = entry.role() == Transcript.Role.HEARD_AGAIN ? "the " + title + " again" : Message.one(title);
+        if (entry.connection().equals(Transcript.STRAY)) {
+            return what + " for no connection";
+        }
+        return entry.connection().equals(connection) ? what : what + " for connection " + entry.connection();
+    }
+
+    private static String where(Step.Expect step, String due) {
+        return ", where " + due + (step.assumed() ? " was needed to go on" : " was due");
+    }
+
+    private Setback instead(Step.Expect step, String due, Conversation conversation, Conversation.Heard heard) {
+        if (!hangsUp(conversation, heard)) {
+            return new Setback(
+                    step.assumed() ? Setback.Kind.NOT_APPLICABLE : Setback.Kind.WRONG,
+                    step.line(),
+                    "the peer sent " + Message.one(heard.message().title()) + where(step, due),
+                    Symptom.instead(step, heard.message()));
+        }
+        long ignoredFor = heard.time() - conversation.lastStepTime;
+        if (step.assumed() || ignoredFor <= (paced ? Math.max(pace.closingWait(), pace.silence()) : CROSSING)) {
+            return hungUp(step.line());
+        }
+        return new Setback(
+                Setback.Kind.MISTIMED,
+                step.line(),
+                "nothing came in the " + Pace.words(ignoredFor) + " before the peer's DREQ" + where(step, due),
+                Symptom.missing(step));
     }
 
     /** An application may disconnect when it likes. With a REJ beside it, though, the DREQ is the CM's own doing. */
@@ -151,19 +254,11 @@ final class Play {
                 && conversation.unread.stream().noneMatch(later -> later.message().type == MessageType.REJ);
     }
 
-    private static Setback unexpected(
-            int line, boolean assumed, String wanted, Conversation conversation, Conversation.Heard heard) {
-        Message message = heard.message();
-        if (hangsUp(conversation, heard)) {
-            return new Setback(
-                    Setback.Kind.NOT_APPLICABLE,
-                    line,
-                    "the peer disconnected first; its application must hold the connection for a second or two");
-        }
-        return new Setback(
-                assumed ? Setback.Kind.NOT_APPLICABLE : Setback.Kind.WRONG,
+    private Setback hungUp(int line) {
+        return Setback.skip(
                 line,
-                (assumed ? "it needs " : "wanted ") + wanted + ", and saw " + Message.one(message.title()));
+                "the peer disconnected first; its application must hold the connection for "
+                        + Pace.words(paced ? 3 * pace.silence() : 4 * CROSSING));
     }
 
     private void inspect(Step.Expect step, Conversation conversation, Conversation.Heard heard) throws Setback {
@@ -173,40 +268,50 @@ final class Play {
             inspection.checkRepeats(conversation.latest(step.type()), step.line());
         }
         for (Step.Term term : step.terms()) {
-            inspection.check(term.line(), term.slot(), term.relation(), resolve(term, conversation));
+            inspection.check(term.line(), term.slot(), term.relation(), values.resolve(term, conversation));
         }
         inspection.conclude();
-        long earliest = nanos(step.after(), step.connection(), step.line());
+        long timeout = conversation.timeoutNanos();
+        long earliest = nanos(step.after(), paced ? Math.min(timeout, USUAL_TIMEOUT) : timeout, step.line());
         long took = heard.time() - conversation.lastStepTime;
         if (earliest > 0 && took < earliest) {
+            Mismatch early = new Mismatch("time", "at least " + Pace.words(earliest), Pace.words(took));
             throw new Setback(
                     Setback.Kind.MISTIMED,
                     step.line(),
                     "the " + step.type() + " came too soon",
-                    List.of(new Mismatch("time", "at least " + words(earliest), words(took))));
+                    Symptom.wrong(heard.message(), List.of(early)));
         }
     }
 
     private void keepSilence(Step.Silence step) throws Setback, RunAbortedException {
         Conversation conversation = connection(step.connection());
-        long length = nanos(step.time(), step.connection(), step.line());
+        long length = watched(step.time(), step.connection(), step.line());
         Predicate<Conversation.Heard> forbidden =
                 step.type() == null ? Play::isNews : heard -> heard.message().type == step.type();
-        if (!board.await(now() + length, () -> conversation.unread.stream().anyMatch(forbidden))) {
+        Supplier<Optional<Conversation.Heard>> offence =
+                () -> conversation.unread.stream().filter(forbidden).findFirst();
+        Supplier<Optional<TransportPacket>> response =
+                () -> conversation.firstResponse().filter(packet -> step.type() == null);
+        keptSilence = true;
+        endedInSilence |= length > 0;
+        if (!board.await(
+                now() + length,
+                () -> offence.get().isPresent() || response.get().isPresent())) {
             return;
         }
-        Conversation.Heard heard =
-                conversation.unread.stream().filter(forbidden).findFirst().orElseThrow();
-        if (step.type() == null) {
-            throw unexpected(step.line(), false, "nothing for " + words(length), conversation, heard);
+        Optional<Conversation.Heard> heard = offence.get();
+        if (step.type() == null && heard.isPresent() && hangsUp(conversation, heard.get())) {
+            throw hungUp(step.line());
         }
+        Packet came = heard.isPresent() ? heard.get().message() : response.get().orElseThrow();
+        boolean repeat = heard.isPresent() && heard.get().repeat();
         throw new Setback(
-                heard.repeat() ? Setback.Kind.MISTIMED : Setback.Kind.WRONG,
+                repeat ? Setback.Kind.MISTIMED : Setback.Kind.WRONG,
                 step.line(),
-                "wanted no " + step.type() + " for " + words(length) + ", and saw "
-                        + (heard.repeat()
-                                ? "it again"
-                                : Message.one(heard.message().title())));
+                "the peer sent " + (repeat ? "the " + step.type() + " again" : Message.one(came.title())) + ", where "
+                        + (step.type() == null ? "nothing" : "no " + step.type()) + " was due",
+                Symptom.unwanted(came));
     }
 
     /** A peer may repeat itself or ask for more time whenever it likes. */
@@ -214,50 +319,24 @@ final class Play {
         return !heard.repeat() && heard.message().type != MessageType.MRA;
     }
 
-    private BigInteger resolve(Step.Term term, Conversation conversation) throws Setback {
-        Slot slot = term.slot();
-        if (term.value() instanceof Step.Literal literal) {
-            return literal.number();
-        }
-        if (term.value() instanceof Step.Reference reference) {
-            int shift = slot.holdsBytes() ? slot.width() - reference.slot().width() : 0;
-            return follow(reference).shiftLeft(shift);
-        }
-        Target target = board.target;
-        if (term.value() instanceof Step.NearService near) {
-            return BigInteger.valueOf(target.service().serviceId() + near.offset())
-                    .and(slot.ones());
-        }
-        return switch ((Step.Setting) term.value()) {
-            case SERVICE -> BigInteger.valueOf(target.service().serviceId()).and(slot.ones());
-            case UNUSED_SERVICE -> BigInteger.valueOf(target.unusedService()).and(slot.ones());
-            case PORT -> BigInteger.valueOf(ServiceId.port(target.service().serviceId()));
-            case TESTER_ADDRESS -> slot.address(conversation.local.getAddress());
-            case PEER_ADDRESS -> slot.address(conversation.peer.getAddress());
-            case PEER_DATA ->
-                slot.filled(target.peerData()
-                        .orElseThrow(() -> new Setback(
-                                Setback.Kind.NOT_APPLICABLE,
-                                term.line(),
-                                "it needs to be told the private data that the peer sends (--peer-data)"))
-                        .toBytes());
-        };
-    }
-
-    private BigInteger follow(Step.Reference reference) {
-        return connection(reference.connection())
-                .latest(reference.type())
-                .get(reference.slot())
-                .add(BigInteger.valueOf(reference.offset()))
-                .and(reference.slot().ones());
-    }
-
     private long nanos(Step.Span span, String connection, int line) throws Setback {
-        double nanos =
-                span.amount() * (span.inTimeouts() ? connection(connection).timeoutNanos() : 1);
+        return nanos(span, span.timeouts() == 0 ? 0 : connection(connection).timeoutNanos(), line);
+    }
+
+    /** Once the peer has repeated a message, it is watched by its own timer if that is slower than T or caps it. */
+    private long watched(Step.Span span, String connection, int line) throws Setback {
+        long interval = paced && span.timeouts() > 0 ? connection(connection).repeatInterval() : 0;
+        if (interval == 0) {
+            return nanos(span, connection, line);
+        }
+        return nanos(span, Math.max(interval, Math.min(connection(connection).timeoutNanos(), USUAL_TIMEOUT)), line);
+    }
+
+    private long nanos(Step.Span span, long timeout, int line) throws Setback {
+        double nanos = span.nanos() + span.timeouts() * timeout + span.answers() * pace.answer();
         if (nanos > Step.Span.LONGEST.toNanos()) {
-            throw new Setback(
-                    Setback.Kind.NOT_APPLICABLE, line, "with the REQ's timeout this step would take over 10 minutes");
+            String cause = span.answers() == 0 ? "with the REQ's timeout" : "at the peer's pace";
+            throw Setback.skip(line, cause + " this step would take over 10 minutes");
         }
         return (long) nanos;
     }
@@ -268,9 +347,5 @@ final class Play {
 
     private long now() {
         return board.wire.now();
-    }
-
-    static String words(long nanos) {
-        return nanos < 1e9 ? Math.round(nanos / 1e6) + " ms" : String.format(Locale.ROOT, "%.1f s", nanos / 1e9);
     }
 }

@@ -7,10 +7,10 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /** A conformance test, read from the text that {@code docs/scenarios.md} describes. Immutable and thread-safe. */
@@ -37,8 +37,39 @@ public final class Scenario {
         REJECT
     }
 
+    /** The versions of the format. Each has all the words of those before it. */
+    enum Version {
+        ONE,
+        TWO;
+
+        void require(Version least, Words words, String what) throws ScenarioFormatException {
+            if (compareTo(least) < 0) {
+                throw words.error(what + " needs 'rocecm-scenario 2' in the first line");
+            }
+        }
+    }
+
+    /** How bad a fault is, worst first. */
+    enum Harm {
+        FATAL,
+        SERIOUS,
+        MINOR
+    }
+
+    /** What a fault would do to a Linux peer. */
+    record Effect(Harm harm, Remark remark) {}
+
     /** The statements before the first step. */
-    record Header(Peer peer, boolean required, boolean slow, Set<Need> needs, String checks, List<String> catches) {}
+    record Header(
+            Version version,
+            Peer peer,
+            boolean required,
+            boolean slow,
+            Set<Need> needs,
+            String checks,
+            List<String> buildsOn,
+            List<Remark> catches,
+            List<Effect> effects) {}
 
     private final String source;
     private final String text;
@@ -70,20 +101,26 @@ public final class Scenario {
 
     /** The scenarios that come with rocecm, in the order in which they are best run. */
     public static List<Scenario> builtIn() {
+        return builtInNames().stream().map(Scenario::builtIn).toList();
+    }
+
+    static Scenario builtIn(String name) {
         try {
-            List<Scenario> all = new ArrayList<>();
-            for (String name : resource("index.txt").lines().toList()) {
-                all.add(parse(name + EXTENSION, resource(name + EXTENSION)));
-            }
-            return List.copyOf(all);
-        } catch (IOException e) {
+            return parse(name + EXTENSION, resource(name + EXTENSION));
+        } catch (ScenarioFormatException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private static String resource(String name) throws IOException {
+    static List<String> builtInNames() {
+        return resource("index.txt").lines().toList();
+    }
+
+    private static String resource(String name) {
         try (InputStream in = Scenario.class.getResourceAsStream(name)) {
             return new String(Objects.requireNonNull(in, name).readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -124,7 +161,29 @@ public final class Scenario {
 
     /** Known defects that make it fail, in words. */
     public List<String> catches() {
-        return header.catches();
+        return header.catches().stream().map(Remark::text).toList();
+    }
+
+    List<String> causes(Symptom symptom) {
+        return header.catches().stream()
+                .filter(cause -> cause.fits().test(symptom))
+                .map(Remark::text)
+                .toList();
+    }
+
+    Optional<Effect> effect(Symptom symptom) {
+        return header.effects().stream()
+                .filter(effect -> effect.remark().fits().test(symptom))
+                .findFirst();
+    }
+
+    /** Whether its times follow the peer's pace. */
+    boolean isPaced() {
+        return header.version() != Version.ONE;
+    }
+
+    List<String> buildsOn() {
+        return header.buildsOn();
     }
 
     Set<Need> needs() {
@@ -142,6 +201,8 @@ public final class Scenario {
                 open.remove(expect.connection());
             } else if (step instanceof Step.Send send && ENDINGS.contains(send.type())) {
                 open.remove(send.connection());
+            } else if (step instanceof Step.Close close) {
+                open.remove(close.connection());
             }
             most = Math.max(most, open.size());
         }

@@ -14,7 +14,6 @@ final class ScenarioParser {
     static final String TOO_LARGE = "a scenario has at most 256 KiB";
 
     private static final String MAGIC = "rocecm-scenario";
-    private static final String VERSION = "1";
     private static final String BYTE_ORDER_MARK = "\uFEFF";
 
     /** The first word of a line of the header. */
@@ -24,7 +23,8 @@ final class ScenarioParser {
         LEVEL,
         NEEDS,
         SLOW,
-        CATCHES
+        CATCHES,
+        EFFECT
     }
 
     private enum Level {
@@ -37,7 +37,10 @@ final class ScenarioParser {
     private final Deque<Words> lines = new ArrayDeque<>();
     private final Set<Scenario.Need> needs = EnumSet.noneOf(Scenario.Need.class);
     private final List<String> checks = new ArrayList<>();
-    private final List<String> catches = new ArrayList<>();
+    private final List<Remark> catches = new ArrayList<>();
+    private final List<Scenario.Effect> effects = new ArrayList<>();
+    private final List<String> buildsOn = new ArrayList<>();
+    private Scenario.Version version = Scenario.Version.ONE;
     private Scenario.@Nullable Peer peer;
     private @Nullable Level level;
     private boolean slow;
@@ -68,9 +71,22 @@ final class ScenarioParser {
             throw lines.element()
                     .error("'needs accept' and 'needs reject' are for listeners, and the peer is a client");
         }
+        for (String name : buildsOn) {
+            if (name.startsWith("client-") != (peer == Scenario.Peer.CLIENT)) {
+                throw lines.element().error("it cannot build on " + name + ", which is for the other kind of peer");
+            }
+        }
         Scenario.Header header = new Scenario.Header(
-                peer, level == Level.REQUIRED, slow, Set.copyOf(needs), String.join(" ", checks), List.copyOf(catches));
-        return new Scenario(source, text, header, new StepParser(peer, lines).parse());
+                version,
+                peer,
+                level == Level.REQUIRED,
+                slow,
+                Set.copyOf(needs),
+                String.join(" ", checks),
+                List.copyOf(buildsOn),
+                List.copyOf(catches),
+                List.copyOf(effects));
+        return new Scenario(source, text, header, new StepParser(version, peer, lines).parse());
     }
 
     private void split() throws ScenarioFormatException {
@@ -92,26 +108,37 @@ final class ScenarioParser {
     private Words readVersion() throws ScenarioFormatException {
         Words first = lines.isEmpty() ? new Words(source, 1, "") : lines.remove();
         if (!first.take(MAGIC)) {
-            throw first.error("a scenario starts with '" + MAGIC + " " + VERSION + "'");
+            throw first.error("a scenario starts with '" + MAGIC + " 2'");
         }
-        String version = first.next("the format's version");
-        if (!version.equals(VERSION)) {
-            throw first.error("this rocecm reads format " + VERSION + ", not " + Words.quote(version));
-        }
+        String number = first.next("the format's version");
+        version = switch (number) {
+            case "1" -> Scenario.Version.ONE;
+            case "2" -> Scenario.Version.TWO;
+            default -> throw first.error("this rocecm reads formats 1 and 2, not " + Words.quote(number));
+        };
         first.end();
         return first;
     }
 
     private void readHeaderLine(Words words) throws ScenarioFormatException {
+        if (words.take("builds-on")) {
+            readBuildsOn(words);
+            return;
+        }
         Key key = words.oneOf(
                 List.of(Key.values()),
-                "one of checks, peer, level, needs, slow, catches, send, expect, assume and wait");
+                "one of checks, peer, level, needs, slow, builds-on, effect, catches, send, expect, assume and wait");
         if ((key == Key.PEER && peer != null) || (key == Key.LEVEL && level != null)) {
             throw words.error("a scenario has one '" + key.name().toLowerCase(Locale.ROOT) + "' line");
         }
         switch (key) {
             case CHECKS -> checks.add(words.prose());
-            case CATCHES -> catches.add(words.prose());
+            case CATCHES ->
+                catches.add(
+                        version == Scenario.Version.ONE
+                                ? Remark.always(words.prose())
+                                : Remark.parse(words, words.prose()));
+            case EFFECT -> effects.add(readEffect(words));
             case PEER -> peer = words.oneOf(List.of(Scenario.Peer.values()), "listener or client");
             case LEVEL -> level = words.oneOf(List.of(Level.values()), "required or advised");
             case SLOW -> slow = true;
@@ -126,5 +153,23 @@ final class ScenarioParser {
             }
         }
         words.end();
+    }
+
+    private void readBuildsOn(Words words) throws ScenarioFormatException {
+        version.require(Scenario.Version.TWO, words, "'builds-on'");
+        do {
+            String name = words.next("the name of a built-in scenario").toLowerCase(Locale.ROOT);
+            if (!Scenario.builtInNames().contains(name)) {
+                throw words.error(Words.quote(name) + " is not a built-in scenario");
+            }
+            buildsOn.add(name);
+        } while (!words.isEmpty());
+    }
+
+    private Scenario.Effect readEffect(Words words) throws ScenarioFormatException {
+        version.require(Scenario.Version.TWO, words, "'effect'");
+        Scenario.Harm harm = words.oneOf(List.of(Scenario.Harm.values()), "fatal, serious or minor");
+        Words rest = words.within(words.prose());
+        return new Scenario.Effect(harm, Remark.parse(words, rest.prose()));
     }
 }

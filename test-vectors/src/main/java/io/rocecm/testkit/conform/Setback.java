@@ -1,6 +1,6 @@
 package io.rocecm.testkit.conform;
 
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Why a scenario stopped before its end. */
 final class Setback extends Exception {
@@ -14,22 +14,31 @@ final class Setback extends Exception {
         SILENT,
         /** A message came at the wrong time, which a stall at either end can also cause. */
         MISTIMED,
-        /** A precondition does not hold. */
+        /** The scenario could not reach its point, so it says nothing about the peer. */
         NOT_APPLICABLE
     }
 
     final Kind kind;
+    /** 0 if no step stopped it. */
     final int line;
-    final transient List<Mismatch> mismatches;
+    /** Null if the peer did nothing that a step objects to. */
+    final transient @Nullable Symptom symptom;
 
-    Setback(Kind kind, int line, String why) {
-        this(kind, line, why, List.of());
-    }
-
-    Setback(Kind kind, int line, String why, List<Mismatch> mismatches) {
+    Setback(Kind kind, int line, String why, @Nullable Symptom symptom) {
         super(why, null, false, false);
         this.kind = kind;
         this.line = line;
-        this.mismatches = mismatches;
+        this.symptom = symptom;
+    }
+
+    static Setback skip(int line, String why) {
+        return new Setback(Kind.NOT_APPLICABLE, line, why, null);
+    }
+
+    Setback blockedBy(String scenario) {
+        String fields = symptom == null || symptom.mismatches().isEmpty()
+                ? ""
+                : " in " + String.join(", ", symptom.wrongFields());
+        return new Setback(Kind.NOT_APPLICABLE, line, "blocked by " + scenario + ": " + getMessage() + fields, symptom);
     }
 }

@@ -11,7 +11,8 @@ sealed interface Step {
     int line();
 
     /** {@code send}. */
-    record Send(int line, String connection, MessageType type, boolean again, List<Term> terms) implements Step {}
+    record Send(int line, String connection, MessageType type, boolean again, boolean once, List<Term> terms)
+            implements Step {}
 
     /** {@code expect}, or its form that skips the scenario if the message does not come. */
     record Expect(
@@ -32,13 +33,26 @@ sealed interface Step {
     /** {@code wait}. */
     record Wait(int line, String connection, Span time) implements Step {}
 
+    /** {@code close}. */
+    record Close(int line, String connection) implements Step {}
+
     /** {@code field=value}, or another comparison. */
     record Term(int line, Slot slot, Relation relation, Value value) {}
 
-    /** A time: fixed, or a multiple of the time that the connection's REQ gives the peer before it resends. */
-    record Span(double amount, boolean inTimeouts) {
-        static final Span ZERO = new Span(0, false);
+    /**
+     * A time, as the sum of three parts.
+     *
+     * @param timeouts in T, the time that the connection's REQ gives the peer before it resends
+     * @param answers in A, the time that the peer takes to answer
+     */
+    record Span(double nanos, double timeouts, double answers) {
+        static final Span ZERO = new Span(0, 0, 0);
+        static final Span SILENCE = new Span(0, 0, Pace.SILENCE);
         static final Duration LONGEST = Duration.ofMinutes(10);
+
+        Span plus(Span other) {
+            return new Span(nanos + other.nanos, timeouts + other.timeouts, answers + other.answers);
+        }
     }
 
     /** How a field must compare with a value. */
@@ -78,6 +92,9 @@ sealed interface Step {
 
     /** {@code $service+1}. */
     record NearService(long offset) implements Value {}
+
+    /** {@code $timeout+1}: the code that suits the peer's pace, or one that many steps from it. */
+    record NearTimeout(long offset) implements Value {}
 
     /** A value that comes from the run's settings. */
     enum Setting implements Value {

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,19 +19,21 @@ final class StepParser {
     private static final String FIRST_CONNECTION = "a";
     private static final int MAX_CONNECTIONS = 64;
     private static final Step.Value ONCE = new Step.Literal(BigInteger.ONE);
-    private static final List<String> OPTIONS = List.of("again", "on", "times", "after", "within");
+    private static final List<String> OPTIONS = List.of("again", "once", "on", "times", "after", "within");
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9]{0,15}");
-    private static final Pattern TIME = Pattern.compile("([0-9]{1,9}(?:\\.[0-9]{1,9})?)(ms|s|t|)");
 
     private final Scenario.Peer peer;
     private final Deque<Words> lines;
-    private final TermParser terms = new TermParser();
+    private final Scenario.Version version;
+    private final TermParser terms;
     /** For each connection, the types that the tester has sent and those that it has expected. */
     private final Map<String, Set<MessageType>> sent = new HashMap<>();
 
     private final Map<String, Set<MessageType>> expected = new HashMap<>();
 
-    StepParser(Scenario.Peer peer, Deque<Words> lines) {
+    StepParser(Scenario.Version version, Scenario.Peer peer, Deque<Words> lines) {
+        this.version = version;
+        terms = new TermParser(version);
         this.peer = peer;
         this.lines = lines;
     }
@@ -68,6 +69,13 @@ final class StepParser {
             words.end();
             return new Step.Wait(words.line, connection, usable(words, time, connection));
         }
+        if (words.take("close")) {
+            version.require(Scenario.Version.TWO, words, "'close'");
+            String connection = connection(words);
+            requireBegun(words, connection);
+            words.end();
+            return new Step.Close(words.line, connection);
+        }
         if (!words.take("expect")) {
             throw words.error(Words.quote(words.peek())
                     + " is not send, expect, assume or wait; the header comes before the steps");
@@ -81,11 +89,15 @@ final class StepParser {
     private Step send(Words words) throws ScenarioFormatException {
         MessageType type = type(words);
         boolean again = words.take("again");
+        boolean once = !again && type == MessageType.REQ && words.take("once");
+        if (once) {
+            version.require(Scenario.Version.TWO, words, "'once'");
+        }
         String connection = connection(words);
         if (again && !on(sent, connection).contains(type)) {
             throw words.error("no earlier step sends " + Message.one(type) + " on " + connection);
         }
-        Step step = new Step.Send(words.line, connection, type, again, terms(words, connection, type, true));
+        Step step = new Step.Send(words.line, connection, type, again, once, terms(words, connection, type, true));
         remember(words, sent, connection, type);
         return step;
     }
@@ -111,10 +123,11 @@ final class StepParser {
     private Step silence(Words words, @Nullable MessageType type) throws ScenarioFormatException {
         String connection = connection(words);
         requireBegun(words, connection);
-        if (!words.take("for")) {
+        boolean timed = words.take("for");
+        if (!timed && version == Scenario.Version.ONE) {
             throw words.error("say for how long, as in 'for 500ms'");
         }
-        Step.Span time = usable(words, time(words), connection);
+        Step.Span time = timed ? usable(words, time(words), connection) : Step.Span.SILENCE;
         words.end();
         return new Step.Silence(words.line, connection, type, time);
     }
@@ -128,7 +141,7 @@ final class StepParser {
                 if (OPTIONS.stream().anyMatch(words.peek()::equalsIgnoreCase)) {
                     throw words.error(Words.quote(words.peek()) + " is out of place; the order is "
                             + (sending
-                                    ? "send MESSAGE [again] [on NAME] FIELDS"
+                                    ? "send MESSAGE [again] [on NAME] FIELDS, and a REQ may have 'once' for 'again'"
                                     : "expect MESSAGE [again] [on NAME] [times N] [after TIME] [within TIME] FIELDS,"
                                             + " and 'times' needs 'again'"));
                 }
@@ -156,7 +169,7 @@ final class StepParser {
     }
 
     private Step.Span usable(Words words, Step.Span time, String connection) throws ScenarioFormatException {
-        if (time.inTimeouts() && !terms.knows(connection, MessageType.REQ)) {
+        if (time.timeouts() > 0 && !terms.knows(connection, MessageType.REQ)) {
             throw words.error("T comes from the REQ, and no earlier step has one on " + connection);
         }
         return time;
@@ -181,24 +194,7 @@ final class StepParser {
         return name;
     }
 
-    private static Step.Span time(Words words) throws ScenarioFormatException {
-        String word = words.next("a time");
-        Matcher time = TIME.matcher(word.toLowerCase(Locale.ROOT));
-        String unit = time.matches() ? time.group(2) : "";
-        if (time.matches() && unit.isEmpty()) {
-            unit = Stream.of("ms", "s", "t").filter(words::take).findFirst().orElse("");
-        }
-        if (unit.isEmpty()) {
-            throw words.error(Words.quote(word) + " is not a time such as 250ms, 1.5s or 2T");
-        }
-        double amount = Double.parseDouble(time.group(1));
-        if (unit.equals("t")) {
-            return new Step.Span(amount, true);
-        }
-        double nanos = amount * (unit.equals("s") ? 1e9 : 1e6);
-        if (nanos > Step.Span.LONGEST.toNanos()) {
-            throw words.error("a time is at most 600s");
-        }
-        return new Step.Span(nanos, false);
+    private Step.Span time(Words words) throws ScenarioFormatException {
+        return SpanParser.parse(words, version);
     }
 }

@@ -10,7 +10,6 @@ import java.util.Deque;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -27,28 +26,28 @@ final class Switchboard {
     /** With these, closing fits into the 5 s that a signal leaves. */
     private static final int CLOSING_TRIES = 5;
 
-    private static final long CLOSING_WAIT = 500 * MILLI;
+    private static final long HURRIED_WAIT = 500 * MILLI;
     /** A REQ that has waited longer is refused, so that no scenario starts with a client that is about to give up. */
     private static final long FRESH = 500 * MILLI;
-    /** For this long a copy of a finished REQ is a straggler. Later it is a client that always says the same. */
-    private static final long STRAGGLING = 1000 * MILLI;
 
     private static final int MAX_KEPT = 256;
     private static final int MAX_LATE_ANSWERS = 16;
-    private static final int MAX_TRANSCRIPT = 200;
 
     /** A connection that is over for us, though the peer may not know yet. */
     private static final class Retired {
         final long since;
+        long lastAnswer;
         int answers;
 
         Retired(long since) {
             this.since = since;
+            lastAnswer = since;
         }
     }
 
     final Wire wire;
     final Target target;
+    final Pace pace;
 
     private final RandomGenerator random;
     private final CompletableFuture<?> stop;
@@ -58,14 +57,23 @@ final class Switchboard {
     private final Deque<Conversation> waiting = new ArrayDeque<>();
 
     private final Map<Conversation, Retired> retired = new LinkedHashMap<>();
-    private final List<String> transcript = new ArrayList<>();
-    private long transcriptStart;
+    private Transcript transcript = new Transcript(0);
+    private @Nullable Conversation lastAddressed;
     private @Nullable String stray;
     private int nextQpn;
+    private long heardCount;
+    private long lastTimeout;
+    private int unconfirmed;
+    private boolean everClosed;
+    /** Whether the peer left the plain DREQs of the tester's last own connection unanswered. */
+    private boolean ignoredOwn;
+    /** Whether it has also sent no DREP since the last close that it left unconfirmed, so that waiting is in vain. */
+    private boolean neverConfirms;
 
-    Switchboard(Wire wire, Target target, RandomGenerator random, CompletableFuture<?> stop) {
+    Switchboard(Wire wire, Target target, Pace pace, RandomGenerator random, CompletableFuture<?> stop) {
         this.wire = wire;
         this.target = target;
+        this.pace = pace;
         this.random = random;
         this.stop = stop;
         // A locally administered GUID of its own keeps this run's QPNs from looking stale after an earlier run.
@@ -103,22 +111,55 @@ final class Switchboard {
         return Optional.ofNullable(waiting.peek());
     }
 
+    boolean isClientWaiting() {
+        return !waiting.isEmpty();
+    }
+
     Conversation take(Conversation request, String name) {
         waiting.remove(request);
         activate(request, name);
-        request.unread.forEach(heard -> note(request, "<-", heard.message(), heard.time(), heard.repeat()));
+        request.unread.forEach(heard -> note(request, heard));
         return request;
     }
 
     void send(Conversation conversation, Message message) {
         drain();
+        lastAddressed = conversation;
+        conversation.onAsked(message.type, wire.now());
         transmit(conversation, message);
+    }
+
+    /** Sends the last REQ again. That is no step of the scenario. */
+    void repeatRequest(Conversation conversation) {
+        Message req = conversation.lastSent(MessageType.REQ);
+        conversation.onRequestRepeated(wire.now());
+        transcript.add(wire.now(), conversation.name, Transcript.Role.SENT_AGAIN, req);
+        wire.send(conversation.local, conversation.peer, req);
     }
 
     private void transmit(Conversation conversation, Message message) {
         conversation.onSent(message, wire.now());
-        note(conversation, "->", message, wire.now(), false);
+        Transcript.Role role = retired.containsKey(conversation) ? Transcript.Role.SENT_CLOSING : Transcript.Role.SENT;
+        transcript.add(wire.now(), conversation.name, role, message);
         wire.send(conversation.local, conversation.peer, message);
+    }
+
+    void pause(long nanos) throws RunAbortedException {
+        await(wire.now() + nanos, () -> false);
+    }
+
+    /** How many CM messages have come that belong to a connection or ask for one. */
+    long heardCount() {
+        return heardCount;
+    }
+
+    /** The longest timeout that our REQs gave the connections that were closed last. */
+    long lastTimeout() {
+        return lastTimeout;
+    }
+
+    int unconfirmed() {
+        return unconfirmed;
     }
 
     /** Receives until the condition holds. False if the deadline comes first. */
@@ -151,28 +192,55 @@ final class Switchboard {
             if (arrival == null) {
                 return;
             }
-            deliver(arrival);
+            if (arrival.packet() instanceof Message message) {
+                deliver(arrival, message);
+            } else if (arrival.packet() instanceof TransportPacket packet) {
+                deliver(arrival, packet);
+            }
         }
     }
 
-    private void deliver(Wire.Arrival arrival) {
-        Message message = arrival.message();
-        Conversation owner = message.type == MessageType.REQ ? ownerOfRequest(arrival) : owner(arrival);
+    private void deliver(Wire.Arrival arrival, Message message) {
+        Conversation owner = message.type == MessageType.REQ
+                ? ownerOfRequest(arrival.peer(), message)
+                : owner(arrival.peer(), message);
         if (owner == null) {
-            onStranger(arrival);
+            onStranger(arrival, message);
             return;
         }
-        note(
-                owner,
-                "<-",
-                message,
-                arrival.time(),
-                owner.onHeard(message, arrival.time()).repeat());
+        heardCount++;
+        neverConfirms &= message.type != MessageType.DREP;
+        owner.answerTime(message, arrival.time()).ifPresent(pace::onAnswer);
+        Conversation.Heard heard = owner.onHeard(message, arrival.time());
+        note(owner, heard);
         Retired over = retired.get(owner);
         boolean asks =
                 EnumSet.of(MessageType.REP, MessageType.RTU, MessageType.DREQ).contains(message.type);
-        if (over != null && asks && over.answers++ < MAX_LATE_ANSWERS) {
+        if (over == null || !asks) {
+            return;
+        }
+        // Answering a copy that was sent before our last answer arrived would only bury a slow peer.
+        boolean crossed =
+                heard.repeat() && message.type != MessageType.DREQ && wire.now() - over.lastAnswer < pace.closingWait();
+        if (!crossed && over.answers++ < MAX_LATE_ANSWERS) {
+            over.lastAnswer = wire.now();
             windUp(owner);
+        }
+    }
+
+    /** A response for a queue pair that is not ours is taken for the answer to the last message. */
+    private void deliver(Wire.Arrival arrival, TransportPacket packet) {
+        List<Conversation> known = with(arrival.peer());
+        Conversation owner = known.stream()
+                .filter(candidate -> candidate.isFor(packet))
+                .reduce((older, newer) -> newer)
+                .orElse(packet.isResponse() && known.contains(lastAddressed) ? lastAddressed : null);
+        if (owner != null) {
+            owner.onHeard(packet);
+        }
+        if (!known.isEmpty()) {
+            transcript.add(
+                    arrival.time(), owner == null ? Transcript.STRAY : owner.name, Transcript.Role.HEARD, packet);
         }
     }
 
@@ -184,11 +252,11 @@ final class Switchboard {
                 .toList();
     }
 
-    private @Nullable Conversation owner(Wire.Arrival arrival) {
+    private @Nullable Conversation owner(InetAddress peer, Message message) {
         Conversation best = null;
         int surest = 1;
-        for (Conversation candidate : with(arrival.peer())) {
-            int claim = candidate.claim(arrival.message());
+        for (Conversation candidate : with(peer)) {
+            int claim = candidate.claim(message);
             if (claim >= surest) {
                 best = candidate;
                 surest = claim;
@@ -197,10 +265,9 @@ final class Switchboard {
         return best;
     }
 
-    private @Nullable Conversation ownerOfRequest(Wire.Arrival arrival) {
-        Message req = arrival.message();
+    private @Nullable Conversation ownerOfRequest(InetAddress peer, Message req) {
         Conversation owner = null;
-        for (Conversation candidate : with(arrival.peer())) {
+        for (Conversation candidate : with(peer)) {
             if (candidate.isPeersRequest() && continues(candidate, req)) {
                 owner = candidate;
             }
@@ -213,17 +280,18 @@ final class Switchboard {
         Message first = conversation.offers.get(0);
         Retired over = retired.get(conversation);
         if (over != null) {
-            return req.repeats(first) && wire.now() - over.since < STRAGGLING;
+            // At first a copy is a straggler. Later it is a client that always says the same.
+            return req.repeats(first) && wire.now() - over.since < 2 * pace.closingWait();
         }
         boolean answered = conversation.hasSent(MessageType.REJ) || conversation.isEstablished();
         return answered ? req.repeats(first) : req.get("localCommId") == first.get("localCommId");
     }
 
-    private void onStranger(Wire.Arrival arrival) {
-        Message message = arrival.message();
+    private void onStranger(Wire.Arrival arrival, Message message) {
         String from = " came from " + ServiceAddress.formatHost(arrival.peer());
         if (message.type != MessageType.REQ || target.peer() != Scenario.Peer.CLIENT) {
             stray = Message.one(message) + from + " that belongs to no connection";
+            transcript.add(arrival.time(), Transcript.STRAY, Transcript.Role.HEARD, message);
         } else if (message.get("serviceId") != target.service().serviceId()) {
             stray = "a REQ" + from + " for another service, " + ServiceId.describe(message.get("serviceId"));
         } else if (waiting.size() < MAX_KEPT) {
@@ -231,6 +299,7 @@ final class Switchboard {
             request.onHeard(message, arrival.time());
             request.lastStepTime = arrival.time();
             waiting.add(request);
+            heardCount++;
         }
     }
 
@@ -241,20 +310,56 @@ final class Switchboard {
                 .collect(Collectors.joining());
     }
 
-    /** Ends the scenario's connections, and waits a little for the peer to confirm. Returns how many it did not. */
-    int closeActive() {
+    /** Ends the scenario's connections. False if the peer did not confirm the end of one. */
+    boolean closeActive() {
+        return close(List.copyOf(active));
+    }
+
+    /** Ends the connections of the tester's own exchange, and learns whether the peer confirms that. */
+    void closeOwn() {
         drain();
-        List<Conversation> closing = new ArrayList<>(active);
-        active.clear();
+        if (active.stream().anyMatch(own -> own.isEstablished() || own.hasHeard(MessageType.REP))) {
+            ignoredOwn = !closeActive();
+            neverConfirms = ignoredOwn;
+            everClosed = true;
+        } else {
+            closeActive();
+        }
+    }
+
+    /** Ends these connections, and waits a little for the peer to confirm. False if it does not. */
+    boolean close(List<Conversation> conversations) {
+        drain();
+        List<Conversation> closing = new ArrayList<>(conversations);
+        closing.retainAll(active);
+        active.removeAll(closing);
         closing.forEach(this::retire);
+        lastTimeout = closing.stream()
+                .filter(conversation -> !conversation.isPeersRequest())
+                .mapToLong(Conversation::timeoutNanos)
+                .max()
+                .orElse(lastTimeout);
         BooleanSupplier confirmed = () -> {
             closing.removeIf(conversation -> !owesDrep(conversation));
             return closing.isEmpty();
         };
-        for (int tries = 1; !receiveUntil(wire.now() + CLOSING_WAIT, confirmed) && tries < CLOSING_TRIES; tries++) {
+        int tries = neverConfirms ? 1 : CLOSING_TRIES;
+        while (!awaitConfirmation(confirmed) && --tries > 0) {
             closing.forEach(this::windUp);
         }
-        return closing.size();
+        unconfirmed += closing.size();
+        neverConfirms |= ignoredOwn && !closing.isEmpty();
+        return closing.isEmpty();
+    }
+
+    private boolean awaitConfirmation(BooleanSupplier confirmed) {
+        // A DREP waits for the application, and until one has come we cannot know how slow that is.
+        long wait = neverConfirms ? pace.answer() : pace.closingWait() * (everClosed ? 1 : 2);
+        boolean hurried = stop.isDone();
+        receiveUntil(
+                wire.now() + (hurried ? Math.min(wait, HURRIED_WAIT) : wait),
+                () -> confirmed.getAsBoolean() || (!hurried && stop.isDone()));
+        return confirmed.getAsBoolean();
     }
 
     void refuseWaiting() {
@@ -281,6 +386,9 @@ final class Switchboard {
                 .skip(1)
                 .forEach(id -> transmit(
                         conversation, conversation.compose(MessageType.REJ).set("remoteCommId", id)));
+        if (conversation.isEstablished() || conversation.hasHeard(MessageType.REP)) {
+            conversation.onAsked(MessageType.DREQ, wire.now());
+        }
         windUp(conversation);
     }
 
@@ -314,22 +422,18 @@ final class Switchboard {
     void startTranscript() {
         drain();
         retired.keySet().forEach(conversation -> conversation.name = "");
-        transcript.clear();
-        transcriptStart = wire.now();
+        transcript = new Transcript(wire.now());
         stray = null;
         wire.takeTrouble();
     }
 
-    List<String> transcript() {
-        return List.copyOf(transcript);
+    Transcript transcript() {
+        return transcript;
     }
 
-    private void note(Conversation conversation, String arrow, Message message, long time, boolean repeat) {
-        if (!conversation.name.isEmpty() && transcript.size() < MAX_TRANSCRIPT) {
-            String remark = retired.containsKey(conversation) ? " (closing)" : repeat ? " (again)" : "";
-            double seconds = (time - transcriptStart) / 1e9;
-            transcript.add(
-                    String.format(Locale.ROOT, "%7.3f %s %s %s%s", seconds, conversation.name, arrow, message, remark));
-        }
+    private void note(Conversation conversation, Conversation.Heard heard) {
+        Transcript.Role live = heard.repeat() ? Transcript.Role.HEARD_AGAIN : Transcript.Role.HEARD;
+        Transcript.Role role = retired.containsKey(conversation) ? Transcript.Role.HEARD_CLOSING : live;
+        transcript.add(heard.time(), conversation.name, role, heard.message());
     }
 }

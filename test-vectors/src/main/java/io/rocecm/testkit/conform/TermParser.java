@@ -32,6 +32,7 @@ final class TermParser {
     private static final Pattern TERM = Pattern.compile("([^!<>=]+)([!<>]?=)([^=].*)");
     private static final Pattern REFERENCE = Pattern.compile("\\$(\\w+)\\.([\\w.@]+)" + OFFSET + "?");
     private static final Pattern NEAR_SERVICE = Pattern.compile("(?i)\\$service" + OFFSET);
+    private static final Pattern NEAR_TIMEOUT = Pattern.compile("(?i)\\$timeout" + OFFSET + "?");
     private static final Pattern NUMBER = Pattern.compile("0x([0-9a-f]{1,512})|([0-9]{1,20})");
     private static final Slot COUNT = number("times", Byte.SIZE);
     private static final Slot ADDEND = number("what is added", Integer.SIZE);
@@ -41,6 +42,11 @@ final class TermParser {
     private static final int LONGEST_MAD = 1024;
 
     private final Map<String, Set<MessageType>> known = new HashMap<>();
+    private final Scenario.Version version;
+
+    TermParser(Scenario.Version version) {
+        this.version = version;
+    }
 
     /** Lets a number that is no field be read like one. */
     private static Slot number(String name, int width) {
@@ -121,7 +127,7 @@ final class TermParser {
         }
     }
 
-    private static Slot slot(Words words, MessageType type, String name) throws ScenarioFormatException {
+    static Slot slot(Words words, MessageType type, String name) throws ScenarioFormatException {
         Optional<Slot> slot = Slot.find(type, name);
         if (slot.isPresent()) {
             return slot.get();
@@ -150,6 +156,14 @@ final class TermParser {
                 }
                 return setting;
             }
+        }
+        Matcher timeout = NEAR_TIMEOUT.matcher(text);
+        if (timeout.matches()) {
+            version.require(Scenario.Version.TWO, words, "$timeout");
+            if (!slot.name().endsWith("Timeout")) {
+                throw words.error("$timeout does not fit " + slot.name());
+            }
+            return new Step.NearTimeout(timeout.group(1) == null ? 0 : offset(words, timeout.group(1)));
         }
         Matcher near = NEAR_SERVICE.matcher(text);
         return near.matches() && Step.Setting.SERVICE.fits(slot)

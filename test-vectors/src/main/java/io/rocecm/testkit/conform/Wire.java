@@ -30,8 +30,8 @@ final class Wire implements Transport.Receiver {
     /** Far more than a peer sends between two steps; a flood beyond it is dropped. */
     private static final int BACKLOG = 4096;
 
-    /** A message from {@code peer} to {@code local}, and when the loop saw it. */
-    record Arrival(Message message, InetAddress peer, InetAddress local, long time) {}
+    /** A packet from {@code peer} to {@code local}, and when the loop saw it. */
+    record Arrival(Packet packet, InetAddress peer, InetAddress local, long time) {}
 
     private final Transport transport;
     private final Loop loop;
@@ -86,6 +86,11 @@ final class Wire implements Transport.Receiver {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw cause instanceof IOException io ? io : new IOException(cause.getMessage(), cause);
         }
+    }
+
+    /** A scheduler with a simulated clock is its own workers. */
+    Pace.Clock clock() {
+        return loop.workers().equals(loop) ? Pace.Clock.SIMULATED : Pace.Clock.REAL;
     }
 
     long now() {
@@ -144,10 +149,12 @@ final class Wire implements Transport.Receiver {
 
     @Override
     public void received(Frame frame) {
-        Message.of(frame).ifPresent(message -> {
-            arrivals.offer(new Arrival(message, frame.ip().source(), frame.ip().destination(), now()));
+        Packet packet = Packet.of(frame);
+        // A flood of data must leave room for the CM's messages.
+        if (packet instanceof Message || arrivals.size() < BACKLOG / 2) {
+            arrivals.offer(new Arrival(packet, frame.ip().source(), frame.ip().destination(), now()));
             wake();
-        });
+        }
     }
 
     @Override

@@ -31,6 +31,11 @@ final class Words {
         }
     }
 
+    /** The words of a part of this line. */
+    Words within(String part) {
+        return new Words(source, line, part);
+    }
+
     boolean isEmpty() {
         return left.isEmpty();
     }
@@ -54,6 +59,11 @@ final class Words {
             throw error("the line ends where " + wanted + " should follow");
         }
         return left.remove();
+    }
+
+    /** Puts a word back, to be taken next. */
+    void push(String word) {
+        left.addFirst(word);
     }
 
     /** Takes a word that is the name of one of the choices, in any case. */

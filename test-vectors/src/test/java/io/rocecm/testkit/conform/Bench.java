@@ -7,6 +7,7 @@ import io.rocecm.api.Ending;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.codec.frame.Frame;
 import io.rocecm.transport.MemoryNetwork;
 import io.rocecm.transport.RoceEndpoint;
 import io.rocecm.transport.SimulatedLoop;
@@ -17,11 +18,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /** The tester and our own stack on a simulated network, with a {@link Fault} between the two. */
 final class Bench {
     static final int PORT = 7471;
+    /** A peer that answers at once, and one that is far slower than any fixed silence would allow. */
+    static final List<Duration> DELAYS = List.of(Duration.ZERO, Duration.ofMillis(1300));
+
     static final PrivateData ACCEPT_DATA = counting(196);
     static final PrivateData CONNECT_DATA = counting(56);
 
@@ -54,12 +59,21 @@ final class Bench {
     boolean clientRuns = true;
 
     private final Application application;
+    private Fault fault = Fault.Passage::deliver;
+    private Duration delay = Duration.ZERO;
+    private boolean oneAtATime;
+    private long busyUntil;
 
     Bench(Application application) throws IOException {
         this(application, false);
     }
 
     Bench(Application application, boolean ipv6) throws IOException {
+        this(application, ipv6, (bench, builder) -> {});
+    }
+
+    Bench(Application application, boolean ipv6, BiConsumer<Bench, Conformance.Builder> settings) throws IOException {
+        network.intercept(frame -> fault.apply(new Fault.Passage(this, frame)));
         this.application = application;
         testerAddress = InetAddress.getByName(ipv6 ? "2001:db8::1" : "192.0.2.1");
         peerAddress = InetAddress.getByName(ipv6 ? "2001:db8::2" : "192.0.2.2");
@@ -69,6 +83,7 @@ final class Bench {
         Conformance.Builder builder = Conformance.builder(network.attach(testerAddress))
                 .random(new SplittableRandom(2))
                 .stopWhen(stop);
+        settings.accept(this, builder);
         if (application.isClient()) {
             tester = builder.peerData(CONNECT_DATA).testClient(ServiceAddress.of(testerAddress, PORT));
             loop.execute(this::connect);
@@ -78,9 +93,32 @@ final class Bench {
         }
     }
 
-    Bench with(Fault fault) {
-        network.intercept(frame -> fault.apply(new Fault.Passage(this, frame)));
+    Bench with(Fault newFault) {
+        fault = newFault;
         return this;
+    }
+
+    /** Everything from the peer takes this much longer, and its application holds a connection for longer to match. */
+    Bench delayedBy(Duration time) {
+        delay = time;
+        return this;
+    }
+
+    /** Like {@link #delayedBy}, but the peer works on one answer at a time, so that they queue up. */
+    Bench takingForEach(Duration time) {
+        oneAtATime = true;
+        return delayedBy(time);
+    }
+
+    /** Ends a frame's way, after any fault. */
+    void deliver(Frame frame) {
+        if (delay.isZero() || !frame.ip().source().equals(peerAddress)) {
+            network.deliver(frame);
+            return;
+        }
+        long now = loop.nanoTime();
+        busyUntil = (oneAtATime ? Math.max(busyUntil, now) : now) + delay.toNanos();
+        loop.schedule(Duration.ofNanos(busyUntil - now), () -> network.deliver(frame));
     }
 
     static Scenario builtIn(String name) {
@@ -104,11 +142,15 @@ final class Bench {
         return results;
     }
 
-    /** Runs these steps, whose first line is line 5. */
+    /** Runs these steps of version 1, whose first line is line 5. */
     Result run(String steps) throws ScenarioFormatException, RunAbortedException {
+        return run(1, steps);
+    }
+
+    Result run(int version, String steps) throws ScenarioFormatException, RunAbortedException {
         String peerKind = application.isClient() ? "client" : "listener";
         return tester.run(Scenario.parse(
-                "test", "rocecm-scenario 1\npeer " + peerKind + "\nlevel required\nchecks it\n" + steps));
+                "test", "rocecm-scenario " + version + "\npeer " + peerKind + "\nlevel required\nchecks it\n" + steps));
     }
 
     private void answer(ConnectionRequest request) {
@@ -140,7 +182,8 @@ final class Bench {
     }
 
     private CompletableFuture<Ending> hold(Connection connection) {
-        loop.schedule(Duration.ofSeconds(application == Application.CONNECTS ? 1 : 0), connection::close);
+        Duration held = delay.multipliedBy(8).plusSeconds(1);
+        loop.schedule(application == Application.CONNECTS ? held : Duration.ZERO, connection::close);
         return connection.ended();
     }
 

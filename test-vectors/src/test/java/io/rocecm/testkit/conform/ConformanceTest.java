@@ -97,9 +97,10 @@ class ConformanceTest {
 
     @Test
     void aMistimedScenarioIsRunAgain() throws Exception {
+        Bench bench = new Bench(Application.ACCEPTS);
+        bench.tester.run(Bench.builtIn("handshake"));
         int[] rtus = {0};
-        Bench bench = new Bench(Application.ACCEPTS)
-                .with(Fault.only(passage -> passage.is(false, MessageType.RTU) && ++rtus[0] == 2, Fault.drop()));
+        bench.with(Fault.only(passage -> passage.is(false, MessageType.RTU) && ++rtus[0] == 1, Fault.drop()));
 
         Result result = bench.tester.run(Bench.builtIn("rtu-stops-rep"));
 
@@ -216,7 +217,7 @@ class ConformanceTest {
         bench.tester.run(handshake);
         bench.with(Fault.drop());
 
-        assertThat(bench.tester.run(handshake).message()).isEqualTo("wanted a REP, and none came in 5.0 s");
+        assertThat(bench.tester.run(handshake).message()).isEqualTo("nothing came in 1 ms, where a REP was due");
         assertThatThrownBy(() -> bench.tester.run(handshake)).hasMessage("192.0.2.2:7471 has stopped answering");
     }
 
@@ -242,7 +243,7 @@ class ConformanceTest {
     void aCloseThatIsNotConfirmedIsCounted() throws Exception {
         Bench bench = new Bench(Application.ACCEPTS).with(Fault.receiving(MessageType.DREQ, Fault.drop()));
 
-        bench.tester.run(Bench.builtIn("rep-fields"));
+        bench.run("send REQ\nexpect REP");
 
         assertThat(bench.tester.unconfirmedCloses()).isEqualTo(2).isEqualTo(bench.open);
     }

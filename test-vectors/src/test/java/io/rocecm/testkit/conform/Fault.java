@@ -30,11 +30,11 @@ interface Fault {
         }
 
         void deliver() {
-            bench.network.deliver(frame);
+            bench.deliver(frame);
         }
 
         void deliver(Message changed) {
-            bench.network.deliver(changed.toFrame(
+            bench.deliver(changed.toFrame(
                     Frame.builder().addresses(frame.ip().source(), frame.ip().destination())));
         }
 
@@ -43,7 +43,7 @@ interface Fault {
         }
 
         void answer(Message reply) {
-            bench.network.deliver(reply.toFrame(Frame.builder()
+            bench.deliver(reply.toFrame(Frame.builder()
                     .addresses(frame.ip().destination(), frame.ip().source())));
         }
     }

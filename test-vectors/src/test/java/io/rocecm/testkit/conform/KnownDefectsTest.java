@@ -30,6 +30,7 @@ import io.rocecm.codec.frame.Ipv4;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,6 +42,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each known defect of the vendor's first staging driver that shows on the wire, imitated around our own stack. */
@@ -65,8 +67,8 @@ class KnownDefectsTest {
         return List.of(
                 row(1, "unknown-port", "reason", sending(REJ, set("reason", 0))),
                 new Row(1, "consumer-reject", REJECTS, "reason", sending(REJ, set("reason", 0))),
-                row(2, "mra-delays-rep", "wanted no REP", receiving(MRA, set("subject", 0))),
-                row(2, "no-needless-mra", "wanted no MRA", receiving(REQ, passage -> {
+                row(2, "mra-delays-rep", "no REP was due", receiving(MRA, set("subject", 0))),
+                row(2, "no-needless-mra", "no MRA was due", receiving(REQ, passage -> {
                     passage.answer(replyTo(passage.message(), MRA));
                     passage.deliver();
                 })),
@@ -79,69 +81,82 @@ class KnownDefectsTest {
                 row(6, "client-req-fields", "deth.sourceQp", sending(REQ, set("deth.sourceQp", 2))),
                 row(7, "client-req-tidy", "ipcm.sourcePort", sending(REQ, set("ipcm.sourcePort", Bench.PORT))),
                 row(7, "client-private-data", "ipcm.data", sending(REQ, set("ipcm.data", 0))),
-                row(8, "port-zero", "saw a REP", receiving(REQ, set("serviceId", SERVICE))),
+                row(8, "port-zero", "sent a REP", receiving(REQ, set("serviceId", SERVICE))),
                 row(
                         8,
                         "other-port-space",
-                        "saw a REP",
+                        "sent a REP",
                         receiving(
                                 REQ,
                                 rewrite(req ->
                                         req.set("serviceId", ServiceId.tcp(ServiceId.port(req.get("serviceId"))))))),
-                row(10, "duplicate-req", "saw a REP", takesRepeatsForNew()),
-                row(10, "duplicate-req-established", "saw a REP", takesRepeatsForNew()),
+                row(10, "duplicate-req", "sent a REP", takesRepeatsForNew()),
+                row(10, "duplicate-req-established", "sent a REP", takesRepeatsForNew()),
                 new Row(11, "mra-fields", ACCEPTS_SLOWLY, "remoteCommId", sending(MRA, set("remoteCommId", 0))),
                 row(
                         12,
                         "client-rejected",
-                        "wanted no REQ",
+                        "no REQ was due",
                         receiving(REJ, only(KnownDefectsTest::hasNoCommId, drop()))),
-                row(13, "client-lost-req", "wanted the REQ again", sending(REQ, repeats(drop()))),
-                row(14, "stray-messages", "wanted a REP", crashesOnRep()),
-                row(14, "client-stray-rep", "wanted no RTU", takesAnyRep()),
-                row(15, "client-lost-rtu", "wanted an RTU", losesRepeatedReps()),
-                row(19, "bad-mtu", "saw a REP", receiving(REQ, set("pathMtu", 3))),
+                row(13, "client-lost-req", "the REQ again was due", sending(REQ, repeats(drop()))),
+                row(14, "stray-messages", "a REP was due", crashesOnRep()),
+                row(14, "client-stray-rep", "no RTU was due", takesAnyRep()),
+                row(15, "client-lost-rtu", "an RTU was due", losesRepeatedReps()),
+                row(19, "bad-mtu", "sent a REP", receiving(REQ, set("pathMtu", 3))),
                 row(19, "rep-retry-count", "repeat 4 of 5", receiving(REQ, set("maxCmRetries", 3))),
                 row(20, "client-disconnects", "remoteQpn", sending(DREQ, set("remoteQpn", 0))),
-                row(21, "dreq-unknown", "wanted a DREP", dropsDreqWithout(REQ)),
-                row(21, "dreq-before-rtu", "wanted a DREP", dropsDreqWithout(RTU)),
-                row(21, "dreq-wrong-qpn", "saw a DREP", ignoresTheDreqsQpn(REP)),
-                row(21, "client-dreq-wrong-qpn", "saw a DREP", ignoresTheDreqsQpn(REQ)),
+                row(21, "dreq-unknown", "a DREP was due", dropsDreqWithout(REQ)),
+                row(21, "dreq-before-rtu", "a DREP was due", dropsDreqWithout(RTU)),
+                row(21, "dreq-wrong-qpn", "sent a DREP", ignoresTheDreqsQpn(REP)),
+                row(21, "client-dreq-wrong-qpn", "sent a DREP", ignoresTheDreqsQpn(REQ)),
                 row(22, "unknown-port", "reason", sending(REJ, set("reason", 13))),
-                row(22, "rej-once", "saw it again", sending(REJ, passage -> {
+                row(22, "rej-once", "sent the REJ again", sending(REJ, passage -> {
                     passage.deliver();
                     passage.deliver();
                 })),
                 row(22, "rej-once", "additionalInfo", sending(REJ, set("additionalInfo", 0xDEAD))),
                 row(23, "fresh-ids", "startingPsn", echoesThePsn()),
                 row(23, "fresh-ids", "localCommId", usesQpnsAsCommIds()),
-                row(24, "bad-qkey", "wanted no REP", overlooks("deth.queueKey")),
-                new Row(24, "bad-qkey", ACCEPTS_SLOWLY, "wanted no REP", overlooks("deth.queueKey")),
-                row(24, "bad-opcode", "wanted no REP", overlooks("bth.opcode")),
-                row(24, "bad-class", "wanted no REP", overlooks("mad.managementClass")),
-                row(24, "bad-method", "wanted no REP", overlooks("mad.method")),
-                row(24, "client-broken-rep", "wanted no RTU", overlooks("mad.method")),
+                row(24, "bad-qkey", "no REP was due", overlooks("deth.queueKey")),
+                new Row(24, "bad-qkey", ACCEPTS_SLOWLY, "no REP was due", overlooks("deth.queueKey")),
+                row(24, "bad-opcode", "no REP was due", overlooks("bth.opcode")),
+                row(24, "bad-class", "no REP was due", overlooks("mad.managementClass")),
+                row(24, "bad-method", "no REP was due", overlooks("mad.method")),
+                row(24, "client-broken-rep", "no RTU was due", overlooks("mad.method")),
                 row(25, "rep-private-data", "privateData", sending(REP, rewrite(rep -> {
                     Slot data = Slot.of(REP, "privateData");
                     rep.set(data, data.filled(Arrays.copyOf(Bench.ACCEPT_DATA.toBytes(), 32)));
                 }))),
                 row(26, "handshake", "ip.checksum", sending(REP, KnownDefectsTest::spoilChecksum)),
                 row(26, "bth-psn", "bth.psn", only(Fault.Passage::isFromPeer, set("bth.psn", 0x01_0000))),
-                row(27, "client-no-listener", "wanted a REJ", receiving(REQ, drop())));
+                row(27, "client-no-listener", "a REJ was due", receiving(REQ, drop())));
+    }
+
+    static Stream<Arguments> tableAtEachDelay() {
+        return Bench.DELAYS.stream().flatMap(delay -> table().stream().map(row -> Arguments.of(row, delay)));
     }
 
     @ParameterizedTest
-    @MethodSource("table")
-    void theScenarioCatchesTheDefectAndNamesIt(Row row) throws Exception {
+    @MethodSource("tableAtEachDelay")
+    void theScenarioCatchesTheDefectAndNamesIt(Row row, Duration delay) throws Exception {
         Scenario scenario = Bench.builtIn(row.scenario);
-        assertThat(new Bench(row.application).tester.run(scenario).verdict()).isEqualTo(Verdict.PASSED);
+        assertThat(new Bench(row.application)
+                        .delayedBy(delay)
+                        .tester
+                        .run(scenario)
+                        .verdict())
+                .isEqualTo(Verdict.PASSED);
 
-        Result result = new Bench(row.application).with(row.fault).tester.run(scenario);
+        Conformance tester = new Bench(row.application).delayedBy(delay).with(row.fault).tester;
+        Result result = tester.run(scenario);
 
         assertThat(result.verdict())
                 .as("%s", result)
                 .isEqualTo(scenario.isRequired() ? Verdict.FAILED : Verdict.WARNED);
-        assertThat(defectsNamedBy(scenario)).contains(row.defect);
+        assertThat(tester.findings()).singleElement().satisfies(finding -> {
+            assertThat(defects(finding.causes())).containsExactly(row.defect);
+            assertThat(finding.effect()).isPresent();
+        });
         if (result.mismatches().isEmpty()) {
             assertThat(result.message()).contains(row.symptom);
         } else {
@@ -152,7 +167,7 @@ class KnownDefectsTest {
     @Test
     void noScenarioClaimsWhatTheTableDoesNotProve() {
         Stream<String> claims = Bench.builtIn().stream()
-                .flatMap(scenario -> defectsNamedBy(scenario).stream().map(defect -> defect + " " + scenario));
+                .flatMap(scenario -> defects(scenario.catches()).stream().map(defect -> defect + " " + scenario));
 
         assertThat(claims).hasSameElementsAs(table().stream().map(Row::toString).toList());
     }
@@ -178,8 +193,8 @@ class KnownDefectsTest {
         }
     }
 
-    private static List<Integer> defectsNamedBy(Scenario scenario) {
-        return scenario.catches().stream()
+    private static List<Integer> defects(List<String> causes) {
+        return causes.stream()
                 .map(text -> Integer.valueOf(NAMED.matcher(text).replaceAll("$1")))
                 .toList();
     }
@@ -255,6 +270,6 @@ class KnownDefectsTest {
     private static void spoilChecksum(Fault.Passage passage) {
         byte[] bytes = passage.frame().toBytes();
         bytes[Ethernet.SIZE + Ipv4.CHECKSUM.offset()] ^= 1;
-        passage.bench().network.deliver(Frame.decodeEthernet(bytes).orElseThrow());
+        passage.bench().deliver(Frame.decodeEthernet(bytes).orElseThrow());
     }
 }

@@ -23,10 +23,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.testkit.conform.Bench.Application;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A scenario that cannot fail is worth nothing, so each that names no known defect gets a faulty peer here. */
@@ -49,7 +51,12 @@ class OtherFaultsTest {
                         "duplicate-rtu",
                         receiving(RTU, repeats(passage -> passage.answer(replyTo(passage.message(), REJ))))),
                 new Row("lost-rep", sending(REP, repeats(drop()))),
-                new Row("rep-timer", receiving(REQ, set("localResponseTimeout", 17))),
+                new Row(
+                        "rep-timer",
+                        receiving(
+                                REQ,
+                                rewrite(req -> req.set(
+                                        "localResponseTimeout", Math.min(req.get("localResponseTimeout") - 2, 17))))),
                 new Row("rtu-stops-rep", receiving(RTU, drop())),
                 new Row("rtu-wrong-id", overlooksTheCommIdOf(RTU)),
                 new Row("rej-stops-rep", receiving(REJ, drop())),
@@ -87,17 +94,31 @@ class OtherFaultsTest {
                 new Row("client-retry-count", sending(REQ, set("maxCmRetries", 2))));
     }
 
+    /** A fault may remember what has passed, so each delay gets a table of its own. */
+    static Stream<Arguments> tableAtEachDelay() {
+        return Bench.DELAYS.stream().flatMap(delay -> table().stream().map(row -> Arguments.of(row, delay)));
+    }
+
     @ParameterizedTest
-    @MethodSource("table")
-    void theScenarioNoticesTheFault(Row row) throws Exception {
+    @MethodSource("tableAtEachDelay")
+    void theScenarioNoticesTheFault(Row row, Duration delay) throws Exception {
         Scenario scenario = Bench.builtIn(row.scenario);
         boolean ipv6 = scenario.needs().contains(Scenario.Need.IPV6);
         Application listener =
                 row.scenario.equals("listener-disconnects") ? Application.ACCEPTS_AND_HANGS_UP : Application.ACCEPTS;
         Application application = scenario.peer() == Scenario.Peer.CLIENT ? Application.CONNECTS : listener;
-        assertThat(new Bench(application, ipv6).tester.run(scenario).verdict()).isEqualTo(Verdict.PASSED);
+        assertThat(new Bench(application, ipv6)
+                        .delayedBy(delay)
+                        .tester
+                        .run(scenario)
+                        .verdict())
+                .isEqualTo(Verdict.PASSED);
 
-        Result result = new Bench(application, ipv6).with(row.fault).tester.run(scenario);
+        Result result = new Bench(application, ipv6)
+                .delayedBy(delay)
+                .with(row.fault)
+                .tester
+                .run(scenario);
 
         assertThat(result.verdict())
                 .as("%s", result)

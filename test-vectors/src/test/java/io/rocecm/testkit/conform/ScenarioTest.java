@@ -149,9 +149,9 @@ class ScenarioTest {
 
     @Test
     void theVersionAndTheHeaderAreDemanded() {
-        assertThatThrownBy(() -> steps("")).hasMessage("x:1: a scenario starts with 'rocecm-scenario 1'");
-        assertThatThrownBy(() -> steps("\nrocecm-scenario 2\nnew things"))
-                .hasMessage("x:2: this rocecm reads format 1, not '2'");
+        assertThatThrownBy(() -> steps("")).hasMessage("x:1: a scenario starts with 'rocecm-scenario 2'");
+        assertThatThrownBy(() -> steps("\nrocecm-scenario 3\nnew things"))
+                .hasMessage("x:2: this rocecm reads formats 1 and 2, not '3'");
         assertThatThrownBy(() -> steps(HEAD.replace("level advised", "") + STEPS))
                 .hasMessageContaining("'level required' or");
         assertThatThrownBy(() -> steps(HEAD.replace("listener", "client") + STEPS))

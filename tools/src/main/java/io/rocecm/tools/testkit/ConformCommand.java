@@ -73,7 +73,10 @@ public final class ConformCommand implements Callable<Integer> {
     @Option(names = "--peer-data", paramLabel = "HEX", description = "The private data that the peer should send.")
     private @Nullable PrivateData peerData;
 
-    @Option(names = "--timeout", paramLabel = "DURATION", description = "The wait for an answer (default: 5s).")
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "The least wait for an answer (default: by the peer's pace).")
     private @Nullable Duration timeout;
 
     @Option(
@@ -207,7 +210,7 @@ public final class ConformCommand implements Callable<Integer> {
             for (Scenario scenario : scenarios) {
                 Result result = tester.run(scenario);
                 results.add(result);
-                report.result(result);
+                report.result(result, tester.findings());
             }
         } catch (RunAbortedException e) {
             abort = String.valueOf(e.getMessage());
@@ -217,7 +220,11 @@ public final class ConformCommand implements Callable<Integer> {
             rocecm.console.warn("the peer did not confirm the end of " + tester.unconfirmedCloses()
                     + " of the connections, and may still hold them");
         }
-        return new ConformRun(results, scenarios.subList(results.size(), scenarios.size()), Optional.ofNullable(abort));
+        return new ConformRun(
+                results,
+                tester.findings(),
+                scenarios.subList(results.size(), scenarios.size()),
+                Optional.ofNullable(abort));
     }
 
     private void show(ScenarioChoice choice, ConformReport report) throws IOException {

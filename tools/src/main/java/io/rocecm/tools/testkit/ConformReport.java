@@ -1,5 +1,6 @@
 package io.rocecm.tools.testkit;
 
+import io.rocecm.testkit.conform.Finding;
 import io.rocecm.testkit.conform.Mismatch;
 import io.rocecm.testkit.conform.Result;
 import io.rocecm.testkit.conform.Scenario;
@@ -29,7 +30,7 @@ final class ConformReport {
 
     void describe(Scenario scenario) {
         if (json) {
-            console.line(about("scenario", scenario).with("slow", scenario.isSlow()));
+            console.line(about("scenario", scenario, scenario.catches()).with("slow", scenario.isSlow()));
         } else {
             console.line(String.format(
                     "%-26s %-8s %-8s %-4s %s",
@@ -43,7 +44,7 @@ final class ConformReport {
 
     void print(Scenario scenario, boolean oneOfMany) {
         if (json) {
-            console.line(about("scenario", scenario).with("text", scenario.text()));
+            console.line(about("scenario", scenario, scenario.catches()).with("text", scenario.text()));
             return;
         }
         if (oneOfMany) {
@@ -55,25 +56,24 @@ final class ConformReport {
         }
     }
 
-    void result(Result result) {
+    void result(Result result, List<Finding> findings) {
         if (json) {
-            console.line(toJson(result));
+            console.line(toJson(result, findings));
             return;
         }
         String remark = result.tries() > 1 ? "try " + result.tries() : "";
-        boolean unmet = result.verdict() == Verdict.FAILED || result.verdict() == Verdict.WARNED;
         console.line(String.format(
                         "%-8s %-26s %s",
-                        result.verdict() == Verdict.FAILED ? "FAILED" : JsonLine.word(result.verdict()),
+                        label(result),
                         result.scenario().name(),
                         result.verdict() == Verdict.SKIPPED ? result.message() : remark)
                 .stripTrailing());
-        (unmet ? details(result) : verbose ? result.transcript() : List.<String>of())
+        (isUnmet(result) ? details(result, findings) : verbose ? result.transcript() : List.<String>of())
                 .forEach(line -> console.line(INDENT + line));
     }
 
     /** Why a scenario did not pass, and the messages that led there. */
-    static List<String> details(Result result) {
+    static List<String> details(Result result, List<Finding> findings) {
         Scenario scenario = result.scenario();
         List<String> lines = new ArrayList<>();
         lines.add(level(scenario) + ": " + scenario.checks());
@@ -82,9 +82,42 @@ final class ConformReport {
         for (Mismatch mismatch : result.mismatches()) {
             lines.add("  " + mismatch.field() + ": wanted " + mismatch.wanted() + ", seen " + mismatch.seen());
         }
-        scenario.catches().forEach(defect -> lines.add("a known cause: " + defect));
+        causes(result, findings).forEach(defect -> lines.add("a known cause: " + defect));
         lines.addAll(result.transcript());
         return lines;
+    }
+
+    /** A scenario that only shows an earlier one's fault again has no cause of its own. */
+    private static List<String> causes(Result result, List<Finding> findings) {
+        return findings.stream()
+                .filter(finding -> finding.results().get(0).equals(result))
+                .findFirst()
+                .map(Finding::causes)
+                .orElse(List.of());
+    }
+
+    private void faults(List<Finding> findings) {
+        console.line("");
+        console.line(findings.size() == 1 ? "1 fault:" : findings.size() + " distinct faults, worst first:");
+        for (Finding finding : findings) {
+            Result first = finding.results().get(0);
+            console.line(String.format("%-8s %s: %s", label(first), String.join(", ", names(finding)), seen(first)));
+            finding.effect().ifPresent(effect -> console.line(INDENT + effect));
+        }
+        console.line("");
+    }
+
+    private static List<String> names(Finding finding) {
+        return finding.results().stream()
+                .map(result -> result.scenario().name())
+                .toList();
+    }
+
+    private static String seen(Result result) {
+        return result.message()
+                + result.mismatches().stream()
+                        .map(mismatch -> "; " + mismatch.field() + " is " + mismatch.seen())
+                        .collect(Collectors.joining());
     }
 
     void summary(ConformRun run, int slowLeftOut) {
@@ -93,9 +126,17 @@ final class ConformReport {
             for (Verdict verdict : Verdict.values()) {
                 line.with(JsonLine.word(verdict), run.count(verdict));
             }
+            if (!run.findings().isEmpty()) {
+                line.with(
+                        "faults",
+                        run.findings().stream().map(ConformReport::toJson).toList());
+            }
             run.abort().ifPresent(why -> line.with("error", why));
             console.line(line);
         } else if (!run.results().isEmpty()) {
+            if (!run.findings().isEmpty()) {
+                faults(run.findings());
+            }
             console.line(Stream.of(Verdict.values())
                             .map(verdict -> run.count(verdict) + " " + JsonLine.word(verdict))
                             .collect(Collectors.joining(", "))
@@ -105,8 +146,20 @@ final class ConformReport {
         }
     }
 
-    private static JsonLine toJson(Result result) {
-        JsonLine line = about("result", result.scenario())
+    private static JsonLine toJson(Finding finding) {
+        Result first = finding.results().get(0);
+        JsonLine line = new JsonLine()
+                .with("verdict", JsonLine.word(first.verdict()))
+                .with("scenarios", names(finding))
+                .with("message", seen(first));
+        finding.effect().ifPresent(effect -> line.with("effect", effect));
+        return line;
+    }
+
+    private static JsonLine toJson(Result result, List<Finding> findings) {
+        List<String> catches =
+                isUnmet(result) ? causes(result, findings) : result.scenario().catches();
+        JsonLine line = about("result", result.scenario(), catches)
                 .with("verdict", JsonLine.word(result.verdict()))
                 .with("seconds", seconds(result.time()))
                 .with("tries", result.tries());
@@ -125,18 +178,26 @@ final class ConformReport {
         return line.with("mismatches", mismatches).with("transcript", result.transcript());
     }
 
-    private static JsonLine about(String type, Scenario scenario) {
+    private static JsonLine about(String type, Scenario scenario, List<String> catches) {
         return new JsonLine()
                 .with("type", type)
                 .with("name", scenario.name())
                 .with("peer", JsonLine.word(scenario.peer()))
                 .with("level", level(scenario))
                 .with("checks", scenario.checks())
-                .with("catches", scenario.catches());
+                .with("catches", catches);
     }
 
     static BigDecimal seconds(Duration time) {
-        return BigDecimal.valueOf(time.toMillis(), 3);
+        return BigDecimal.valueOf(time.toNanos() / 1000, 6);
+    }
+
+    private static boolean isUnmet(Result result) {
+        return result.verdict() == Verdict.FAILED || result.verdict() == Verdict.WARNED;
+    }
+
+    private static String label(Result result) {
+        return result.verdict() == Verdict.FAILED ? "FAILED" : JsonLine.word(result.verdict());
     }
 
     private static String level(Scenario scenario) {

@@ -1,5 +1,6 @@
 package io.rocecm.tools.testkit;
 
+import io.rocecm.testkit.conform.Finding;
 import io.rocecm.testkit.conform.Result;
 import io.rocecm.testkit.conform.Scenario;
 import io.rocecm.testkit.conform.Verdict;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
@@ -47,7 +49,7 @@ final class JunitXml {
                 "time",
                 ConformReport.seconds(run.results().stream().map(Result::time).reduce(Duration.ZERO, Duration::plus)));
         for (Result result : run.results()) {
-            write(result);
+            write(result, run.findings());
         }
         if (run.abort().isPresent()) {
             withoutResult("run", "error", run.abort().get());
@@ -59,7 +61,7 @@ final class JunitXml {
         xml.writeEndDocument();
     }
 
-    private void write(Result result) throws XMLStreamException {
+    private void write(Result result, List<Finding> findings) throws XMLStreamException {
         startCase(result.scenario().name(), result.time());
         switch (result.verdict()) {
             case PASSED -> {}
@@ -69,11 +71,11 @@ final class JunitXml {
             }
             case FAILED -> {
                 start("failure", "message", result.message());
-                endWithDetails(result);
+                endWithDetails(result, findings);
             }
             case WARNED -> {
                 xml.writeStartElement("system-out");
-                endWithDetails(result);
+                endWithDetails(result, findings);
             }
         }
         xml.writeEndElement();
@@ -102,8 +104,8 @@ final class JunitXml {
         xml.writeAttribute(name, legal(value.toString()));
     }
 
-    private void endWithDetails(Result result) throws XMLStreamException {
-        for (String line : ConformReport.details(result)) {
+    private void endWithDetails(Result result, List<Finding> findings) throws XMLStreamException {
+        for (String line : ConformReport.details(result, findings)) {
             xml.writeCharacters(legal(line) + "\n");
         }
         xml.writeEndElement();

@@ -1,0 +1,24 @@
+package io.rocecm.testkit.conform;
+
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.util.Optional;
+
+/**
+ * What the first exchange with the peer has shown.
+ *
+ * @param refusal the listener's answer to a plain REQ, unless it accepts
+ * @param restart nanoseconds to wait for a client's next request
+ */
+record Contact(InetAddress local, InetAddress peer, Optional<String> refusal, long restart) {
+    /** What is missing, if the need is not met. */
+    Optional<String> lack(Scenario.Need need) {
+        boolean ipv6 = peer instanceof Inet6Address;
+        return switch (need) {
+            case IPV4 -> Optional.of("an IPv4 address").filter(text -> ipv6);
+            case IPV6 -> Optional.of("an IPv6 address").filter(text -> !ipv6);
+            case ACCEPT -> refusal.map(rej -> "a listener that accepts, and this one sends a " + rej);
+            case REJECT -> Optional.of("a listener that rejects").filter(text -> refusal.isEmpty());
+        };
+    }
+}

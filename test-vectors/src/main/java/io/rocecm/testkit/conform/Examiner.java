@@ -1,0 +1,160 @@
+package io.rocecm.testkit.conform;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** Plays a scenario until its outcome can be trusted, and decides whose fault a setback is. */
+final class Examiner {
+    private static final int MAX_TRIES = 3;
+    /** Each such try makes the waits at least four times as long. */
+    private static final int MAX_TRIES_WHEN_OUTPACED = 8;
+
+    /**
+     * One run through a scenario.
+     *
+     * @param triesAllowed more than 1 if a stall or an earlier connection may have brought the outcome about
+     * @param deafFor for how long the peer ignored a REQ that it took in the end
+     */
+    private record Attempt(@Nullable Setback setback, List<String> transcript, int triesAllowed, long deafFor) {}
+
+    private final Switchboard board;
+    private final Scout scout;
+    private final int queuePairs;
+    private final Casebook casebook = new Casebook();
+
+    Examiner(Switchboard board, Scout scout, int queuePairs) {
+        this.board = board;
+        this.scout = scout;
+        this.queuePairs = queuePairs;
+    }
+
+    List<Finding> findings() {
+        return casebook.worstFirst();
+    }
+
+    Result run(Scenario scenario) throws RunAbortedException {
+        return examine(scenario, true);
+    }
+
+    private Result examine(Scenario scenario, boolean reported) throws RunAbortedException {
+        Contact contact = scout.contact();
+        board.pause(0);
+        Optional<String> lack = lack(scenario, contact);
+        if (lack.isPresent()) {
+            return result(scenario, Setback.skip(0, "it needs " + lack.get()), List.of(), Duration.ZERO, 1);
+        }
+        if (scenario.isPaced()) {
+            scout.learn(contact);
+        }
+        long start = board.wire.now();
+        int tries = 1;
+        Attempt attempt = attempt(scenario, contact, 0);
+        while (tries < attempt.triesAllowed) {
+            tries++;
+            attempt = attempt(scenario, contact, attempt.deafFor);
+        }
+        Duration time = Duration.ofNanos(board.wire.now() - start);
+        Setback setback = attempt.setback == null ? null : attribute(scenario, attempt.setback);
+        Symptom symptom = setback == null ? null : setback.symptom;
+        casebook.onPlayed(scenario, symptom);
+        Result result = result(scenario, setback, attempt.transcript, time, tries);
+        if (reported && symptom != null && result.verdict() != Verdict.SKIPPED) {
+            casebook.add(new Finding(result, symptom));
+        }
+        return result;
+    }
+
+    private Optional<String> lack(Scenario scenario, Contact contact) {
+        return scenario.needs().stream()
+                .sorted()
+                .flatMap(need -> contact.lack(need).stream())
+                .findFirst()
+                .or(() -> Optional.of(scenario.queuePairs() + " queue pairs")
+                        .filter(text -> scenario.queuePairs() > queuePairs));
+    }
+
+    private Attempt attempt(Scenario scenario, Contact contact, long rest) throws RunAbortedException {
+        scout.prepare(rest);
+        board.startTranscript();
+        long watched = board.pace.silence();
+        Play play = new Play(board, contact, scenario.isPaced());
+        Setback setback = null;
+        long heard;
+        boolean confirmed;
+        try {
+            play.run(scenario.steps());
+        } catch (Setback stopped) {
+            setback = stopped;
+        } finally {
+            heard = board.heardCount();
+            confirmed = board.closeActive();
+        }
+        List<String> transcript = board.transcript().lines(board.pace.clock);
+        boolean mistimed = setback != null && setback.kind == Setback.Kind.MISTIMED;
+        if (!scenario.isPaced()) {
+            if (setback != null && setback.kind == Setback.Kind.SILENT) {
+                scout.loseContact();
+            }
+            return new Attempt(setback, transcript, mistimed ? MAX_TRIES : 1, 0);
+        }
+
+        Symptom symptom = setback == null ? null : setback.symptom;
+        if (symptom != null && casebook.blocker(scenario, symptom).isPresent() && scout.canReset()) {
+            return new Attempt(setback, transcript, 1, 0);
+        }
+        boolean restsOnSilence = setback == null ? play.endedInSilence() : symptom != null && symptom.came() == null;
+        // Without a reset, the next scenario must not be blamed for a peer that this one has stopped.
+        boolean unsure = restsOnSilence || (!confirmed && !scout.canReset());
+        if (unsure && !(confirmed && board.heardCount() > heard) && !scout.findsAlive()) {
+            if (!scout.canReset()) {
+                scout.loseContact();
+            }
+            if (setback == null && restsOnSilence) {
+                setback = Setback.skip(0, "the peer answered nothing afterwards, so its silence proves nothing");
+            }
+            return new Attempt(setback, transcript, 1, 0);
+        }
+        boolean timeMatters = setback != null || play.keptSilence();
+        boolean busy = play.deafFor() > 0 || (symptom != null && symptom.looksBusy());
+        int allowed = mistimed ? MAX_TRIES : timeMatters && busy ? 2 : 1;
+        boolean outpaced = timeMatters && board.pace.answer() > watched;
+        return new Attempt(setback, transcript, outpaced ? MAX_TRIES_WHEN_OUTPACED : allowed, play.deafFor());
+    }
+
+    /** A scenario that this one builds on is played now if it has not been, and is not reported. */
+    private Setback attribute(Scenario scenario, Setback setback) throws RunAbortedException {
+        if (setback.symptom == null) {
+            return setback;
+        }
+        for (String name : scenario.buildsOn()) {
+            Optional<String> blocker = casebook.blocker(scenario, setback.symptom);
+            boolean blamed = blocker.isEmpty() && setback.kind != Setback.Kind.NOT_APPLICABLE;
+            if (blamed && !casebook.knows(name) && scout.hasContact()) {
+                examine(Scenario.builtIn(name), false);
+            }
+        }
+        return casebook.blocker(scenario, setback.symptom)
+                .map(setback::blockedBy)
+                .orElse(setback);
+    }
+
+    private static Result result(
+            Scenario scenario, @Nullable Setback setback, List<String> transcript, Duration time, int tries) {
+        if (setback == null) {
+            return new Result(scenario, Verdict.PASSED, "", OptionalInt.empty(), List.of(), transcript, time, tries);
+        }
+        Verdict unmet = scenario.isRequired() ? Verdict.FAILED : Verdict.WARNED;
+        return new Result(
+                scenario,
+                setback.kind == Setback.Kind.NOT_APPLICABLE ? Verdict.SKIPPED : unmet,
+                String.valueOf(setback.getMessage()),
+                setback.line == 0 ? OptionalInt.empty() : OptionalInt.of(setback.line),
+                setback.symptom == null ? List.of() : setback.symptom.mismatches(),
+                transcript,
+                time,
+                tries);
+    }
+}

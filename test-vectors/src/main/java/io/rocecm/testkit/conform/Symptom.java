@@ -1,0 +1,60 @@
+package io.rocecm.testkit.conform;
+
+import io.rocecm.codec.cm.MessageType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What stopped a scenario, in a form that can be compared with another's.
+ *
+ * @param due the message that a step waited for; null in a silence
+ * @param came the packet that was at fault; null if none came
+ * @param mismatches its fields that were wrong, if it was the one that was due
+ */
+record Symptom(
+        @Nullable MessageType due,
+        boolean dueAgain,
+        @Nullable Packet came,
+        List<Mismatch> mismatches) {
+    static Symptom missing(Step.Expect step) {
+        return new Symptom(step.type(), step.again(), null, List.of());
+    }
+
+    static Symptom instead(Step.Expect step, Packet came) {
+        return new Symptom(step.type(), step.again(), came, List.of());
+    }
+
+    static Symptom unwanted(Packet came) {
+        return new Symptom(null, false, came, List.of());
+    }
+
+    static Symptom wrong(Message came, List<Mismatch> mismatches) {
+        return new Symptom(came.type, false, came, mismatches);
+    }
+
+    List<String> wrongFields() {
+        return mismatches.stream().map(Mismatch::field).toList();
+    }
+
+    /** Whether a peer with this symptom was bound to show the other too. */
+    boolean explains(Symptom other) {
+        if (due != other.due || dueAgain != other.dueAgain) {
+            return false;
+        }
+        if (!mismatches.isEmpty() && !other.mismatches.isEmpty()) {
+            return wrongFields().containsAll(other.wrongFields());
+        }
+        return mismatches.isEmpty() == other.mismatches.isEmpty() && title(came).equals(title(other.came));
+    }
+
+    /** The peer ignored or refused a request, as it also does while it is busy with an earlier one. */
+    boolean looksBusy() {
+        boolean refused = due == MessageType.REP && came instanceof Message rej && rej.type == MessageType.REJ;
+        boolean ignored = came == null && (due == MessageType.REP || due == MessageType.REJ);
+        return !dueAgain && (refused || ignored);
+    }
+
+    private static String title(@Nullable Packet packet) {
+        return packet == null ? "" : packet.title();
+    }
+}
