@@ -96,7 +96,13 @@ class ConformTest {
                 .map(String::strip)
                 .contains(failing + ":6: the REP is not as wanted", "deth.sourceQp: wanted 2, seen 1", "warned   b")
                 .noneMatch(line -> line.contains("\u001b"))
-                .endsWith("1 passed, 1 failed, 1 warned, 1 skipped");
+                .endsWith(
+                        "2 distinct faults, worst first:",
+                        "FAILED   a<&\">: the REP is not as wanted; deth.sourceQp is 1",
+                        "warned   b: the peer sent a REP, where a REJ was due",
+                        "",
+                        "1 passed, 1 failed, 1 warned, 1 skipped");
+        assertThat(last(json)).contains("\"faults\":[{\"verdict\":\"failed\",\"scenarios\":[\"a<&");
         assertThat(json.out().get(0))
                 .contains(
                         "\"line\":6", "\"mismatches\":[{\"field\":\"deth.sourceQp\",\"wanted\":\"2\",\"seen\":\"1\"}]");

@@ -51,10 +51,10 @@ final class Examiner {
         }
         long start = board.wire.now();
         int tries = 1;
-        Attempt attempt = attempt(scenario, contact, 0);
+        Attempt attempt = attempt(scenario, 0);
         while (tries < attempt.triesAllowed) {
             tries++;
-            attempt = attempt(scenario, contact, attempt.deafFor);
+            attempt = attempt(scenario, attempt.deafFor);
         }
         Duration time = Duration.ofNanos(board.wire.now() - start);
         Setback setback = attempt.setback == null ? null : attribute(scenario, attempt.setback);
@@ -76,7 +76,8 @@ final class Examiner {
                         .filter(text -> scenario.queuePairs() > queuePairs));
     }
 
-    private Attempt attempt(Scenario scenario, Contact contact, long rest) throws RunAbortedException {
+    private Attempt attempt(Scenario scenario, long rest) throws RunAbortedException {
+        Contact contact = scout.contact();
         scout.prepare(rest);
         board.startTranscript();
         long watched = board.pace.silence();
@@ -102,24 +103,18 @@ final class Examiner {
         }
 
         Symptom symptom = setback == null ? null : setback.symptom;
-        if (symptom != null && casebook.blocker(scenario, symptom).isPresent() && scout.canReset()) {
-            return new Attempt(setback, transcript, 1, 0);
-        }
         boolean restsOnSilence = setback == null ? play.endedInSilence() : symptom != null && symptom.came() == null;
-        // Without a reset, the next scenario must not be blamed for a peer that this one has stopped.
-        boolean unsure = restsOnSilence || (!confirmed && !scout.canReset());
-        if (unsure && !(confirmed && board.heardCount() > heard) && !scout.findsAlive()) {
-            if (!scout.canReset()) {
-                scout.loseContact();
-            }
+        // The next scenario must not be blamed for a peer that this one has stopped, and a reset may be ignored.
+        boolean alive = (confirmed && (!restsOnSilence || board.heardCount() > heard)) || scout.findsAlive();
+        if (!alive) {
+            scout.loseContact();
             if (setback == null && restsOnSilence) {
                 setback = Setback.skip(0, "the peer answered nothing afterwards, so its silence proves nothing");
             }
-            return new Attempt(setback, transcript, 1, 0);
         }
         boolean timeMatters = setback != null || play.keptSilence();
         boolean busy = play.deafFor() > 0 || (symptom != null && symptom.looksBusy());
-        int allowed = mistimed ? MAX_TRIES : timeMatters && busy ? 2 : 1;
+        int allowed = mistimed ? MAX_TRIES : timeMatters && busy && alive ? 2 : 1;
         boolean outpaced = timeMatters && board.pace.answer() > watched;
         return new Attempt(setback, transcript, outpaced ? MAX_TRIES_WHEN_OUTPACED : allowed, play.deafFor());
     }
@@ -132,7 +127,7 @@ final class Examiner {
         for (String name : scenario.buildsOn()) {
             Optional<String> blocker = casebook.blocker(scenario, setback.symptom);
             boolean blamed = blocker.isEmpty() && setback.kind != Setback.Kind.NOT_APPLICABLE;
-            if (blamed && !casebook.knows(name) && scout.hasContact()) {
+            if (blamed && !casebook.knows(name) && scout.isInReach()) {
                 examine(Scenario.builtIn(name), false);
             }
         }

@@ -46,7 +46,7 @@ final class Pace {
     private final Deque<Long> answers = new ArrayDeque<>();
     private long firstAnswer;
     private long recovery;
-    private long timeoutBeforeRecovery = 1;
+    private long timeoutBeforeRecovery;
 
     Pace(Clock clock, @Nullable Duration chosenPatience) {
         this.clock = clock;
@@ -69,7 +69,7 @@ final class Pace {
     /** The peer needed this long after a connection whose REQ had this timeout. */
     void onRecovery(long took, long timeout) {
         recovery = took;
-        timeoutBeforeRecovery = Math.max(timeout, 1);
+        timeoutBeforeRecovery = timeout;
     }
 
     /** The scenarios' unit A: the slowest of the latest answers. */
@@ -113,8 +113,8 @@ final class Pace {
 
     /** How long to leave the peer alone after a connection. Some rest for as long as its REQ's timeout says. */
     long recovery(long timeout) {
-        double scaled = recovery * Math.max(1, (double) timeout / timeoutBeforeRecovery);
-        return recovery == 0 ? 0 : (long) Math.min(scaled, MRA_CAP) + answer();
+        long longer = Math.max(0, timeout - timeoutBeforeRecovery);
+        return recovery == 0 ? 0 : Math.min(recovery + longer + answer(), MRA_CAP);
     }
 
     static String words(long nanos) {

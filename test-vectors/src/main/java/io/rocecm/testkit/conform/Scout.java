@@ -17,7 +17,7 @@ final class Scout {
     private static final int FIRST_SIMULATED_TIMEOUT = 10;
 
     private static final int FIRST_BACK_OFF = 8;
-    private static final int MAX_SETTLING = 32;
+    private static final int MAX_SETTLING = 64;
 
     /** How a request for a connection ended, and how long after its first REQ the last one was sent. */
     private record Call(boolean succeeded, Optional<Message> refusal, long ignoredFor) {}
@@ -39,7 +39,7 @@ final class Scout {
         pace = board.pace;
     }
 
-    boolean canReset() {
+    private boolean canReset() {
         return reset != null;
     }
 
@@ -59,8 +59,9 @@ final class Scout {
         }
     }
 
-    boolean hasContact() {
-        return contact != null;
+    /** False if the peer has fallen silent, and nothing can be done about that. */
+    boolean isInReach() {
+        return contact != null || canReset();
     }
 
     /** The next scenario will start by looking for the peer. */
@@ -215,9 +216,13 @@ final class Scout {
         long interval = patience / FIRST_CONTACT_TRIES + 1;
         long wait = interval;
         if (pace.clock == Pace.Clock.SIMULATED) {
-            req.set("localResponseTimeout", FIRST_SIMULATED_TIMEOUT)
+            // With so short a timeout, each retry that a slow peer is allowed only lengthens its queue.
+            req.set("maxCmRetries", 2).set("localResponseTimeout", FIRST_SIMULATED_TIMEOUT)
                     .set("primaryPath.ackTimeout", FIRST_SIMULATED_TIMEOUT);
             wait = Math.min(interval, Timeouts.toNanos(FIRST_SIMULATED_TIMEOUT) / FIRST_CONTACT_TRIES);
+        }
+        if (learned) {
+            req.set("localResponseTimeout", pace.timeoutCode());
         }
         long start = board.wire.now();
         for (long due = 0; due < patience && call.unread.isEmpty(); wait = Math.min(wait * FIRST_BACK_OFF, interval)) {

@@ -63,7 +63,9 @@ final class Words {
 
     /** Puts a word back, to be taken next. */
     void push(String word) {
-        left.addFirst(word);
+        if (!word.isEmpty()) {
+            left.addFirst(word);
+        }
     }
 
     /** Takes a word that is the name of one of the choices, in any case. */

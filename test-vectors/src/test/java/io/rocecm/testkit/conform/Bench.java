@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** The tester and our own stack on a simulated network, with a {@link Fault} between the two. */
@@ -59,7 +59,7 @@ final class Bench {
     boolean clientRuns = true;
 
     private final Application application;
-    private Fault fault = Fault.Passage::deliver;
+    private List<Fault> faults = List.of();
     private Duration delay = Duration.ZERO;
     private boolean oneAtATime;
     private long busyUntil;
@@ -69,11 +69,11 @@ final class Bench {
     }
 
     Bench(Application application, boolean ipv6) throws IOException {
-        this(application, ipv6, (bench, builder) -> {});
+        this(application, ipv6, builder -> {});
     }
 
-    Bench(Application application, boolean ipv6, BiConsumer<Bench, Conformance.Builder> settings) throws IOException {
-        network.intercept(frame -> fault.apply(new Fault.Passage(this, frame)));
+    Bench(Application application, boolean ipv6, Consumer<Conformance.Builder> settings) throws IOException {
+        network.intercept(frame -> pass(frame, 0));
         this.application = application;
         testerAddress = InetAddress.getByName(ipv6 ? "2001:db8::1" : "192.0.2.1");
         peerAddress = InetAddress.getByName(ipv6 ? "2001:db8::2" : "192.0.2.2");
@@ -83,7 +83,7 @@ final class Bench {
         Conformance.Builder builder = Conformance.builder(network.attach(testerAddress))
                 .random(new SplittableRandom(2))
                 .stopWhen(stop);
-        settings.accept(this, builder);
+        settings.accept(builder);
         if (application.isClient()) {
             tester = builder.peerData(CONNECT_DATA).testClient(ServiceAddress.of(testerAddress, PORT));
             loop.execute(this::connect);
@@ -93,9 +93,18 @@ final class Bench {
         }
     }
 
-    Bench with(Fault newFault) {
-        fault = newFault;
+    /** Each frame meets these faults in turn. */
+    Bench with(Fault... newFaults) {
+        faults = List.of(newFaults);
         return this;
+    }
+
+    private void pass(Frame frame, int next) {
+        if (next < faults.size()) {
+            faults.get(next).apply(new Fault.Passage(this, frame, passed -> pass(passed, next + 1)));
+        } else {
+            deliver(frame);
+        }
     }
 
     /** Everything from the peer takes this much longer, and its application holds a connection for longer to match. */
@@ -182,7 +191,7 @@ final class Bench {
     }
 
     private CompletableFuture<Ending> hold(Connection connection) {
-        Duration held = delay.multipliedBy(8).plusSeconds(1);
+        Duration held = delay.multipliedBy(16).plusSeconds(1);
         loop.schedule(application == Application.CONNECTS ? held : Duration.ZERO, connection::close);
         return connection.ended();
     }

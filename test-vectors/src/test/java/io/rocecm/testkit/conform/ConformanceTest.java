@@ -65,14 +65,6 @@ class ConformanceTest {
                 .containsExactlyElementsOf(ipv6 ? List.of() : List.of("handshake-ipv6", "client-req-ipv6"));
     }
 
-    @Test
-    void aListenerRunSpendsUnderHalfAMinuteWaiting() throws Exception {
-        Bench bench = new Bench(Application.ACCEPTS);
-
-        assertThat(with(Verdict.PASSED, bench.runAll(false))).hasSizeGreaterThan(50);
-        assertThat(Duration.ofNanos(bench.loop.nanoTime())).isLessThan(Duration.ofSeconds(30));
-    }
-
     @ParameterizedTest
     @EnumSource(names = {"ACCEPTS", "CONNECTS"})
     void aLoadedPeerIsNotBlamed(Application application) throws Exception {

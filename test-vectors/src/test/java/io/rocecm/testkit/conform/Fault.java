@@ -16,7 +16,7 @@ interface Fault {
     void apply(Passage passage);
 
     /** One frame on its way. */
-    record Passage(Bench bench, Frame frame) {
+    record Passage(Bench bench, Frame frame, Consumer<Frame> onwards) {
         boolean isFromPeer() {
             return frame.ip().source().equals(bench.peerAddress);
         }
@@ -30,11 +30,11 @@ interface Fault {
         }
 
         void deliver() {
-            bench.deliver(frame);
+            onwards.accept(frame);
         }
 
         void deliver(Message changed) {
-            bench.deliver(changed.toFrame(
+            onwards.accept(changed.toFrame(
                     Frame.builder().addresses(frame.ip().source(), frame.ip().destination())));
         }
 
@@ -107,13 +107,20 @@ interface Fault {
 
     /** Applies a fault to each message that has passed before. */
     static Fault repeats(Fault fault) {
+        return only(isRepeat(), fault);
+    }
+
+    /** Applies a fault to each message when it first passes. */
+    static Fault firsts(Fault fault) {
+        return only(isRepeat().negate(), fault);
+    }
+
+    private static Predicate<Passage> isRepeat() {
         List<Message> seen = new ArrayList<>();
-        return only(
-                passage -> {
-                    boolean repeat = seen.stream().anyMatch(passage.message()::repeats);
-                    seen.add(passage.message());
-                    return repeat;
-                },
-                fault);
+        return passage -> {
+            boolean repeat = seen.stream().anyMatch(passage.message()::repeats);
+            seen.add(passage.message());
+            return repeat;
+        };
     }
 }

@@ -117,6 +117,42 @@ class ScenarioTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            1 | send REQ once                    | 'once' needs 'rocecm-scenario 2'
+            1 | wait 2A                          | the unit of '2A' needs 'rocecm-scenario 2'
+            1 | wait 1s+1s                       | a sum of times needs 'rocecm-scenario 2'
+            1 | send MRA serviceTimeout=$timeout | $timeout needs 'rocecm-scenario 2'
+            1 | builds-on handshake              | 'builds-on' needs 'rocecm-scenario 2'
+            1 | effect minor It hangs.           | 'effect' needs 'rocecm-scenario 2'
+            1 | send REQ;close                   | 'close' needs 'rocecm-scenario 2'
+            2 | send REQ;close on b              | nothing can come on b
+            2 | send RTU once                    | 'once' is out of place
+            2 | send REQ localQpn=$timeout       | $timeout does not fit localQpn
+            2 | wait 1s+                         | the line ends where a time should follow
+            2 | wait 400s+400s                   | a time is at most 600s
+            2 | builds-on mine                   | 'mine' is not a built-in scenario
+            2 | builds-on client-mra;send REQ    | it cannot build on client-mra
+            2 | effect It hangs.                 | 'It' is not fatal, serious or minor
+            2 | effect minor                     | the line ends where some text should follow
+            2 | catches when no DREP it hangs    | a colon and some text must follow
+            2 | catches when REJ raisin: x       | REJ has no field 'raisin'
+            2 | catches when REJ reason=$port: x | after 'when' a value must be written out
+            """)
+    void aWordOfVersionTwoIsCheckedAndRefusedInVersionOne(String version, String lines, String cause) {
+        assertThatThrownBy(() -> steps(HEAD.replace("1", version) + lines.replace(';', '\n')))
+                .hasMessageContaining(": " + cause);
+    }
+
+    @Test
+    void aSumOfTimesMayBeSpacedInAnyWay() throws IOException {
+        for (String sum : List.of("1T+2A+3us", "1 t + 2 a + 3 us", "1T +2A+ 3US", "3us+1A+1T+1A")) {
+            assertThat(steps(HEAD.replace("1", "2") + "send REQ\nwait " + sum + " on a"))
+                    .last()
+                    .isEqualTo(new Step.Wait(6, "a", new Step.Span(3000, 1, 2)));
+        }
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "primaryPath.localGid, 192.0.2.1, 0x00000000_00000000_0000ffff_c0000201",
         "primaryPath.localGid, ::ffff:192.0.2.1, 0x00000000_00000000_0000ffff_c0000201",

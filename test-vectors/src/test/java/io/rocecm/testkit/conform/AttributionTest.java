@@ -1,0 +1,179 @@
+package io.rocecm.testkit.conform;
+
+import static io.rocecm.codec.cm.MessageType.DREP;
+import static io.rocecm.codec.cm.MessageType.DREQ;
+import static io.rocecm.codec.cm.MessageType.REJ;
+import static io.rocecm.codec.cm.MessageType.REP;
+import static io.rocecm.codec.cm.MessageType.REQ;
+import static io.rocecm.codec.cm.MessageType.RTU;
+import static io.rocecm.testkit.conform.Bench.Application.ACCEPTS;
+import static io.rocecm.testkit.conform.Fault.drop;
+import static io.rocecm.testkit.conform.Fault.only;
+import static io.rocecm.testkit.conform.Fault.overlooks;
+import static io.rocecm.testkit.conform.Fault.receiving;
+import static io.rocecm.testkit.conform.Fault.repeats;
+import static io.rocecm.testkit.conform.Fault.sending;
+import static io.rocecm.testkit.conform.Fault.set;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rocecm.codec.cm.ServiceId;
+import io.rocecm.codec.frame.Aeth;
+import io.rocecm.codec.frame.Bth;
+import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.FrameBuilder;
+import io.rocecm.codec.frame.Opcode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whose fault it is: each fault of a peer is one finding, and nothing passes or fails because of another. */
+class AttributionTest {
+    private static final Fault NO_DREP = sending(DREP, drop());
+    private static final Fault ANY_PORT = receiving(REQ, set("serviceId", ServiceId.tcp(Bench.PORT)));
+
+    private static Map<String, Result> runAll(Bench bench) throws RunAbortedException {
+        return bench.runAll(false).stream()
+                .collect(Collectors.toMap(result -> result.scenario().name(), result -> result));
+    }
+
+    private static List<String> findings(Bench bench) {
+        return bench.tester.findings().stream()
+                .map(finding -> finding.results().stream()
+                        .map(result -> result.scenario().name())
+                        .collect(Collectors.joining(" ")))
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1300})
+    void severalFaultsAtOnceAreOneFindingEachWorstFirst(int delay) throws Exception {
+        Bench bench = new Bench(ACCEPTS)
+                .delayedBy(Duration.ofMillis(delay))
+                .with(
+                        NO_DREP,
+                        ANY_PORT,
+                        sending(REP, repeats(drop())),
+                        overlooks("mad.managementClass"),
+                        sending(REP, set("localCaGuid", 0)),
+                        sending(REP, set("vendorIdLow", 1)));
+
+        Map<String, Result> results = runAll(bench);
+
+        assertThat(findings(bench))
+                .containsExactly(
+                        "no-ece",
+                        "handshake",
+                        "unknown-port port-zero other-port-space",
+                        "lost-rep",
+                        "bad-class",
+                        "rep-tidy");
+        assertThat(results.get("unknown-port").message()).isEqualTo("the peer sent a REP, where a REJ was due");
+        assertThat(results.get("dreq-wrong-qpn").message()).startsWith("blocked by handshake: nothing came");
+        assertThat(results.get("rtu-stops-rep").message()).startsWith("blocked by lost-rep");
+        assertThat(results.get("lost-rej").message()).startsWith("blocked by unknown-port");
+        assertThat(results.get("bad-qkey").verdict()).isEqualTo(Verdict.PASSED);
+        assertThat(bench.tester.findings().subList(0, 4))
+                .allMatch(finding -> finding.causes().isEmpty());
+        assertThat(bench.tester.findings().get(1).effect()).get().asString().contains("that disconnects");
+    }
+
+    @Test
+    void aWrongHeaderInEveryRepIsOneFinding() throws Exception {
+        Bench bench = new Bench(ACCEPTS).with(sending(REP, set("mad.classVersion", 1)));
+
+        assertThat(runAll(bench).get("ece").message())
+                .startsWith("blocked by handshake")
+                .endsWith("mad.classVersion");
+        assertThat(findings(bench)).containsExactly("handshake");
+    }
+
+    @Test
+    void aScenarioThatIsRunAloneIsNotBlamedForAnotherRuleEither() throws Exception {
+        Bench bench = new Bench(ACCEPTS).with(NO_DREP);
+
+        Result result = bench.tester.run(Bench.builtIn("duplicate-rtu"));
+
+        assertThat(result.verdict()).isEqualTo(Verdict.SKIPPED);
+        assertThat(result.message()).startsWith("blocked by handshake");
+        assertThat(findings(bench)).isEmpty();
+    }
+
+    @Test
+    void aPeerThatDiesInASilenceEarnsNoPassAndTheNextScenarioNoFailure() throws Exception {
+        boolean[] dead = {false};
+        Bench bench = new Bench(ACCEPTS).with(only(passage -> dead[0] |= passage.is(false, REJ), drop()));
+
+        Result result = bench.tester.run(Bench.builtIn("rej-stops-rep"));
+
+        assertThat(result.verdict()).isEqualTo(Verdict.SKIPPED);
+        assertThat(result.message()).contains("its silence proves nothing");
+        assertThatThrownBy(() -> bench.tester.run(Bench.builtIn("ece"))).hasMessageEndingWith("has stopped answering");
+    }
+
+    @Test
+    void aResetRevivesAPeerThatAScenarioHasStopped() throws Exception {
+        boolean[] dead = {false};
+        Bench bench = new Bench(ACCEPTS, false, builder -> builder.reset(() -> dead[0] = false))
+                .with(only(passage -> dead[0] |= passage.is(false, REP), drop()));
+
+        assertThat(runAll(bench).get("sidr-unknown").verdict()).isEqualTo(Verdict.PASSED);
+        assertThat(findings(bench)).containsExactly("stray-messages");
+    }
+
+    @Test
+    void aListenerThatTakesOnlyOneConnectionIsToldToUseAReset() throws Exception {
+        boolean[] spent = {false};
+        Fault once = only(passage -> (spent[0] |= passage.is(false, DREQ)) && passage.is(false, REQ), drop());
+        Bench plain = new Bench(ACCEPTS).with(once);
+        Bench reset = new Bench(ACCEPTS, false, builder -> builder.reset(() -> spent[0] = false)).with(once);
+
+        assertThatThrownBy(() -> plain.runAll(false)).hasMessageContainingAll("took one connection", "--reset");
+        assertThat(runAll(reset).get("bad-icrc").verdict()).isEqualTo(Verdict.PASSED);
+        assertThat(findings(reset)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void aNakBreaksASilence(int version) throws Exception {
+        Bench bench = answeringTheRtu(frame -> frame.bth(Bth.builder()
+                        .opcode(Opcode.RC_ACKNOWLEDGE)
+                        .destinationQp(7)
+                        .build())
+                .aeth(Aeth.builder().syndrome(Aeth.NAK_INVALID_REQUEST).build()));
+        String connect = "send REQ localQpn=7\nexpect REP\nsend RTU\n";
+
+        Result silence = bench.run(version, connect + "expect nothing for 1ms");
+        Result missing = bench.run(version, connect + "expect DREQ");
+
+        assertThat(silence.verdict()).isEqualTo(Verdict.FAILED);
+        assertThat(silence.message()).matches("the peer sent a NAK .*invalid request.*, where nothing was due");
+        assertThat(silence.transcript()).anyMatch(line -> line.contains("a <- NAK"));
+        assertThat(missing.message()).matches("only a NAK .* came in .*, where a DREQ was due");
+    }
+
+    @Test
+    void anApplicationThatSendsFirstBreaksNoSilence() throws Exception {
+        Bench bench = answeringTheRtu(frame -> frame.bth(
+                Bth.builder().opcode(Opcode.RC_SEND_ONLY).destinationQp(7).build()));
+
+        Result result = bench.run(2, "send REQ localQpn=7\nexpect REP\nsend RTU\nexpect nothing");
+
+        assertThat(result.verdict()).isEqualTo(Verdict.PASSED);
+        assertThat(result.transcript()).anyMatch(line -> line.contains("a <- packet of type"));
+    }
+
+    private static Bench answeringTheRtu(Consumer<FrameBuilder> packet) throws Exception {
+        return new Bench(ACCEPTS).with(receiving(RTU, passage -> {
+            passage.deliver();
+            FrameBuilder frame = Frame.builder().addresses(passage.bench().peerAddress, passage.bench().testerAddress);
+            packet.accept(frame);
+            passage.bench().network.deliver(frame.build());
+        }));
+    }
+}
