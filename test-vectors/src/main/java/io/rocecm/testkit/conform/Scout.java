@@ -124,14 +124,12 @@ final class Scout {
         board.pause(0);
         if (reset != null) {
             board.refuseWaiting();
-            // What is queued leaves before the reset. After it, a bench says what time the reset took.
-            board.pause(1);
+            board.wire.flush();
             try {
                 reset.reset();
             } catch (IOException e) {
                 throw new RunAbortedException("the reset failed: " + e.getMessage());
             }
-            board.pause(1);
         }
         board.startTranscript();
     }
@@ -217,7 +215,8 @@ final class Scout {
         long wait = interval;
         if (pace.clock == Pace.Clock.SIMULATED) {
             // With so short a timeout, each retry that a slow peer is allowed only lengthens its queue.
-            req.set("maxCmRetries", 2).set("localResponseTimeout", FIRST_SIMULATED_TIMEOUT)
+            req.set("maxCmRetries", 2)
+                    .set("localResponseTimeout", FIRST_SIMULATED_TIMEOUT)
                     .set("primaryPath.ackTimeout", FIRST_SIMULATED_TIMEOUT);
             wait = Math.min(interval, Timeouts.toNanos(FIRST_SIMULATED_TIMEOUT) / FIRST_CONTACT_TRIES);
         }

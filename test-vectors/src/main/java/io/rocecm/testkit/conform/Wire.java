@@ -139,11 +139,15 @@ final class Wire implements Transport.Receiver {
         return last;
     }
 
-    /** Sends what is queued first. */
-    void close() {
+    /** Returns when what is queued has been sent. */
+    void flush() {
         CompletableFuture<Boolean> flushed = new CompletableFuture<>();
         loop.execute(() -> flushed.complete(true));
         loop.await(flushed);
+    }
+
+    void close() {
+        flush();
         transport.close();
     }
 
