@@ -226,6 +226,7 @@
                   <exclude>io.rocecm.ernic.window</exclude>
                   <exclude>io.rocecm.fsm</exclude>
                   <exclude>io.rocecm.transport.endpoint</exclude>
+                  <exclude>io.rocecm.transport.journal</exclude>
                   <exclude>io.rocecm.transport.udp</exclude>
                   <exclude>io.rocecm.transport.raw</exclude>
                   <exclude>io.rocecm.transport.route</exclude>

@@ -14,6 +14,8 @@ module io.rocecm.transport {
     requires static org.pcap4j.core;
 
     exports io.rocecm.transport;
+    exports io.rocecm.transport.journal to
+            io.rocecm.testkit;
     exports io.rocecm.transport.sim to
             io.rocecm.host;
     exports io.rocecm.transport.internal to

@@ -77,6 +77,14 @@ public interface Endpoint extends AutoCloseable {
     @Override
     void close();
 
+    /**
+     * As {@link #close()}, but an endpoint with a journal leaves its established connections up, for a later process to adopt.
+     * Their queue pairs go on using their memory, so their {@link Connection#ended()} never completes.
+     */
+    default void detach() {
+        close();
+    }
+
     /** The most private data, in bytes, for each call. A RoCE request to a raw service id takes 36 more. */
     record Limits(int connectData, int acceptData, int rejectData) {}
 }

@@ -1,7 +1,9 @@
 package io.rocecm.api;
 
 import io.rocecm.api.internal.Checks;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -39,6 +41,23 @@ final class NumberingPort implements QueuePairPort {
         taken.set(qpn);
         next = qpn + 1;
         return Optional.of(new Held(qpn));
+    }
+
+    @Override
+    public String identity() {
+        return "no device";
+    }
+
+    /** With no device to ask, every queue pair counts as live. */
+    @Override
+    public List<Reservation> adopt(List<Survivor> survivors) {
+        List<Reservation> kept = new ArrayList<>();
+        for (Survivor survivor : survivors) {
+            int qpn = survivor.queuePair().localQpn();
+            taken.set(qpn);
+            kept.add(new Held(qpn));
+        }
+        return kept;
     }
 
     private final class Held implements Reservation {

@@ -3,6 +3,7 @@ package io.rocecm.fsm;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
+import io.rocecm.api.internal.QueuePairHandle;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.Mra;
 import io.rocecm.codec.cm.Subject;
@@ -29,10 +30,17 @@ final class Actions {
     final Pacer pacer;
     final Quotas quotas;
     final QueuePairQueue waitingForQueuePair = new QueuePairQueue();
+    final QueuePairQueue acceptedWithoutQueuePair = new QueuePairQueue();
+    final StaleQpns stale = new StaleQpns(this);
     final Queue<Event> events = new ArrayDeque<>();
 
     /** Peers that had all the unanswered REQs that they may have, until this step took one away. */
     final Queue<InetAddress> relievedPeers = new ArrayDeque<>();
+
+    /** Queue pairs that no connection has any more, and that are not yet free. */
+    int returningQueuePairs;
+    /** Probes whose outcome a full device waits for. */
+    int hastyProbes;
 
     /** The time of the step in progress. */
     long now;
@@ -91,6 +99,13 @@ final class Actions {
 
     private void stopAwaitingAnswer(CmId id) {
         pacer.remove(id, now);
+        if (id.state == State.STALE_WAIT && id.reserved != null) {
+            stale.leave(id);
+        }
+        if (id.probedInHaste) {
+            id.probedInHaste = false;
+            hastyProbes--;
+        }
         if (id.charge == Quotas.Charge.UNANSWERED) {
             if (!quotas.mayAskAgain(id.peerHost())) {
                 relievedPeers.add(id.peerHost());
@@ -199,11 +214,20 @@ final class Actions {
     void establish(CmId id) {
         PrivateData fromPeer = id.handshake().fromPeer;
         id.handshake = null;
-        id.lastSent = null;
-        timers.stop(id);
         quotas.discharge(id);
-        enter(id, State.ESTABLISHED);
+        rest(id);
         emit(new Event.Established(id, fromPeer));
+    }
+
+    /** An established connection waits for nothing but its next probe. */
+    void rest(CmId id) {
+        id.lastSent = null;
+        enter(id, State.ESTABLISHED);
+        if (settings.keepAlive().isZero()) {
+            timers.stop(id);
+        } else {
+            startTimer(id, settings.keepAlive().toNanos());
+        }
     }
 
     void stopQueuePair(CmId id) {
@@ -231,13 +255,37 @@ final class Actions {
     }
 
     /** Leaves the comm ids and the queue pair to sit out TIMEWAIT on their own. */
-    void retire(CmId id) {
+    private Timewait retire(CmId id) {
         stopQueuePair(id);
         stopAwaitingAnswer(id);
         timers.stop(id);
+        returningQueuePairs += id.reserved == null ? 0 : 1;
         Timewait kept = new Timewait(id);
         tables.handOver(id, kept);
         startTimer(kept, id.timewaitNanos);
+        return kept;
+    }
+
+    /** The attempt goes on under a new comm id, so that no answer about the old queue pair is taken for one about the next. */
+    void giveUpQueuePair(CmId id) {
+        Timewait kept = retire(id);
+        id.queuePair = null;
+        tables.add(id);
+        if (id.knowsPeer) {
+            tables.removePeerCommId(kept);
+            tables.addPeerCommId(id, id.peerGuid, id.remoteCommId);
+            tables.addPeerQpn(id, id.peerQpn);
+            quotas.chargeHalfOpen(id);
+        }
+    }
+
+    /** A peer remembers the comm id of a REQ that it has refused. Ours stays taken, in case that REQ is answered after all. */
+    void renewCommId(CmId id) {
+        stopAwaitingAnswer(id);
+        QueuePairHandle held = id.reserved;
+        id.reserved = null;
+        giveUpQueuePair(id);
+        id.reserved = held;
     }
 
     /** Ends a connection for which no packet can be on its way. */
@@ -249,6 +297,7 @@ final class Actions {
     private void close(CmId id) {
         tables.removePeerQpn(id);
         enter(id, State.CLOSED);
+        returningQueuePairs += id.reserved == null ? 0 : 1;
         forget(id);
     }
 
@@ -263,7 +312,15 @@ final class Actions {
         }
     }
 
+    /** For a connection that goes on in a later process. Nobody is told, and its queue pair stays as it is. */
+    void abandon(CmId id) {
+        id.reserved = null;
+        close(id);
+    }
+
     private void tellOwner(CmId id, Ending ending) {
+        quotas.uncount(id);
+        acceptedWithoutQueuePair.remove(id);
         if (id.handshake != null) {
             id.handshake.decide(id);
             id.handshake = null;

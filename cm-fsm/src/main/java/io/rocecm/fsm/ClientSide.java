@@ -24,9 +24,11 @@ final class ClientSide {
 
     private final Actions act;
     private final Teardown teardown;
+    private final KeepAlive keepAlive;
     private final byte[] scratch = new byte[CmMessage.SIZE];
 
-    ClientSide(Actions act, Teardown teardown) {
+    ClientSide(Actions act, Teardown teardown, KeepAlive keepAlive) {
+        this.keepAlive = keepAlive;
         this.act = act;
         this.teardown = teardown;
     }
@@ -53,7 +55,6 @@ final class ClientSide {
     }
 
     void begin(CmId id) {
-        act.tables.add(id);
         act.enter(id, State.IDLE);
         if (act.pacer.admit(id, act.now)) {
             onTurn(id);
@@ -64,6 +65,9 @@ final class ClientSide {
         if (!sendReq(id)) {
             act.waitingForQueuePair.add(id, act.now);
             act.startTimer(id, act.settings.maxWait().toNanos());
+            if (act.quotas.mayAskAgain(id.peerHost())) {
+                keepAlive.hurry();
+            }
         }
     }
 
@@ -72,6 +76,11 @@ final class ClientSide {
         if (!act.quotas.mayAskAgain(id.peerHost()) || !act.reserveQueuePair(id)) {
             return false;
         }
+        sendReqWithQueuePair(id);
+        return true;
+    }
+
+    private void sendReqWithQueuePair(CmId id) {
         Handshake offer = id.handshake();
         offer.mtu =
                 offer.options.mtu().orElse(act.surroundings.mtu(id.localHost()).bytes());
@@ -80,11 +89,17 @@ final class ClientSide {
         act.sendAndWait(id, Negotiation.request(id, act.caGuid(id), act.settings.maxReads()), State.REQ_SENT);
         act.pacer.sent(id, act.now);
         act.quotas.chargeUnanswered(id);
-        return true;
     }
 
-    void onQueuePairFreed() {
-        act.waitingForQueuePair.serveOne(act.quotas::mayAskAgain, this::sendReq, act.now);
+    /** The peer has had its chance to close the old connection to our QPN. */
+    void askAgain(CmId id) {
+        act.renewCommId(id);
+        sendReqWithQueuePair(id);
+    }
+
+    /** False if nobody takes it. */
+    boolean onQueuePairFreed() {
+        return act.waitingForQueuePair.serveOne(act.quotas::mayAskAgain, this::sendReq, act.now);
     }
 
     void onPeerRelieved(InetAddress peer) {
@@ -122,7 +137,10 @@ final class ClientSide {
     }
 
     void onRep(CmId id, Received message, Rep rep) {
-        if (id.role != CmId.Role.CLIENT || id.state == State.IDLE) {
+        if (id.role == CmId.Role.SERVER && id.state == State.ESTABLISHED) {
+            // Only a client that probes sends one.
+            act.resend(id, rtu(id));
+        } else if (id.role != CmId.Role.CLIENT || id.state == State.IDLE || id.state == State.STALE_WAIT) {
             act.drop(DropReason.WRONG_STATE);
         } else if (id.state == State.REQ_SENT || id.state == State.MRA_REQ_RCVD) {
             onFirstRep(id, message, rep);
@@ -177,6 +195,7 @@ final class ClientSide {
     void onQueuePairReady(CmId id) {
         act.send(id, rtu(id));
         act.establish(id);
+        keepAlive.onEstablished(id);
     }
 
     void onReqRejected(CmId id, Rej rej) {
@@ -187,18 +206,9 @@ final class ClientSide {
             } else {
                 act.timewait(id, Endings.rejected(id, rej));
             }
-        } else if (id.handshake().retriedAfterStale) {
-            act.timewait(id, Endings.rejected(id, rej));
-        } else {
-            retryWithAnotherQpn(id);
+        } else if (act.stale.needsAnotherAfter(id, rej)) {
+            begin(id);
         }
-    }
-
-    /** The stale QPN and its comm id sit out their TIMEWAIT on their own, while the attempt starts over. */
-    private void retryWithAnotherQpn(CmId id) {
-        act.retire(id);
-        id.handshake().retriedAfterStale = true;
-        begin(id);
     }
 
     /** We do not know the server's comm id yet, so it has to find the request by our GUID. */

@@ -45,6 +45,17 @@ public final class CmId extends Entry {
     @Nullable
     Ending ending;
 
+    // What our REP said, beyond the queue pair's values.
+    PrivateData toPeer = PrivateData.EMPTY;
+    byte peerRnrRetryCount;
+
+    /** A server's peer must answer a repeated REP. A client first has to learn whether its own does. */
+    boolean answersProbes;
+    /** Whether a full device waits for the outcome of this connection's probe. */
+    boolean probedInHaste;
+    /** Whether it counts against its peer's limit. */
+    boolean counted;
+
     byte maxRetries;
     byte retriesLeft;
     long waitNanos;
@@ -85,6 +96,11 @@ public final class CmId extends Entry {
     /** From {@link Event.Prepare} on. */
     public PathAttributes pathAttributes() {
         return Negotiation.pathAttributes(this);
+    }
+
+    /** From {@link Event.Prepare} on. Once it is established, only its owner has what the peer sent. */
+    public SavedConnection save(PrivateData fromPeer) {
+        return SavedConnection.of(this, handshake == null ? fromPeer : handshake.fromPeer);
     }
 
     @Override

@@ -29,6 +29,7 @@ public final class Counters {
     private final AtomicLongArray drops = new AtomicLongArray(DropReason.values().length);
     private final Map<Integer, Long> refusals = new ConcurrentHashMap<>();
 
+    private final Map<String, Long> others = new ConcurrentHashMap<>();
     private final AtomicLong unconfirmed = new AtomicLong();
 
     Counters() {}
@@ -48,6 +49,12 @@ public final class Counters {
         unconfirmed.incrementAndGet();
     }
 
+    /** What became of the connections in a journal. */
+    public void inherited(long adopted, long disconnected) {
+        others.put("journal.adopted", adopted);
+        others.put("journal.disconnected", disconnected);
+    }
+
     public void dropped(DropReason reason) {
         drops.incrementAndGet(reason.ordinal());
     }
@@ -65,6 +72,7 @@ public final class Counters {
         }
         counts.put("unconfirmed.dreq", unconfirmed.get());
         refusals.forEach((reason, count) -> counts.put("refused." + reason, count));
+        counts.putAll(others);
         return Collections.unmodifiableSortedMap(counts);
     }
 

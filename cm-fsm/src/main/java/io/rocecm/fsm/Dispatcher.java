@@ -3,6 +3,7 @@ package io.rocecm.fsm;
 import io.rocecm.codec.cm.CmMessage;
 import io.rocecm.codec.cm.ConnectionMessage;
 import io.rocecm.codec.cm.Dreq;
+import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.cm.Mra;
 import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.RejectReason;
@@ -20,8 +21,16 @@ final class Dispatcher {
     private final ServerSide server;
     private final Teardown teardown;
     private final Interruptions interruptions;
+    private final KeepAlive keepAlive;
 
-    Dispatcher(Actions act, ClientSide client, ServerSide server, Teardown teardown, Interruptions interruptions) {
+    Dispatcher(
+            Actions act,
+            ClientSide client,
+            ServerSide server,
+            Teardown teardown,
+            Interruptions interruptions,
+            KeepAlive keepAlive) {
+        this.keepAlive = keepAlive;
         this.act = act;
         this.client = client;
         this.server = server;
@@ -36,10 +45,25 @@ final class Dispatcher {
             return;
         }
         CmMessage body = message.mad().message();
+        if (message.mad().header().method() == MadHeader.METHOD_GET_RESPONSE) {
+            if (keepAlive.onClassPortInfo(message)) {
+                act.counters.count(Counters.Fate.RECEIVED, body.type());
+            } else {
+                act.drop(DropReason.UNSOLICITED);
+            }
+            return;
+        }
         act.counters.count(Counters.Fate.RECEIVED, body.type());
         switch (body.type()) {
             case REQ -> server.onReq(message, (Req) body);
-            case REP, RTU, MRA, REJ, DREQ, DREP -> deliver(message, find(message, (ConnectionMessage) body));
+            case REP, RTU, MRA, REJ, DREP -> deliver(message, find(message, (ConnectionMessage) body));
+            case DREQ -> {
+                deliver(message, find(message, (Dreq) body));
+                CmId waiter = act.stale.waitingFor(message.source(), ((Dreq) body).remoteQpn());
+                if (waiter != null) {
+                    interruptions.tryAgainAfterStale(waiter);
+                }
+            }
             default ->
                 FixedAnswers.to(message.mad())
                         .map(answer -> MadBuffer.copyOf(message.destination(), message.source(), answer))
@@ -67,7 +91,13 @@ final class Dispatcher {
     private void takeStep(CmId id, Received message, CmMessage body) {
         switch (body.type()) {
             case REP -> client.onRep(id, message, (Rep) body);
-            case RTU -> server.onRtu(id);
+            case RTU -> {
+                if (id.state == State.ESTABLISHED) {
+                    keepAlive.onAnswer(id);
+                } else {
+                    server.onRtu(id);
+                }
+            }
             case MRA -> interruptions.onMra(id, (Mra) body);
             case REJ -> interruptions.onRej(id, (Rej) body);
             case DREQ -> teardown.onDreq(id, message, (Dreq) body);

@@ -19,7 +19,7 @@ public enum DropReason {
     BAD_CLASS_VERSION,
     BAD_METHOD,
     UNKNOWN_ATTRIBUTE,
-    /** A reply to something that we never ask: SIDR_REP, APR or ClassPortInfo. */
+    /** A reply to something that we have not asked: SIDR_REP, APR or ClassPortInfo. */
     UNSOLICITED,
     UNKNOWN_COMM_ID,
     /** It names one of our connections, but does not travel between that connection's addresses. */

@@ -39,7 +39,7 @@ final class Endings {
         } else if (reason.equals(RejectReason.NO_QP)) {
             advice = id.peer + " has no free queue pair";
         } else if (reason.equals(RejectReason.STALE_CONNECTION)) {
-            advice = id.peer + " still had an old connection to our QPN and is closing it; try again";
+            advice = id.peer + " has an old connection to our QPN; try again once it has closed that";
         } else if (reason.equals(RejectReason.CONSUMER_REJECT)) {
             boolean silent = data.withoutTrailingZeros().size() == 0;
             advice = "the application at " + id.peer + " refused" + (silent ? ", and gave no reason" : "");
@@ -48,7 +48,19 @@ final class Endings {
                 endReason, "rejected (" + reason.code() + "): " + advice, OptionalInt.of(reason.code()), data);
     }
 
+    static Ending dead(CmId id) {
+        return Ending.of(
+                EndReason.UNREACHABLE,
+                "unreachable: " + id.peer + " answers no keep-alive probe; it is down, or has restarted");
+    }
+
     static Ending unanswered(CmId id) {
+        if (id.role == CmId.Role.SERVER && id.handshake().staleRejections > 0) {
+            int code = RejectReason.STALE_CONNECTION.code();
+            String text = "rejected (" + code + "): " + id.peer
+                    + " had an old connection to our QPN, and did not take our reply afterwards";
+            return new Ending(EndReason.REJECTED, text, OptionalInt.of(code), PrivateData.EMPTY);
+        }
         String tries = id.maxRetries == 0 ? " in one try" : " in " + (id.maxRetries + 1) + " tries";
         return Ending.of(
                 EndReason.UNREACHABLE,

@@ -21,7 +21,10 @@ public sealed interface Event {
     /** A request for this listener was refused without asking. */
     record Refused(Service service, ServiceAddress peer, Ending why) implements Event {}
 
-    /** Program its queue pair. The answer is {@link StateMachine#queuePairReady} or {@link StateMachine#queuePairFailed}. */
+    /**
+     * Program its queue pair, which is a new one if the peer has called the last stale. The answer is
+     * {@link StateMachine#queuePairReady} or {@link StateMachine#queuePairFailed}.
+     */
     record Prepare(CmId id) implements Event {}
 
     /** May come before the queue pair is ready. */
@@ -32,6 +35,9 @@ public sealed interface Event {
 
     /** At most once, and never after {@link Ended}. */
     record Established(CmId id, PrivateData fromPeer) implements Event {}
+
+    /** {@link CmId#save} would now give another value. */
+    record Changed(CmId id) implements Event {}
 
     /** Exactly once, whether or not the connection was established. */
     record Ended(CmId id, Ending ending) implements Event {}

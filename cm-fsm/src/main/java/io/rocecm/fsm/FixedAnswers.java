@@ -10,6 +10,7 @@ import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.cm.SidrRep;
 import io.rocecm.codec.cm.SidrReq;
 import io.rocecm.codec.cm.SidrStatus;
+import io.rocecm.codec.internal.MadBuffer;
 import java.util.Optional;
 
 /** Answers to questions about what we do not offer. Silence would cost the asker its whole retry budget. */
@@ -42,10 +43,31 @@ final class FixedAnswers {
         return body instanceof ClassPortInfo ? Optional.of(capabilities(question.header())) : Optional.empty();
     }
 
+    /** A Get that no CM can serve, because of its modifier. Linux says so, as we do. Most others say nothing. */
+    static MadBuffer question(CmId id) {
+        MadHeader header = MadHeader.builder()
+                .method(MadHeader.METHOD_GET)
+                .attributeModifier(1)
+                .transactionId(Integer.toUnsignedLong(id.localCommId))
+                .build();
+        return MadBuffer.copyOf(
+                        id.localHost(),
+                        id.peerHost(),
+                        Mad.of(header, ClassPortInfo.builder().build()))
+                .marked(id.trafficClass, id.flowLabel);
+    }
+
+    static boolean isAsLinuxAnswers(Mad answer) {
+        return answer.header().status() == MadHeader.STATUS_UNSUPPORTED;
+    }
+
     private static Mad capabilities(MadHeader question) {
         MadHeader header = MadHeader.builder()
                 .method(MadHeader.METHOD_GET_RESPONSE)
-                .status(question.method() == MadHeader.METHOD_GET ? 0 : MadHeader.STATUS_UNSUPPORTED)
+                .status(
+                        question.method() == MadHeader.METHOD_GET && question.attributeModifier() == 0
+                                ? 0
+                                : MadHeader.STATUS_UNSUPPORTED)
                 .transactionId(question.transactionId())
                 .build();
         ClassPortInfo info = ClassPortInfo.builder()

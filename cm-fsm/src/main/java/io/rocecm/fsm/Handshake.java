@@ -27,7 +27,8 @@ final class Handshake {
     @Nullable
     Service undecidedAt;
 
-    boolean retriedAfterStale;
+    /** How often the peer has called our QPN stale. */
+    int staleRejections;
 
     Req req() {
         return Objects.requireNonNull(req);

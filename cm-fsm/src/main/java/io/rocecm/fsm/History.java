@@ -23,7 +23,8 @@ final class History {
         QUEUE_PAIR_READY,
         QUEUE_PAIR_FAILED,
         FIRST_DATA,
-        TIMER
+        TIMER,
+        ADOPTED
     }
 
     private static final int KEPT = 16;

@@ -15,8 +15,10 @@ final class Interruptions {
     private final ClientSide client;
     private final ServerSide server;
     private final Teardown teardown;
+    private final KeepAlive keepAlive;
 
-    Interruptions(Actions act, ClientSide client, ServerSide server, Teardown teardown) {
+    Interruptions(Actions act, ClientSide client, ServerSide server, Teardown teardown, KeepAlive keepAlive) {
+        this.keepAlive = keepAlive;
         this.act = act;
         this.client = client;
         this.server = server;
@@ -37,10 +39,32 @@ final class Interruptions {
     }
 
     void onRej(CmId id, Rej rej) {
+        boolean stale = rej.reason().equals(RejectReason.STALE_CONNECTION);
         switch (id.state) {
             case REQ_SENT, MRA_REQ_RCVD -> client.onReqRejected(id, rej);
-            case REP_RCVD, MRA_REP_SENT, REQ_RCVD, MRA_REQ_SENT, REP_SENT, MRA_REP_RCVD, ESTABLISHED ->
-                act.timewait(id, Endings.rejected(id, rej));
+            case REP_SENT, MRA_REP_RCVD -> {
+                if (stale) {
+                    server.onRepStale(id, rej);
+                } else {
+                    act.timewait(id, Endings.rejected(id, rej));
+                }
+            }
+            case STALE_WAIT -> {
+                if (stale) {
+                    act.duplicate(MessageType.REJ);
+                } else {
+                    act.timewait(id, Endings.rejected(id, rej));
+                }
+            }
+            case ESTABLISHED -> {
+                // Unless we are probing, it is about an earlier copy of the REP that the peer has since taken.
+                if (stale && rej.subject() == Subject.REP && id.lastSent == null) {
+                    act.duplicate(MessageType.REJ);
+                } else {
+                    act.timewait(id, Endings.rejected(id, rej));
+                }
+            }
+            case REP_RCVD, MRA_REP_SENT, REQ_RCVD, MRA_REQ_SENT -> act.timewait(id, Endings.rejected(id, rej));
             case DREQ_SENT -> act.timewait(id, id.ending());
 
             default -> act.drop(DropReason.WRONG_STATE);
@@ -61,20 +85,35 @@ final class Interruptions {
                     act.timewait(id, Endings.unanswered(id));
                 }
             }
-            case REQ_RCVD -> act.sendMra(id, Subject.REQ, State.MRA_REQ_SENT);
+            case STALE_WAIT -> tryAgainAfterStale(id);
+            case ESTABLISHED -> keepAlive.onTimer(id);
+            case REQ_RCVD -> server.askForTime(id);
             case REP_RCVD -> act.sendMra(id, Subject.REP, State.MRA_REP_SENT);
             case MRA_REQ_SENT, MRA_REP_SENT -> {
-                // Not reason 4: Linux cannot match that to a REQ of its own.
-                String why = id.reserved == null ? "our application did not decide" : "our queue pair was not ready";
-                act.refuse(id, Refusal.of(RejectReason.NO_RESOURCES, why + " in time"), EndReason.TIMED_OUT);
+                if (!server.onWaitedTooLong(id)) {
+                    refuseAsTooSlow(id);
+                }
             }
             case DREQ_SENT -> {
                 if (!act.retry(id)) {
                     teardown.onDreqUnanswered(id);
                 }
             }
-            case ESTABLISHED, DREQ_RCVD, TIMEWAIT, CLOSED ->
-                throw new IllegalStateException("no timer runs in " + id.state);
+            case DREQ_RCVD, TIMEWAIT, CLOSED -> throw new IllegalStateException("no timer runs in " + id.state);
+        }
+    }
+
+    private void refuseAsTooSlow(CmId id) {
+        // Not reason 4: Linux cannot match that to a REQ of its own.
+        String why = id.reserved == null ? "our application did not decide" : "our queue pair was not ready";
+        act.refuse(id, Refusal.of(RejectReason.NO_RESOURCES, why + " in time"), EndReason.TIMED_OUT);
+    }
+
+    void tryAgainAfterStale(CmId id) {
+        if (id.role == CmId.Role.CLIENT) {
+            client.askAgain(id);
+        } else {
+            server.sendRep(id);
         }
     }
 
@@ -82,7 +121,7 @@ final class Interruptions {
         act.note(id, Step.QUEUE_PAIR_READY);
         switch (id.state) {
             case REP_RCVD, MRA_REP_SENT -> client.onQueuePairReady(id);
-            case REQ_RCVD, MRA_REQ_SENT -> server.onQueuePairReady(id);
+            case REQ_RCVD, MRA_REQ_SENT -> server.sendRep(id);
             default -> {} // It ended while the device was at work.
         }
     }
@@ -92,12 +131,21 @@ final class Interruptions {
         switch (id.state) {
             case IDLE -> client.stopWaiting(id, ending);
             case REQ_SENT, MRA_REQ_RCVD -> client.withdrawReq(id, ending);
-            case REP_RCVD, MRA_REP_SENT, REQ_RCVD, MRA_REQ_SENT, REP_SENT, MRA_REP_RCVD -> {
-                act.sendRej(id, Refusal.of(reason, ending.text()));
-                act.timewait(id, Endings.afterOurRej(ending, reason));
+            case REP_RCVD, MRA_REP_SENT, REQ_RCVD, MRA_REQ_SENT, REP_SENT, MRA_REP_RCVD -> reject(id, reason, ending);
+            case STALE_WAIT -> {
+                if (id.role == CmId.Role.CLIENT) {
+                    act.timewait(id, ending);
+                } else {
+                    reject(id, reason, ending);
+                }
             }
             case ESTABLISHED -> teardown.disconnect(id, ending);
             case DREQ_SENT, DREQ_RCVD, TIMEWAIT, CLOSED -> {} // It is already on its way out.
         }
+    }
+
+    private void reject(CmId id, RejectReason reason, Ending ending) {
+        act.sendRej(id, Refusal.of(reason, ending.text()));
+        act.timewait(id, Endings.afterOurRej(ending, reason));
     }
 }

@@ -28,8 +28,7 @@ final class MadFilter {
             case UNKNOWN -> DropReason.UNKNOWN_ATTRIBUTE;
             case CLASS_PORT_INFO ->
                 switch (header.method()) {
-                    case MadHeader.METHOD_GET, MadHeader.METHOD_SET -> null;
-                    case MadHeader.METHOD_GET_RESPONSE -> DropReason.UNSOLICITED;
+                    case MadHeader.METHOD_GET, MadHeader.METHOD_SET, MadHeader.METHOD_GET_RESPONSE -> null;
                     default -> DropReason.BAD_METHOD;
                 };
             default -> header.method() == MadHeader.METHOD_SEND ? null : DropReason.BAD_METHOD;

@@ -76,7 +76,6 @@ final class Negotiation {
     /** The vendor id stays 0, which claims no ECE option whatever the REQ offered. */
     static MadBuffer reply(CmId id, long caGuid) {
         QueuePair queuePair = id.queuePair();
-        ConnectionOptions options = id.handshake().options;
         return id.draft(MessageType.REP, id.transactionId)
                 .set(Rep.LOCAL_COMM_ID, id.localCommId)
                 .set(Rep.REMOTE_COMM_ID, id.remoteCommId)
@@ -86,8 +85,8 @@ final class Negotiation {
                 .set(Rep.RESPONDER_RESOURCES, queuePair.maxReadsIn())
                 .set(Rep.INITIATOR_DEPTH, queuePair.maxReadsOut())
                 .set(Rep.TARGET_ACK_DELAY, Timing.ACK_DELAY)
-                .set(Rep.RNR_RETRY_COUNT, options.rnrRetryCount())
-                .setBytes(Rep.PRIVATE_DATA, 0, options.privateData().toBytes());
+                .set(Rep.RNR_RETRY_COUNT, id.peerRnrRetryCount)
+                .setBytes(Rep.PRIVATE_DATA, 0, id.toPeer.toBytes());
     }
 
     static QueuePair clientQueuePair(CmId id, Rep rep, int maxReads) {

@@ -20,7 +20,22 @@ final class QueuePairQueue {
         byPeer.computeIfAbsent(id.peerHost(), first -> new LinkedHashSet<>()).add(id);
     }
 
+    boolean isEmpty() {
+        return byPeer.isEmpty();
+    }
+
+    boolean has(CmId id) {
+        return byPeer.getOrDefault(id.peerHost(), Set.of()).contains(id);
+    }
+
+    List<CmId> all() {
+        return byPeer.values().stream().flatMap(Set::stream).toList();
+    }
+
     void remove(CmId id) {
+        if (byPeer.isEmpty()) {
+            return;
+        }
         byPeer.computeIfPresent(
                 id.peerHost(), (peer, waiters) -> waiters.remove(id) && waiters.isEmpty() ? null : waiters);
     }
@@ -35,12 +50,13 @@ final class QueuePairQueue {
     }
 
     /** Offers one queue pair to the waiters of the eligible peers, until one takes it. */
-    void serveOne(Predicate<InetAddress> eligible, Predicate<CmId> takes, long now) {
+    boolean serveOne(Predicate<InetAddress> eligible, Predicate<CmId> takes, long now) {
         for (InetAddress peer : byPeer.keySet()) {
             if (eligible.test(peer) && serveOne(peer, takes, now)) {
-                return;
+                return true;
             }
         }
+        return false;
     }
 
     /** One that asks for a certain QPN may have to wait on, so the next is asked too. */

@@ -4,7 +4,7 @@ import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Bounds what one peer can make us hold without ever completing a handshake. */
+/** Bounds what one peer can make us hold, above all without ever completing a handshake. */
 final class Quotas {
     /** What a connection is charged to. */
     enum Charge {
@@ -22,6 +22,7 @@ final class Quotas {
 
     private final Tally halfOpenByAddress = new Tally();
     private final Tally unansweredByAddress = new Tally();
+    private final Tally connectionsByAddress = new Tally();
     private final Settings settings;
     private final long maxHalfOpen;
     private int halfOpen;
@@ -39,6 +40,25 @@ final class Quotas {
     /** Otherwise a dead host would hold every queue pair until the retries run out. */
     boolean mayAskAgain(InetAddress peer) {
         return unansweredByAddress.of(peer) < settings.maxUnansweredPerAddress();
+    }
+
+    boolean isAtItsLimit(InetAddress peer) {
+        return connectionsByAddress.of(peer) >= settings.maxPerPeer();
+    }
+
+    /** A connection that a peer has asked for counts until it ends. */
+    void count(CmId id) {
+        id.counted = settings.maxPerPeer() < Integer.MAX_VALUE;
+        if (id.counted) {
+            connectionsByAddress.add(id.peerHost(), 1);
+        }
+    }
+
+    void uncount(CmId id) {
+        if (id.counted) {
+            id.counted = false;
+            connectionsByAddress.add(id.peerHost(), -1);
+        }
     }
 
     void chargeHalfOpen(Entry entry) {

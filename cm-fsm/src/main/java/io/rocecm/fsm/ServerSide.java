@@ -7,10 +7,12 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.PathInfo;
+import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.Subject;
 import io.rocecm.fsm.History.Step;
+import org.jspecify.annotations.Nullable;
 
 /** The transitions of the side that listens, from the REQ to ESTABLISHED. */
 final class ServerSide {
@@ -23,12 +25,16 @@ final class ServerSide {
             Refusal.of(RejectReason.STALE_CONNECTION, "its QPN belongs to an older connection");
     private static final Refusal NO_QUEUE_PAIR = Refusal.of(RejectReason.NO_QP, "our device has no free queue pair");
 
+    private static final Refusal NOT_ALLOWED =
+            Refusal.of(RejectReason.CONSUMER_REJECT, "its address is not among those that are allowed");
     private static final int PRIORITIES = 8;
 
     private final Actions act;
     private final Teardown teardown;
+    private final KeepAlive keepAlive;
 
-    ServerSide(Actions act, Teardown teardown) {
+    ServerSide(Actions act, Teardown teardown, KeepAlive keepAlive) {
+        this.keepAlive = keepAlive;
         this.act = act;
         this.teardown = teardown;
     }
@@ -70,15 +76,14 @@ final class ServerSide {
         act.duplicate(MessageType.REQ);
         act.note(known, Step.RECEIVED, MessageType.REQ);
         if (known instanceof CmId id && id.state == State.REQ_RCVD) {
-            act.sendMra(id, Subject.REQ, State.MRA_REQ_SENT);
+            askForTime(id);
         } else if (known.role == CmId.Role.SERVER) {
             act.repeatMraOrRej(known);
         }
     }
 
     private void onNewReq(Service service, Received message, Req req, RequestData data) {
-        Refusal refusal = Admission.check(req, data, message, act.surroundings.mtu(message.destination()))
-                .orElse(null);
+        Refusal refusal = refusalOf(message, req, data);
         if (refusal != null) {
             ServiceAddress client = data.client(message.source());
             act.replyRej(message, refusal, 0, req.localCommId(), Subject.REQ);
@@ -93,10 +98,26 @@ final class ServerSide {
         }
         CmId id = create(service.at(message.destination()), message, req, data);
         act.quotas.chargeHalfOpen(id);
+        act.quotas.count(id);
         id.handshake().undecidedAt = service;
         service.undecided.add(id);
         act.tables.addPeerQpn(id, req.localQpn());
         act.emit(new Event.Requested(id, service, req, data.forApplication()));
+    }
+
+    private @Nullable Refusal refusalOf(Received message, Req req, RequestData data) {
+        if (!act.settings.allowed().allows(message.source())) {
+            return NOT_ALLOWED;
+        }
+        if (act.quotas.isAtItsLimit(message.source())) {
+            // If it has rebooted, its next request will find room.
+            keepAlive.hurry();
+            return Refusal.of(
+                    RejectReason.NO_RESOURCES,
+                    "its address is at the limit of " + act.settings.maxPerPeer() + " connections");
+        }
+        return Admission.check(req, data, message, act.surroundings.mtu(message.destination()))
+                .orElse(null);
     }
 
     /** The REQ sets our timers and our retry budget as well as the client's. */
@@ -104,6 +125,7 @@ final class ServerSide {
         CmId id = new CmId(CmId.Role.SERVER, local, data.client(message.source()), act.now);
         PathInfo path = req.primaryPath();
         id.handshake = new Handshake();
+        id.answersProbes = true;
         id.handshake.req = req;
         id.handshake.fromPeer = data.forApplication();
         id.handshake.ackTimeout = path.ackTimeout();
@@ -126,14 +148,68 @@ final class ServerSide {
             return;
         }
         id.handshake().options = options;
-        if (!act.reserveQueuePair(id)) {
-            act.refuse(id, NO_QUEUE_PAIR, EndReason.NO_QUEUE_PAIR);
+        id.toPeer = options.privateData();
+        id.peerRnrRetryCount = (byte) options.rnrRetryCount();
+        seekQueuePair(id);
+    }
+
+    private void seekQueuePair(CmId id) {
+        if (takeQueuePair(id)) {
             return;
+        }
+        act.acceptedWithoutQueuePair.add(id, act.now);
+        keepAlive.hurry();
+        if (id.state == State.MRA_REQ_SENT) {
+            limitWait(id);
+        }
+    }
+
+    /** An accepted request waits only while a queue pair may be on its way back. */
+    void refuseThoseWaitingInVain() {
+        if (!act.acceptedWithoutQueuePair.isEmpty() && act.returningQueuePairs == 0 && act.hastyProbes == 0) {
+            act.acceptedWithoutQueuePair.all().forEach(this::refuseForLackOfQueuePair);
+        }
+    }
+
+    private void refuseForLackOfQueuePair(CmId id) {
+        act.refuse(id, NO_QUEUE_PAIR, EndReason.NO_QUEUE_PAIR);
+    }
+
+    /** False if nobody takes it. */
+    boolean onQueuePairFreed() {
+        return act.acceptedWithoutQueuePair.serveOne(peer -> true, this::takeQueuePair, act.now);
+    }
+
+    void askForTime(CmId id) {
+        act.sendMra(id, Subject.REQ, State.MRA_REQ_SENT);
+        if (act.acceptedWithoutQueuePair.has(id)) {
+            limitWait(id);
+        }
+    }
+
+    private void limitWait(CmId id) {
+        act.startTimer(
+                id, Math.min(id.deadline - act.now, act.settings.maxWait().toNanos()));
+    }
+
+    /** False unless it is a queue pair that the request has waited for. */
+    boolean onWaitedTooLong(CmId id) {
+        boolean waits = act.acceptedWithoutQueuePair.has(id);
+        if (waits) {
+            refuseForLackOfQueuePair(id);
+        }
+        return waits;
+    }
+
+    private boolean takeQueuePair(CmId id) {
+        if (!act.reserveQueuePair(id)) {
+            return false;
         }
         int ownPriority = act.surroundings.priority(id.localHost(), id.trafficClass);
         id.vlanPriority = (byte) (ownPriority == 0 ? id.serviceLevel % PRIORITIES : ownPriority);
         id.queuePair = Negotiation.serverQueuePair(id, act.randomPsn(), act.settings.maxReads());
         act.prepareQueuePair(id);
+        return true;
     }
 
     void reject(CmId id, PrivateData data) {
@@ -151,14 +227,31 @@ final class ServerSide {
         return undecided;
     }
 
-    void onQueuePairReady(CmId id) {
+    void sendRep(CmId id) {
         act.sendAndWait(id, Negotiation.reply(id, act.caGuid(id)), State.REP_SENT);
+        id.retriesLeft = StaleQpns.retriesOfRep(id);
+    }
+
+    /** The client's request stays open, unless it is not Linux. */
+    void onRepStale(CmId id, Rej rej) {
+        if (act.stale.needsAnotherAfter(id, rej)) {
+            act.enter(
+                    id, State.REQ_RCVD, act.timing.untilMra(id.handshake().req().remoteResponseTimeout()));
+            seekQueuePair(id);
+        }
     }
 
     void onRtu(CmId id) {
         switch (id.state) {
             case REP_SENT, MRA_REP_RCVD -> act.establish(id);
-            case ESTABLISHED, DREQ_SENT -> act.duplicate(MessageType.RTU);
+            case STALE_WAIT -> {
+                if (id.role == CmId.Role.SERVER) {
+                    act.establish(id);
+                } else {
+                    act.drop(DropReason.WRONG_STATE);
+                }
+            }
+            case DREQ_SENT -> act.duplicate(MessageType.RTU);
             default -> act.drop(DropReason.WRONG_STATE);
         }
     }

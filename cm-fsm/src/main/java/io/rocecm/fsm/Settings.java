@@ -1,5 +1,6 @@
 package io.rocecm.fsm;
 
+import io.rocecm.api.internal.AllowList;
 import java.time.Duration;
 
 /**
@@ -13,6 +14,9 @@ import java.time.Duration;
  * @param maxHalfOpenPerAddress handshakes that one address may leave unfinished
  * @param maxReads the device's ceiling on RDMA READs in each direction
  * @param maxUnansweredPerAddress queue pairs that our unanswered REQs to one address may hold
+ * @param keepAlive the silence after which a peer is probed; zero is never
+ * @param allowed who may connect to us
+ * @param maxPerPeer connections that one address may have made to us, unfinished ones included
  * @param hashSecret keeps peers from filling one bucket of a table; no result depends on it
  */
 public record Settings(
@@ -24,4 +28,7 @@ public record Settings(
         int maxHalfOpenPerAddress,
         int maxReads,
         int maxUnansweredPerAddress,
+        Duration keepAlive,
+        AllowList allowed,
+        int maxPerPeer,
         long hashSecret) {}

@@ -14,6 +14,9 @@ public enum State {
     MRA_REQ_SENT,
     REP_SENT,
     MRA_REP_RCVD,
+    /** The peer has called our QPN stale, and is closing its old connection. Linux has no such state. */
+    STALE_WAIT,
+
     ESTABLISHED,
     DREQ_SENT,
     /** Left within the step that enters it, since a DREQ does not wait for the application. */

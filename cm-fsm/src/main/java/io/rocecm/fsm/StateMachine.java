@@ -4,6 +4,7 @@ import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.QueuePairHandle;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.fsm.History.Step;
 import java.net.InetAddress;
@@ -25,9 +26,11 @@ public final class StateMachine {
     private final ServerSide server;
     private final Teardown teardown;
     private final Interruptions interruptions;
+    private final KeepAlive keepAlive;
     private final Dispatcher dispatcher;
     private final Consumer<Event> listener;
     private boolean emitting;
+    private boolean serversFirst;
 
     /** {@code random} gives comm ids and starting PSNs, which on a real network must be unpredictable. */
     public StateMachine(
@@ -35,10 +38,11 @@ public final class StateMachine {
         this.listener = listener;
         act = new Actions(settings, surroundings, random);
         teardown = new Teardown(act);
-        client = new ClientSide(act, teardown);
-        server = new ServerSide(act, teardown);
-        interruptions = new Interruptions(act, client, server, teardown);
-        dispatcher = new Dispatcher(act, client, server, teardown, interruptions);
+        keepAlive = new KeepAlive(act, teardown);
+        client = new ClientSide(act, teardown, keepAlive);
+        server = new ServerSide(act, teardown, keepAlive);
+        interruptions = new Interruptions(act, client, server, teardown, keepAlive);
+        dispatcher = new Dispatcher(act, client, server, teardown, interruptions, keepAlive);
     }
 
     /** Takes a MAD that is addressed to us. */
@@ -58,10 +62,10 @@ public final class StateMachine {
             }
         }
         for (CmId next = act.pacer.takeNext(now); next != null; next = act.pacer.takeNext(now)) {
-            if (next.state == State.IDLE) {
-                client.onTurn(next);
-            } else {
-                teardown.onTurn(next);
+            switch (next.state) {
+                case IDLE -> client.onTurn(next);
+                case ESTABLISHED -> keepAlive.onTurn(next);
+                default -> teardown.onTurn(next);
             }
         }
         finishStep();
@@ -92,8 +96,24 @@ public final class StateMachine {
 
     public void connect(CmId id, long now) {
         act.now = now;
+        act.tables.add(id);
         client.begin(id);
         finishStep();
+    }
+
+    /** Makes the record of an earlier process's connection, established, without a step. Before any other connection. */
+    public CmId restore(SavedConnection saved, QueuePairHandle queuePair, long now) {
+        act.now = now;
+        CmId id = saved.toRecord(now);
+        id.reserved = queuePair;
+        id.timewaitNanos = act.timing.timewait(saved.queuePair().ackTimeoutExponent());
+        act.tables.addRestored(id, saved.peerGuid(), saved.remoteCommId());
+        if (id.role == CmId.Role.SERVER) {
+            act.quotas.count(id);
+        }
+        act.note(id, Step.ADOPTED);
+        act.rest(id);
+        return id;
     }
 
     public void accept(CmId id, ConnectionOptions options, long now) {
@@ -132,7 +152,12 @@ public final class StateMachine {
     /** A released queue pair can be reserved again. */
     public void queuePairFreed(long now) {
         act.now = now;
-        client.onQueuePairFreed();
+        act.returningQueuePairs = Math.max(act.returningQueuePairs - 1, 0);
+        // The two sides take turns at having the first choice.
+        serversFirst = !serversFirst;
+        if (!(serversFirst && server.onQueuePairFreed()) && !client.onQueuePairFreed()) {
+            server.onQueuePairFreed();
+        }
         finishStep();
     }
 
@@ -146,6 +171,17 @@ public final class StateMachine {
     public void endAll(Ending ending, long now) {
         act.services.clear();
         endEach(act.tables.connections(), ending, now);
+    }
+
+    /** As {@link #endAll}, but the established connections go on until {@link #forgetAll}, which leaves them to a later process. */
+    public void endHandshakes(Ending ending, long now) {
+        act.services.clear();
+        endEach(
+                act.tables.connections().stream()
+                        .filter(id -> id.state != State.ESTABLISHED)
+                        .toList(),
+                ending,
+                now);
     }
 
     /** After {@link #endAll}: waits for no more DREPs. The DREQs that are queued still leave at a pace. */
@@ -193,6 +229,7 @@ public final class StateMachine {
         for (InetAddress peer = act.relievedPeers.poll(); peer != null; peer = act.relievedPeers.poll()) {
             client.onPeerRelieved(peer);
         }
+        server.refuseThoseWaitingInVain();
         if (emitting) {
             return;
         }

@@ -34,6 +34,13 @@ final class Tables {
         byLocalCommId.add(localHash(id.localCommId), id);
     }
 
+    /** For a connection that has its comm ids already. */
+    void addRestored(CmId id, long peerGuid, int remoteCommId) {
+        byLocalCommId.add(localHash(id.localCommId), id);
+        addPeerCommId(id, peerGuid, remoteCommId);
+        addPeerQpn(id, id.queuePair().remoteQpn());
+    }
+
     void addPeerCommId(CmId id, long peerGuid, int remoteCommId) {
         id.knowsPeer = true;
         id.peerGuid = peerGuid;

@@ -23,9 +23,8 @@ final class Teardown {
 
     void disconnect(CmId id, Ending ending) {
         id.ending = ending;
-        // A DREQ opens a transaction of its sender's own.
-        id.transactionId = Integer.toUnsignedLong(id.localCommId);
         act.stopQueuePair(id);
+        act.timers.stop(id);
         act.enter(id, State.DREQ_SENT);
         if (act.pacer.admit(id, act.now)) {
             onTurn(id);
@@ -33,12 +32,23 @@ final class Teardown {
     }
 
     void onTurn(CmId id) {
-        MadBuffer dreq = id.draft(MessageType.DREQ, id.transactionId)
+        act.sendAndWait(id, dreq(id), State.DREQ_SENT);
+        act.pacer.sent(id, act.now);
+    }
+
+    /** One DREQ, in case only its answers were lost. Waiting for the DREP would hold the queue pair for another minute. */
+    void leaveDeadPeer(CmId id) {
+        act.stopQueuePair(id);
+        act.send(id, dreq(id));
+        act.timewait(id, Endings.dead(id));
+    }
+
+    private static MadBuffer dreq(CmId id) {
+        // A DREQ opens a transaction of its sender's own.
+        return id.draft(MessageType.DREQ, Integer.toUnsignedLong(id.localCommId))
                 .set(Dreq.LOCAL_COMM_ID, id.localCommId)
                 .set(Dreq.REMOTE_COMM_ID, id.remoteCommId)
                 .set(Dreq.REMOTE_QPN, id.peerQpn);
-        act.sendAndWait(id, dreq, State.DREQ_SENT);
-        act.pacer.sent(id, act.now);
     }
 
     void onDreqUnanswered(CmId id) {
@@ -48,6 +58,9 @@ final class Teardown {
 
     /** The endpoint is closing. A DREQ that still awaits its turn is sent once, and holds its place only briefly. */
     void stopWaiting(CmId id) {
+        if (id.state == State.ESTABLISHED) {
+            return;
+        }
         id.maxRetries = 0;
         id.waitNanos = HURRIED_WAIT_NANOS;
         if (!act.pacer.isWaiting(id)) {
@@ -57,6 +70,10 @@ final class Teardown {
 
     /** The endpoint's last moment. A DREQ that still awaits its turn goes now or never. */
     void giveUp(CmId id) {
+        if (id.state == State.ESTABLISHED) {
+            act.abandon(id);
+            return;
+        }
         if (act.pacer.isWaiting(id)) {
             act.pacer.remove(id, act.now);
             onTurn(id);
@@ -78,7 +95,7 @@ final class Teardown {
         }
         switch (id.state) {
             case ESTABLISHED -> confirm(id, message, dreq, Endings.PEER_DISCONNECTED);
-            case REP_SENT, MRA_REP_RCVD -> confirm(id, message, dreq, Endings.PEER_DISCONNECTED_EARLY);
+            case REP_SENT, MRA_REP_RCVD, STALE_WAIT -> confirm(id, message, dreq, Endings.PEER_DISCONNECTED_EARLY);
             case DREQ_SENT -> confirm(id, message, dreq, id.ending());
             default -> act.drop(DropReason.WRONG_STATE);
         }

@@ -239,28 +239,6 @@ class ClientSideTest {
     }
 
     @Test
-    void afterReject10ItTriesOnceMoreWithAnotherQpn() {
-        App app = rig.connect();
-        Req first = rig.only(Req.class);
-        Rej stale = app.rej(RejectReason.STALE_CONNECTION);
-        rig.receive(stale);
-        Req second = rig.only(Req.class);
-        assertThat(second.localQpn()).isEqualTo(3);
-        assertThat(second.localCommId()).isNotEqualTo(first.localCommId());
-        assertThat(rig.freeQpns).doesNotContain(2);
-
-        rig.receive(stale);
-        assertThat(app.ending).isNull();
-        assertThat(rig.count("duplicate.rej")).isOne();
-        assertThat(rig.fireTimer()).isEqualTo(Rig.time(17));
-        assertThat(rig.freeQpns).contains(2);
-
-        rig.receive(app.rej(RejectReason.STALE_CONNECTION));
-        assertThat(rig.sent()).isEmpty();
-        assertThat(app.ending.text()).startsWith("rejected (10): 192.0.2.2:7471 still had an old connection");
-    }
-
-    @Test
     void aStaleRepIsRefusedAndEndsTheOldConnection() {
         App old = rig.establishedClient();
         App app = rig.quietly(rig.connect());

@@ -58,7 +58,7 @@ class LoadTest {
     }
 
     @Test
-    void aSecondTryAfterReject10WaitsItsTurnWithNoTimerRunning() {
+    void aTryWithAnotherQueuePairWaitsItsTurnWithNoTimerRunning() {
         Duration brief = Duration.ofMillis(1);
         App app = rig.connect(ConnectionOptions.builder()
                 .responseTimeout(brief)
@@ -66,6 +66,7 @@ class LoadTest {
                 .build());
         Stream.generate(rig::connect).limit(3).toList();
 
+        app.id.handshake().staleRejections = 3;
         rig.receive(app.rej(RejectReason.STALE_CONNECTION));
         assertThat(rig.fireTimer()).isZero();
         rig.quietly(app);

@@ -8,6 +8,7 @@ import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.AllowList;
 import io.rocecm.api.internal.QueuePairHandle;
 import io.rocecm.codec.Mtu;
 import io.rocecm.codec.cm.CmMessage;
@@ -197,6 +198,26 @@ final class Rig implements Surroundings {
                 maxHalfOpen,
                 32,
                 maxUnanswered,
+                Duration.ZERO,
+                AllowList.EVERYONE,
+                Integer.MAX_VALUE,
+                0);
+    }
+
+    static Settings with(Duration keepAlive, AllowList allowed, int maxPerPeer) {
+        Settings usual = SETTINGS;
+        return new Settings(
+                usual.maxWait(),
+                usual.maxTimewait(),
+                usual.maxMraWait(),
+                usual.decisionTimeout(),
+                usual.maxInFlight(),
+                usual.maxHalfOpenPerAddress(),
+                usual.maxReads(),
+                usual.maxUnansweredPerAddress(),
+                keepAlive,
+                allowed,
+                maxPerPeer,
                 0);
     }
 
@@ -296,6 +317,20 @@ final class Rig implements Surroundings {
 
     App establishedServer() {
         return quietly(request().accept().ready().receive(App::rtu));
+    }
+
+    /** Another connection of the same peer, with this number added to its comm id and QPN. */
+    static Req.Builder anotherReq(int number) {
+        return req().localCommId(PEER_ID + number).localQpn(PEER_QPN + number);
+    }
+
+    /** Fires timers until TIMEWAIT gives a queue pair back, and says so as a device would. */
+    void freeAQueuePair() {
+        int before = freeQpns.size();
+        while (freeQpns.size() == before) {
+            fireTimer();
+        }
+        machine.queuePairFreed(now);
     }
 
     /** Forgets what was sent on the way here. */
@@ -400,6 +435,8 @@ final class Rig implements Surroundings {
             freeQpns.add(release.queuePair().qpn());
         } else if (event instanceof Event.Established up) {
             appOf(up.id()).established(up.id().queuePair(), up.fromPeer());
+        } else if (event instanceof Event.Changed) {
+            trace.add("changed");
         } else if (event instanceof Event.Ended ended) {
             appOf(ended.id()).ended(ended.ending());
         }

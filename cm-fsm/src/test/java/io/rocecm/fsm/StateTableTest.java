@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.rocecm.api.PrivateData;
+import io.rocecm.codec.cm.Dreq;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Subject;
 import io.rocecm.fsm.Rig.App;
@@ -74,6 +75,13 @@ class StateTableTest {
         INPUTS.put(
                 "wrong DREQ",
                 (rig, app) -> rig.receive(app.dreq().toBuilder().remoteQpn(999).build()));
+        INPUTS.put(
+                "old DREQ",
+                (rig, app) -> rig.receive(Dreq.builder()
+                        .localCommId(7)
+                        .remoteCommId(8)
+                        .remoteQpn(2)
+                        .build()));
         INPUTS.put("DREP", (rig, app) -> app.receive(App::drep));
         INPUTS.put("timer", (rig, app) -> rig.machine.nextDeadline().ifPresent(rig.machine::expire));
         INPUTS.put("last timer", (rig, app) -> {
@@ -108,6 +116,10 @@ class StateTableTest {
         server(State.MRA_REQ_SENT, rig -> rig.request().receive(app -> Rig.req().build()));
         server(State.REP_SENT, rig -> rig.request().accept().ready());
         server(State.MRA_REP_RCVD, rig -> rig.request().accept().ready().receive(app -> app.mra(Subject.REP)));
+        client(State.STALE_WAIT, rig -> rig.connect().receive(app -> app.rej(RejectReason.STALE_CONNECTION)));
+        server(
+                State.STALE_WAIT,
+                rig -> rig.request().accept().ready().receive(app -> app.rej(RejectReason.STALE_CONNECTION)));
         fromEstablished(CmId.Role.CLIENT, Rig::establishedClient);
         fromEstablished(CmId.Role.SERVER, Rig::establishedServer);
     }
@@ -159,7 +171,8 @@ class StateTableTest {
         App app = rig.quietly(situation.reach().apply(rig));
         assertThat(app.state()).isEqualTo(situation.state());
         assertThat(rows).hasSizeLessThan(2);
-        List<String> sends = rows.isEmpty() ? List.of() : rows.get(0).sends();
+        List<String> otherwise = input.equals("old DREQ") ? List.of("DREP") : List.of();
+        List<String> sends = rows.isEmpty() ? otherwise : rows.get(0).sends();
         List<String> next = rows.isEmpty() ? List.of() : rows.get(0).next();
 
         INPUTS.get(input).accept(rig, app);

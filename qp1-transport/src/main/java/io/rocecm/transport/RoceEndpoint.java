@@ -7,6 +7,7 @@ import io.rocecm.api.Listener;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.RequestHandler;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.AllowList;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.fsm.RequestData;
@@ -14,15 +15,23 @@ import io.rocecm.fsm.Settings;
 import io.rocecm.transport.endpoint.BlockRandom;
 import io.rocecm.transport.endpoint.Engine;
 import io.rocecm.transport.endpoint.LocalIdentity;
+import io.rocecm.transport.journal.Journal;
+import io.rocecm.transport.journal.JournaledPort;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -92,7 +101,9 @@ public final class RoceEndpoint implements Endpoint {
 
     @Override
     public SortedMap<String, Long> counters() {
-        return engine.counters().snapshot();
+        SortedMap<String, Long> counts = new TreeMap<>(engine.counters().snapshot());
+        engine.journal().ifPresent(journal -> counts.put("journal.failed-writes", journal.failedWrites()));
+        return Collections.unmodifiableSortedMap(counts);
     }
 
     @Override
@@ -103,6 +114,11 @@ public final class RoceEndpoint implements Endpoint {
     @Override
     public void close() {
         loop.await(closeAsync());
+    }
+
+    @Override
+    public void detach() {
+        loop.await(engine.journal().isPresent() ? engine.core().detachAsync() : closeAsync());
     }
 
     /** An endpoint's settings. Each setter throws {@link IllegalArgumentException} for a value outside its range. */
@@ -119,6 +135,11 @@ public final class RoceEndpoint implements Endpoint {
         private Duration decisionTimeout = Duration.ofSeconds(60);
         private int maxInFlight = 64;
         private OptionalInt maxHalfOpenPerAddress = OptionalInt.empty();
+        private Duration keepAlive = Duration.ZERO;
+        private AllowList allowed = AllowList.EVERYONE;
+        private int maxPerPeer = Integer.MAX_VALUE;
+        private @Nullable Path journal;
+        private Consumer<Connection> onAdopted = connection -> {};
 
         private Builder(Transport transport) {
             this.transport = Objects.requireNonNull(transport, "transport");
@@ -202,11 +223,49 @@ public final class RoceEndpoint implements Endpoint {
         }
 
         /**
-         * Opens the endpoint, which owns the transport and the device from here on. Nothing is sent or bound yet. A
+         * Probes a peer after this much silence, and ends the connection with {@link io.rocecm.api.EndReason#UNREACHABLE} if it answers none of
+         * six probes. They take as long again, and at least 3 s. Off by default.
+         */
+        public Builder keepAlive(Duration idle) {
+            keepAlive = Checks.positive("keepAlive", idle);
+            return this;
+        }
+
+        /** Lets this network connect, and with the first call nobody else. Call it once for each network. */
+        public Builder allow(InetAddress network, int prefixLength) {
+            allowed = allowed.with(network, prefixLength);
+            return this;
+        }
+
+        /** How many connections one address may have made to us, unfinished ones included. By default there is no limit. */
+        public Builder maxPerPeer(int count) {
+            maxPerPeer = Checks.inRange("maxPerPeer", count, 1, Integer.MAX_VALUE);
+            return this;
+        }
+
+        /**
+         * Keeps the connections in this file, which is made if need be, so that they outlive the process. On opening, the endpoint
+         * adopts each one there whose queue pair is still live, and disconnects the others.
+         */
+        public Builder journal(Path file) {
+            journal = Objects.requireNonNull(file, "journal");
+            return this;
+        }
+
+        /** Is given each adopted connection, as a callback. They are all in {@link Endpoint#connections()} when {@link #open} returns. */
+        public Builder onAdopted(Consumer<Connection> handler) {
+            onAdopted = Objects.requireNonNull(handler, "onAdopted");
+            return this;
+        }
+
+        /**
+         * Opens the endpoint, which owns the transport and the device from here on. Without a journal nothing is sent or bound yet. A
          * transport serves one endpoint, so call this once.
          *
          * @throws IllegalArgumentException if the settings do not fit the device's limits; the caller still owns both
-         * @throws IllegalStateException if the device or the transport fails to start; both are then closed
+         * @throws UncheckedIOException if the journal cannot be used; it is then as it was, and the caller still owns both
+         * @throws IllegalStateException if the device or the transport fails to start; both are then closed, and with a journal
+         *     every queue pair is left running
          */
         public Endpoint open() {
             QueuePairPort.Limits limits = device.limits();
@@ -217,7 +276,7 @@ public final class RoceEndpoint implements Endpoint {
             RandomGenerator secure = new BlockRandom();
             Engine engine = new Engine(
                     transport,
-                    device,
+                    journal == null ? device : journaled(journal),
                     new Settings(
                             maxWait,
                             maxTimewait,
@@ -227,17 +286,29 @@ public final class RoceEndpoint implements Endpoint {
                             maxHalfOpenPerAddress.orElse(Math.max(128, Math.min(limits.queuePairs() / 2, 512))),
                             maxReads,
                             Math.max((int) ((limits.queuePairs() + 1L) / 2), 1),
+                            keepAlive,
+                            allowed,
+                            maxPerPeer,
                             secure.nextLong()),
                     new LocalIdentity(caGuid, mtu, deviceMtu),
                     random == null ? secure : random,
                     callbacks);
-            return start(new RoceEndpoint(engine, transport.loop(), deviceMtu), device);
+            return start(new RoceEndpoint(engine, transport.loop(), deviceMtu));
         }
 
-        private static Endpoint start(RoceEndpoint endpoint, QueuePairPort port) {
-            CompletableFuture<Void> started = endpoint.engine.start(port);
+        private QueuePairPort journaled(Path file) {
+            try {
+                return new JournaledPort(device, Journal.open(file, device.identity(), transport.loop()));
+            } catch (IOException e) {
+                throw new UncheckedIOException(Stages.describe(e), e);
+            }
+        }
+
+        private Endpoint start(RoceEndpoint endpoint) {
+            CompletableFuture<Void> started = endpoint.engine.start(onAdopted);
             endpoint.loop.await(started);
             if (!started.isDone()) {
+                endpoint.engine.journal().ifPresent(Journal::close);
                 throw new IllegalStateException("the transport's loop is closed");
             }
             return Stages.onceStarted(started, endpoint);

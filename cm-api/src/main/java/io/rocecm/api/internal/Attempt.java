@@ -191,6 +191,10 @@ public final class Attempt implements QueuePairPort.Events {
      * device's words.
      */
     public @Nullable QueuePairLease reserve(ConnectionOptions options, int lowestQpn) {
+        // The next queue pair may be given the same memory.
+        if (lease != null && lease.isInUse()) {
+            return null;
+        }
         try {
             QueuePairPort.Reservation held = Objects.requireNonNull(
                             core.device.reserve(options, this), "reserve returned null")
@@ -203,6 +207,13 @@ public final class Attempt implements QueuePairPort.Events {
         } catch (Throwable fault) {
             throw new IllegalStateException(Stages.describe(fault), fault);
         }
+    }
+
+    /** Takes a queue pair that an earlier process has prepared. */
+    public QueuePairLease adopt(QueuePairPort.Reservation held, int qpn) {
+        lease = new QueuePairLease(held, qpn, core);
+        lease.countAsPrepared();
+        return lease;
     }
 
     private static int qpnOf(QueuePairPort.Reservation held, int lowest) {

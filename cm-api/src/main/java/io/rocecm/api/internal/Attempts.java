@@ -3,6 +3,7 @@ package io.rocecm.api.internal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint's attempts, linked through themselves so that each costs nothing more. Thread-safe. */
@@ -31,8 +32,12 @@ final class Attempts {
         attempt.later = null;
     }
 
-    synchronized boolean isEmpty() {
-        return latest == null;
+    synchronized boolean allMatch(Predicate<Attempt> test) {
+        Attempt attempt = latest;
+        while (attempt != null && test.test(attempt)) {
+            attempt = attempt.earlier;
+        }
+        return attempt == null;
     }
 
     /** A copy, by number. */

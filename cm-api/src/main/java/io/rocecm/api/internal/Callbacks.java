@@ -20,6 +20,16 @@ public final class Callbacks {
         }
     }
 
+    /** As {@link #report}, for trouble in the surroundings, where a stack trace would tell nothing. */
+    public static void warn(String what, Throwable cause) {
+        BiConsumer<String, Throwable> diverted = DIVERTED.get();
+        if (diverted != null) {
+            diverted.accept(what, cause);
+        } else if (REPORTS.allows(System.nanoTime())) {
+            System.getLogger("io.rocecm").log(Level.WARNING, what + ": " + Stages.describe(cause));
+        }
+    }
+
     /** Gives every report that the work makes on this thread to {@code sink}. The log's rate limit would hide some from a simulation. */
     public static void divertingReports(BiConsumer<String, Throwable> sink, Runnable work) {
         DIVERTED.set(sink);

@@ -29,7 +29,7 @@ public final class EndpointCore {
         /** A queue pair can be reserved again. */
         default void queuePairFreed() {}
 
-        /** The first step of closing: stop listening. Every attempt is told to end after it. */
+        /** The first step of closing: stop listening. Every attempt that is not left up is told to end after it. */
         void endAll(Ending ending);
 
         /** The second: wait no longer for the peers that have not answered. */
@@ -37,6 +37,11 @@ public final class EndpointCore {
 
         /** The third: let go of whatever is still held. */
         default void forgetAll() {}
+
+        /** The fourth: finish writing, in bounded time. */
+        default void flush(Runnable then) {
+            then.run();
+        }
 
         /** The last, after the device has been closed. */
         void closeTransport();
@@ -72,6 +77,7 @@ public final class EndpointCore {
     private final Object gate = new Object();
 
     private boolean closed;
+    private volatile boolean detaching;
     private boolean settlePending;
 
     /** @param callbacks null for the scheduler's workers */
@@ -148,8 +154,22 @@ public final class EndpointCore {
 
     /** From any thread. */
     public CompletableFuture<Void> closeAsync() {
+        return shutDown(false);
+    }
+
+    /** From any thread: as {@link #closeAsync}, but the established connections and the device are left running. */
+    public CompletableFuture<Void> detachAsync() {
+        return shutDown(true);
+    }
+
+    public boolean isDetaching() {
+        return detaching;
+    }
+
+    private CompletableFuture<Void> shutDown(boolean detach) {
         unlessClosed(() -> {
             closed = true;
+            detaching = detach;
             scheduler.execute(new Shutdown(this)::begin);
         });
         return shutDown.copy();

@@ -87,6 +87,14 @@ public final class QueuePairLease implements QueuePairHandle {
         stop();
     }
 
+    void countAsPrepared() {
+        phase = Phase.PREPARED;
+    }
+
+    boolean isInUse() {
+        return phase != Phase.RESERVED && !hasStopped();
+    }
+
     boolean hasStopped() {
         return phase == Phase.STOPPED || phase == Phase.FREED;
     }

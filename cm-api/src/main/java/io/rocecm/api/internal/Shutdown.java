@@ -1,7 +1,9 @@
 package io.rocecm.api.internal;
 
+import io.rocecm.api.Connection;
 import io.rocecm.api.Scheduler;
 import java.time.Duration;
+import java.util.function.Predicate;
 
 /** Closes an endpoint in bounded time: it waits for the peers, and then for the device, while they make headway. On the loop. */
 final class Shutdown {
@@ -19,8 +21,15 @@ final class Shutdown {
 
     void begin() {
         core.steering.endAll(EndpointCore.CLOSED);
-        core.attempts.inOrder().forEach(attempt -> attempt.steering.end(EndpointCore.CLOSED));
+        core.attempts.inOrder().stream()
+                .filter(attempt -> !isLeftUp(attempt))
+                .forEach(attempt -> attempt.steering.end(EndpointCore.CLOSED));
         new Wait(this::stopWaitingForPeers).begin();
+    }
+
+    private boolean isLeftUp(Attempt attempt) {
+        return core.isDetaching()
+                && attempt.connection().filter(Connection::isEstablished).isPresent();
     }
 
     private void stopWaitingForPeers() {
@@ -32,7 +41,11 @@ final class Shutdown {
         core.steering.forgetAll();
         core.attempts.inOrder().forEach(Attempt::stopWaiting);
         core.settle();
-        closeReporting(core.device::close);
+        core.steering.flush(this::letGo);
+    }
+
+    private void letGo() {
+        closeReporting(core.isDetaching() ? core.device::detach : core.device::close);
         closeReporting(core.steering::closeTransport);
         // Behind the callbacks, where those run on the loop too.
         core.scheduler.execute(() -> core.shutDown.complete(null));
@@ -49,6 +62,7 @@ final class Shutdown {
     /** Until every attempt has ended, or patience runs out. */
     private final class Wait {
         private final Runnable next;
+        private final Predicate<Attempt> leftUp = Shutdown.this::isLeftUp;
         private final long began = core.scheduler.nanoTime();
         private long lastHeadway;
         private Scheduler.Timer timer = () -> {};
@@ -65,7 +79,7 @@ final class Shutdown {
 
         private void onHeadway() {
             lastHeadway = core.scheduler.nanoTime();
-            if (core.attempts.isEmpty()) {
+            if (core.attempts.allMatch(leftUp)) {
                 end();
             }
         }

@@ -50,7 +50,7 @@ public final class Stages {
             start.join();
             return endpoint;
         } catch (CompletionException e) {
-            endpoint.close();
+            endpoint.detach();
             throw new IllegalStateException("the endpoint could not start: " + describe(unwrap(e)), unwrap(e));
         }
     }

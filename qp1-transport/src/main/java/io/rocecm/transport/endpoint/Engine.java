@@ -1,5 +1,10 @@
 package io.rocecm.transport.endpoint;
 
+import java.util.Optional;
+import java.util.function.Consumer;
+import io.rocecm.transport.journal.Journal;
+import io.rocecm.transport.journal.JournaledPort;
+
 import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.Ending;
@@ -56,6 +61,8 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
     final StateMachine machine;
     private final Framing framing;
     private final LocalIdentity identity;
+private final QueuePairPort device;
+private boolean deaf;
     private long now;
     private int stepsLeft;
     private Scheduler.@Nullable Timer timer;
@@ -71,7 +78,7 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
             RandomGenerator random,
             @Nullable Executor callbacks) {
         this.transport = transport;
-        this.identity = identity;
+        this.identity = identity; this.device = device;
         loop = transport.loop();
         core = new EndpointCore(loop, device, callbacks, this);
         machine = new StateMachine(settings, this, random, this::on);
@@ -79,11 +86,16 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
     }
 
     /** From any thread. */
-    public CompletableFuture<Void> start(QueuePairPort device) {
+    public CompletableFuture<Void> start(Consumer<Connection> onAdopted) {
         Runnable start = () -> {
             timerLastFired = loop.nanoTime() - TIMER_GAP_NANOS;
             device.attach(loop);
-            transport.start(this);
+if (device instanceof JournaledPort journaled) {
+ Inheritance inheritance = new Inheritance(this, journaled);
+ inheritance.askDevice();
+ transport.start(this);
+ inheritance.carryOn(onAdopted);
+} else { transport.start(this); }
         };
         return CompletableFuture.runAsync(start, loop::runOrExecute);
     }
@@ -132,6 +144,9 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
         return machine.counters();
     }
 
+/** From any thread. */
+public Optional<Journal> journal() { return device instanceof JournaledPort journaled ? Optional.of(journaled.journal()) : Optional.empty(); }
+
     void bind(InetAddress local) throws IOException {
         if (!identity.has(local)) {
             transport.bind(local).forEach(identity::add);
@@ -159,7 +174,7 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
             ownerOf(prepare.id()).prepareQueuePair();
         } else if (event instanceof Event.Established established) {
             ownerOf(established.id()).established(established.fromPeer());
-        } else if (event instanceof Event.Stop stop) {
+        } else if (event instanceof Event.Changed changed) { ownerOf(changed.id()).changed(); } else if (event instanceof Event.Stop stop) {
             ((QueuePairLease) stop.queuePair()).stop();
         } else if (event instanceof Event.Ended ended) {
             ownerOf(ended.id()).ended(ended.ending());
@@ -208,7 +223,7 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
 
     @Override
     public void endAll(Ending ending) {
-        machine.endAll(ending, now());
+        if (core.isDetaching()) { machine.endHandshakes(ending, now()); } else { machine.endAll(ending, now()); }
     }
 
     @Override
@@ -218,13 +233,18 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
 
     @Override
     public void forgetAll() {
-        machine.forgetAll(now());
-    }
+        // A DREQ for a connection that we leave up is for the next process to answer.
+deaf = true;
+machine.forgetAll(now()); }
+
+@Override
+@SuppressWarnings("FutureReturnValueIgnored") // A flush never fails.
+public void flush(Runnable then) { journal().ifPresentOrElse(journal -> journal.flush().thenRun(then), then); }
 
     @Override
-    public void closeTransport() {
-        transport.close();
-    }
+    public void closeTransport() { try { transport.close(); } finally {
+// Last, since the next process starts when it has the lock.
+journal().ifPresent(Journal::close); } }
 
     @Override
     public void received(Frame frame) {
@@ -233,7 +253,7 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
             return;
         }
         Received message = framing.unwrap(frame);
-        if (message != null) {
+        if (message != null && !deaf) {
             machine.receive(message, now());
         }
     }

@@ -1,5 +1,8 @@
 package io.rocecm.transport.endpoint;
 
+import io.rocecm.transport.journal.JournaledQueuePair;
+import io.rocecm.transport.journal.JournalEntry;
+
 import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionException;
 import io.rocecm.api.ConnectionOptions;
@@ -42,6 +45,8 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
 
     private @Nullable Route route;
     private @Nullable Ending reserveFault;
+/** It is established, and the application is told once the journal has that. */
+private boolean untold;
 
     RoceConnection(Engine engine) {
         this.engine = engine;
@@ -68,6 +73,13 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
         attempt.enlist();
         own(request);
     }
+
+void restore(JournalEntry entry, JournaledQueuePair held) {
+ attempt.enlist();
+ route = entry.route();
+ fromPeer = entry.connection().fromPeer();
+ own(engine.machine.restore(entry.connection(), attempt.adopt(held, entry.qpn()), engine.now()));
+}
 
     void accept(ConnectionOptions chosen) {
         if (!attempt.isOver()) {
@@ -129,7 +141,7 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
         }
     }
 
-    private void program() {
+    private void program() { if (attempt.lease().reservation() instanceof JournaledQueuePair journaled && !attempt.isOver()) { journaled.describe(id().save(fromPeer), route()); }
         attempt.lease().prepare(queuePair(), route(), pathAttributes(), failure -> {
             if (failure == null) {
                 engine.machine.queuePairReady(id(), engine.now());
@@ -139,13 +151,19 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
         });
     }
 
+@SuppressWarnings("FutureReturnValueIgnored") // The wait for the journal never fails.
     void established(PrivateData data) {
         options = ConnectionOptions.defaults();
-        fromPeer = data;
-        attempt.tellEstablished(this);
-    }
+        fromPeer = data; untold = true;
+if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) { journaled.established(id().save(data)).thenRun(this::tell); } else { tell(); }
+}
 
-    void ended(Ending ending) {
+private void tell() { if (untold) { untold = false; attempt.tellEstablished(this); } }
+
+@SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for it.
+void changed() { if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) { journaled.established(id().save(fromPeer)); } }
+
+    void ended(Ending ending) { tell();
         options = ConnectionOptions.defaults();
         // The state machine cannot tell a device that has thrown from one that is full.
         attempt.tellEnded(reserveFault != null && ending.reason() == EndReason.NO_QUEUE_PAIR ? reserveFault : ending);
@@ -244,7 +262,7 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
 
     @Override
     public QueuePairPort.Reservation reservation() {
-        return attempt.lease().reservation();
+        QueuePairPort.Reservation held = attempt.lease().reservation(); return held instanceof JournaledQueuePair journaled ? journaled.device() : held;
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.rocecm.api.Endpoint;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.api.internal.AllowList;
 import io.rocecm.api.internal.QueuePairHandle;
 import io.rocecm.codec.Mtu;
 import io.rocecm.codec.cm.Mad;
@@ -63,6 +64,9 @@ final class Side implements Surroundings {
             64,
             16,
             64,
+            Duration.ZERO,
+            AllowList.EVERYONE,
+            Integer.MAX_VALUE,
             0);
     private static final Ending BY_APPLICATION = Ending.of(EndReason.DISCONNECTED, "the application ended it");
     private static final Ending BY_DEVICE = Ending.of(EndReason.QUEUE_PAIR_FAILED, "the device failed");

@@ -9,6 +9,7 @@ import io.rocecm.api.Ending;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.Listener;
 import io.rocecm.api.PrivateData;
+import io.rocecm.api.QueuePair;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.Mac;
@@ -20,10 +21,12 @@ import io.rocecm.transport.MemoryNetwork;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
@@ -43,6 +46,7 @@ final class Application {
     private final Consumer<Frame> dataPath;
     private final int backlog;
     private final Map<Object, Supplier<String>> awaited = new LinkedHashMap<>();
+    private final Set<QueuePair> over = new HashSet<>();
     private @Nullable Listener listener;
     private boolean closing;
 
@@ -154,15 +158,21 @@ final class Application {
         });
     }
 
-    private void established(Connection connection) {
+    boolean hasSeenEnd(QueuePair queuePair) {
+        return over.contains(queuePair);
+    }
+
+    void established(Connection connection) {
         Optional<Lease> lease = world.ledger.established(connection);
         if (connection.isEstablished() && world.random.nextInt(4) == 0) {
             dataPath.accept(firstPacket(connection));
         }
         // Both ends leave in the end, since either may be the only one that thinks it is connected.
-        Scheduler.Timer hold = loop.schedule(world.millis(0.05, 3000), connection::close);
+        Duration stay = world.random.nextInt(4) == 0 ? world.millis(1000, 20_000) : world.millis(0.05, 3000);
+Scheduler.Timer hold = loop.schedule(stay, connection::close);
         expect(connection.ended(), () -> "the end of " + connection, (ending, failure) -> {
             hold.cancel();
+            over.add(connection.queuePair());
             world.require(ending != null && !connection.isEstablished(), () -> connection + " outlives its end");
             world.require(
                     closing || lease.stream().allMatch(own -> own.phase().compareTo(Lease.Phase.STOPPED) >= 0),

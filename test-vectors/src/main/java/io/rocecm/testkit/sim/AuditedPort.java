@@ -15,8 +15,10 @@ import io.rocecm.ernic.model.ErnicModel;
 import io.rocecm.transport.MemoryNetwork;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -39,6 +41,8 @@ final class AuditedPort implements QueuePairPort {
     private final Registers registers;
     private final Map<Integer, Lease> held = new TreeMap<>();
     private final BitSet touched = new BitSet();
+    private final BitSet enabledAtStart = new BitSet();
+    private boolean detached;
     private QueuePairPort driver = QueuePairPort.none();
     private boolean closed;
 
@@ -49,6 +53,13 @@ final class AuditedPort implements QueuePairPort {
         this.maxTimewait = maxTimewait;
         map = new RegisterMap(host.generation);
         registers = new Registers(model.registers(), map, null);
+        for (int qpn = Host.FIRST_QPN; qpn <= host.lastQpn; qpn++) {
+            enabledAtStart.set(qpn, registers.at(qpn).isSet(Field.ENABLE));
+        }
+    }
+
+    boolean wasEnabled(int qpn) {
+        return enabledAtStart.get(qpn);
     }
 
     /** The registers, for the driver. */
@@ -82,7 +93,7 @@ final class AuditedPort implements QueuePairPort {
 
     /** Runs after every step. Only the queue pairs that the step has touched can have changed. */
     void audit() {
-        if (touched.isEmpty() || registers.isDead()) {
+        if (detached || touched.isEmpty() || registers.isDead()) {
             return;
         }
         world.require(model.mistakes().isEmpty(), () -> "the driver of " + host + " erred: " + model.mistakes());
@@ -148,12 +159,40 @@ final class AuditedPort implements QueuePairPort {
         if (granted.isEmpty()) {
             world.count("fault.no-free-queue-pair", 1);
         }
-        return granted.map(real -> {
-            Lease lease = new Lease(world, this, real);
-            world.require(held.put(lease.qpn(), lease) == null, () -> lease + " has two owners");
-            touched(lease.qpn());
-            return lease;
-        });
+        return granted.map(this::lease);
+    }
+
+    private Lease lease(Reservation real) {
+        Lease lease = new Lease(world, this, real);
+        world.require(held.put(lease.qpn(), lease) == null, () -> lease + " has two owners");
+        touched(lease.qpn());
+        return lease;
+    }
+
+    @Override
+    public String identity() {
+        return driver.identity();
+    }
+
+    @Override
+    public List<Reservation> adopt(List<Survivor> survivors) {
+        List<Reservation> leases = new ArrayList<>();
+        for (Reservation real : driver.adopt(survivors)) {
+            world.require(
+                    !touched.get(real.qpn()), () -> host + " has written to QP " + real.qpn() + " while adopting it");
+            Lease lease = lease(real);
+            survivors.stream()
+                    .filter(one -> one.queuePair().localQpn() == real.qpn())
+                    .forEach(lease::inherit);
+            leases.add(lease);
+        }
+        return leases;
+    }
+
+    @Override
+    public void detach() {
+        detached = true;
+        driver.detach();
     }
 
     @Override

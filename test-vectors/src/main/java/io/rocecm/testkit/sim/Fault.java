@@ -22,11 +22,16 @@ enum Fault {
     SLOW_DEVICE_STEP(0.3),
     FAILING_DEVICE_STEP(0.1),
 
+    // For each write of a journal.
+    SLOW_DISK(0.3),
+    FULL_DISK(0.02),
+
     // For each new connection, somewhere in the network.
     PARTITION(0.03),
-    CRASH(0.02),
+    CRASH(0.05),
     POWER_CUT(0.02),
     RESTART(0.02),
+    UPGRADE(0.03),
     LISTENER_CLOSED(0.03),
     FATAL_QUEUE_PAIR(0.1),
     STALLED_QUEUE_PAIR(0.1),

@@ -6,6 +6,7 @@ import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.model.ErnicModel;
 import java.net.InetAddress;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A machine with an ERNIC. It outlives the processes that run on it. */
 final class Host {
@@ -16,6 +17,8 @@ final class Host {
 
     final Generation generation;
     final int lastQpn;
+    /** Null if its processes keep no journal. */
+    final @Nullable Disk disk;
 
     private final World world;
     private final Network network;
@@ -35,6 +38,7 @@ final class Host {
         generation = world.oneOf(List.of(Generation.values()));
         lastQpn = FIRST_QPN + queuePairs - 1;
         attachment = world.oneOf(List.of(Program.Attachment.values()));
+        disk = world.sabotage.allowsJournals() && world.random.nextInt(3) > 0 ? new Disk(world) : null;
         model = newModel();
         program = new Program(world, network, this, model, attachment);
         network.add(this);
@@ -79,6 +83,9 @@ final class Host {
         } else if (strikes(Fault.RESTART)) {
             up = false;
             program.close(() -> bootSoon(false));
+        } else if (disk != null && strikes(Fault.UPGRADE)) {
+            up = false;
+            program.detach(() -> bootSoon(false));
         } else if (strikes(Fault.DEAD_DEVICE)) {
             up = false;
             deviceIsDead = true;
@@ -103,10 +110,24 @@ final class Host {
         return struck;
     }
 
+    /** Between any two of its steps, or in the middle of a write; or in a while, if it is idle. */
     private void crash(boolean losesPower) {
         up = false;
-        program.kill();
-        bootSoon(losesPower);
+        Program victim = program;
+        Runnable kill = () -> {
+            if (victim.kill()) {
+                if (disk != null) {
+                    disk.tearNextAppend(null);
+                }
+                bootSoon(losesPower);
+            }
+        };
+        if (disk != null && world.random.nextBoolean()) {
+            disk.tearNextAppend(kill);
+        } else {
+            victim.killAfter(world.random.nextInt(40), kill);
+        }
+        world.loop.schedule(world.millis(0.01, 3000), kill);
     }
 
     /** Unless the power was off, the new driver finds the device as the old one left it. */
@@ -117,7 +138,15 @@ final class Host {
             // Opening a driver waits for a stalled queue pair on the real clock.
             heal();
             model = losesPower ? newModel() : model;
+            if (losesPower && disk != null) {
+                disk.cutPower();
+            }
+            Program before = program;
+            boolean recorded = disk != null && !disk.hasFailed();
             program = new Program(world, network, this, model, attachment);
+            if (recorded) {
+                program.checkAdoptionAfter(before);
+            }
             up = true;
             deviceIsDead = false;
         });

@@ -49,6 +49,18 @@ final class Lease implements QueuePairPort.Reservation {
         return Objects.requireNonNull(route);
     }
 
+    void inherit(QueuePairPort.Survivor survivor) {
+        agreed = survivor.queuePair();
+        route = survivor.route();
+        phase = Phase.RUNNING;
+        world.ledger.prepared(this);
+    }
+
+    @Override
+    public byte[] save() {
+        return real.save();
+    }
+
     void claim(Connection connection) {
         world.require(owner == null, () -> this + " has two owners: " + owner + " and " + connection);
         owner = connection;

@@ -9,11 +9,21 @@ import java.util.concurrent.Executor;
 /** One process's share of the simulated loop. It counts the process's tasks and timers, and a crash drops them all. */
 final class ProcessLoop implements Loop {
     private final SimulatedLoop shared;
+    private final World world;
+    private int stepsToLive = -1;
+    private Runnable kill = () -> {};
     private int waiting;
     private boolean dead;
 
-    ProcessLoop(SimulatedLoop shared) {
-        this.shared = shared;
+    ProcessLoop(World world) {
+        this.world = world;
+        shared = world.loop;
+    }
+
+    /** Runs the action in place of a later task. */
+    void killAfter(int steps, Runnable action) {
+        stepsToLive = steps;
+        kill = action;
     }
 
     /** Tasks and timers that have neither run nor been cancelled. */
@@ -43,7 +53,13 @@ final class ProcessLoop implements Loop {
 
     @Override
     public Executor workers() {
-        return this;
+        return task -> {
+            if (world.strikes(Fault.SLOW_DISK)) {
+                schedule(world.millis(0.1, 300), task);
+            } else {
+                execute(task);
+            }
+        };
     }
 
     @Override
@@ -78,6 +94,9 @@ final class ProcessLoop implements Loop {
         @Override
         public void run() {
             take();
+            if (stepsToLive >= 0 && stepsToLive-- == 0) {
+                kill.run();
+            }
             if (!dead) {
                 work.run();
             }

@@ -1,14 +1,18 @@
 package io.rocecm.testkit.sim;
 
+import io.rocecm.api.Connection;
 import io.rocecm.api.Endpoint;
+import io.rocecm.api.QueuePair;
 import io.rocecm.ernic.Ernic;
 import io.rocecm.ernic.model.ErnicModel;
 import io.rocecm.transport.MemoryNetwork;
 import io.rocecm.transport.RoceEndpoint;
 import io.rocecm.transport.Transport;
+import io.rocecm.transport.journal.JournalFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
@@ -34,12 +38,13 @@ final class Program {
     private final Attachment attachment;
     private long callbacksBusyUntil;
     private boolean killed;
+    private List<QueuePair> leftUp = List.of();
 
     Program(World world, Network network, Host host, ErnicModel model, Attachment attachment) {
         this.world = world;
         this.host = host;
         this.attachment = attachment;
-        loop = new ProcessLoop(world.loop);
+        loop = new ProcessLoop(world);
         wire = new MemoryNetwork(loop);
         wire.intercept(frame -> network.send(host, frame));
         port = new AuditedPort(world, host, model, world.millis(10, 4000));
@@ -47,7 +52,8 @@ final class Program {
         try {
             boolean shared = attachment == Attachment.SHARED_WIRE;
             Ernic driver = openDriver(model);
-            endpoint = RoceEndpoint.builder(shared ? model.share(cable) : driver.qp1(model.plugInto(cable), loop))
+            RoceEndpoint.Builder builder = RoceEndpoint.builder(
+                            shared ? model.share(cable) : driver.qp1(model.plugInto(cable), loop))
                     .device(port.around(world.sabotage.driver(driver)))
                     .random(world.random.split())
                     .callbacks(this::callBack)
@@ -56,12 +62,36 @@ final class Program {
                     .maxMraWait(world.millis(500, 70_000))
                     .maxInFlight(world.oneOf(List.of(1, 2, 64)))
                     .maxHalfOpenPerAddress(world.oneOf(List.of(1, 4, 128)))
-                    .decisionTimeout(world.millis(100, 60_000))
-                    .open();
+                    .decisionTimeout(world.millis(100, 60_000));
+            if (world.random.nextBoolean()) {
+                builder.keepAlive(world.millis(50, 5000));
+            }
+            endpoint = host.disk == null
+                    ? builder.open()
+                    : JournalFile.simulating(
+                            host.disk, builder.journal(Path.of("journal")).onAdopted(this::onAdopted)::open);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         application = new Application(world, host, endpoint, loop, frame -> network.send(host, frame));
+    }
+
+    private void onAdopted(Connection connection) {
+        world.count("adopted", 1);
+        application.established(connection);
+    }
+
+    /** Each connection that was up when the last process ended is up now, and none that its application saw end. */
+    void checkAdoptionAfter(Program before) {
+        List<QueuePair> adopted =
+                endpoint.connections().stream().map(Connection::queuePair).toList();
+        for (QueuePair up : before.leftUp) {
+            world.require(
+                    adopted.contains(up) || !port.wasEnabled(up.localQpn()), () -> host + " has not adopted " + up);
+        }
+        for (QueuePair queuePair : adopted) {
+            world.require(!before.application.hasSeenEnd(queuePair), () -> host + " has brought back " + queuePair);
+        }
     }
 
     private Ernic openDriver(ErnicModel model) throws IOException {
@@ -69,7 +99,8 @@ final class Program {
                 .generation(host.generation)
                 .dma(model.dma())
                 .qpns(Host.FIRST_QPN, host.lastQpn)
-                .resetLive(true)
+                .resetLive(host.disk == null)
+                .adopting(host.disk != null)
                 .mac(MemoryNetwork.macOf(host.addresses.get(0)))
                 .limits(4096, world.oneOf(List.of(0, 4, 16, 255)))
                 .retransmitBuffers(4)
@@ -104,11 +135,36 @@ final class Program {
         }
     }
 
-    /** Nothing is sent, and nothing is put in order. */
-    void kill() {
+    /** Nothing is sent, and nothing is put in order. False if it was dead already. */
+    boolean kill() {
+        if (killed) {
+            return false;
+        }
         killed = true;
+        leftUp = endpoint.connections().stream().map(Connection::queuePair).toList();
         loop.close();
         countMessages();
+        return true;
+    }
+
+    void killAfter(int steps, Runnable kill) {
+        loop.killAfter(steps, kill);
+    }
+
+    /** Leaves its connections up, and exits. */
+    @SuppressWarnings("FutureReturnValueIgnored") // As for close.
+    void detach(Runnable then) {
+        port.maxTimewait = Duration.ZERO;
+        application.closing();
+        endpoint.detach();
+        endpoint.closeAsync().thenRun(() -> {
+            kill();
+            leftUp = port.held().stream()
+                    .filter(lease -> lease.phase() == Lease.Phase.RUNNING)
+                    .map(Lease::agreed)
+                    .toList();
+            then.run();
+        });
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // If it never completes, the host stays down and the run fails.

@@ -11,6 +11,16 @@ interface Sabotage {
         return sent;
     }
 
+    /** How many bytes of an append reach the disk. */
+    default int journalBytes(int appended) {
+        return appended;
+    }
+
+    /** A driver that has been tampered with need not be able to adopt. */
+    default boolean allowsJournals() {
+        return equals(NONE);
+    }
+
     default QueuePairPort driver(QueuePairPort real) {
         return real;
     }

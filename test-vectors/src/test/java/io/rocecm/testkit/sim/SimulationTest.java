@@ -28,7 +28,7 @@ class SimulationTest {
         assertThat(report.connections()).isGreaterThanOrEqualTo(10_000);
         assertThat(report.counts())
                 .containsKeys("client.established", "client.unreachable", "ended.stale", "fault.no-free-queue-pair")
-                .containsKey("cm.dropped.half-open-limit")
+                .containsKeys("cm.dropped.half-open-limit", "adopted", "fault.torn-write", "ended.unreachable")
                 .containsKeys(Stream.of(Fault.values())
                         .map(fault ->
                                 "fault." + fault.name().toLowerCase(Locale.ROOT).replace('_', '-'))
@@ -129,6 +129,23 @@ class SimulationTest {
                 throw new IllegalStateException("planted");
             }
         }));
+    }
+
+    @Test
+    void catchesAJournalThatLosesWrites() {
+        assertThatThrownBy(() -> Simulation.run(5, 5000, new Sabotage() {
+                    @Override
+                    public int journalBytes(int appended) {
+                        return 0;
+                    }
+
+                    @Override
+                    public boolean allowsJournals() {
+                        return true;
+                    }
+                }))
+                .isInstanceOf(AssertionError.class)
+                .hasMessageContaining("queue pairs are still enabled");
     }
 
     private static void assertCaught(String words, Sabotage sabotage) {

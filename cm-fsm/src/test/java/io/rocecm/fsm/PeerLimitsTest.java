@@ -1,0 +1,85 @@
+package io.rocecm.fsm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rocecm.api.EndReason;
+import io.rocecm.api.internal.AllowList;
+import io.rocecm.fsm.Rig.App;
+import java.time.Duration;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Who gets a connection, and who has to wait for one. */
+class PeerLimitsTest {
+    private static Rig rig(AllowList allowed, int maxPerPeer) {
+        return new Rig(Rig.with(Duration.ZERO, allowed, maxPerPeer), new Random(1));
+    }
+
+    @Test
+    void anAddressThatIsNotAllowedIsRejectedWithoutAsking() {
+        Rig rig = rig(AllowList.EVERYONE.with(Rig.STRANGER, 32), 9);
+
+        rig.receive(Rig.req().build());
+        rig.receive(Rig.frame(Rig.req(Rig.STRANGER, Rig.US).build()).addresses(Rig.STRANGER, Rig.US));
+
+        assertThat(rig.sent()).containsExactly("REJ 28");
+        assertThat(rig.refusals).singleElement().asString().contains("not among those that are allowed");
+        assertThat(rig.requests)
+                .singleElement()
+                .satisfies(app -> assertThat(app.id.peerHost()).isEqualTo(Rig.STRANGER));
+    }
+
+    @Test
+    void anAddressHoldsNoMoreThanItsLimitAndOthersAreNotAffected() {
+        Rig rig = rig(AllowList.EVERYONE, 2);
+        App first = rig.establishedServer();
+        rig.request(Rig.anotherReq(1));
+
+        rig.receive(Rig.anotherReq(2).build());
+        rig.receive(Rig.frame(Rig.req(Rig.STRANGER, Rig.US).build()).addresses(Rig.STRANGER, Rig.US));
+
+        assertThat(rig.sent()).containsExactly("REJ 3");
+        assertThat(rig.requests).hasSize(3);
+        first.receive(App::dreq);
+        assertThat(rig.request(Rig.anotherReq(3)).state()).isEqualTo(State.REQ_RCVD);
+    }
+
+    @Test
+    void aRequestWaitsForAQueuePairInTimewaitAndTheNextIsRejectedWhenNoneIsLeft() {
+        Rig rig = new Rig();
+        rig.quietly(rig.establishedServer().receive(App::dreq));
+        rig.freeQpns.clear();
+        App served = rig.request(Rig.anotherReq(1)).accept();
+        App refused = rig.request(Rig.anotherReq(2)).accept();
+        assertThat(rig.sent()).isEmpty();
+
+        rig.freeAQueuePair();
+
+        assertThat(served.prepared.localQpn()).isEqualTo(2);
+        assertThat(refused.ending.reason()).isEqualTo(EndReason.NO_QUEUE_PAIR);
+        assertThat(rig.sent()).containsExactly("REJ 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aQueuePairThatDoesNotComeBackIsWaitedForOnlySoLong(boolean acceptedAfterTheMra) {
+        Rig rig = new Rig();
+        rig.establishedServer().receive(App::dreq);
+        rig.fireTimer();
+        rig.freeQpns.clear();
+        App app = rig.quietly(rig.request(Rig.anotherReq(1)));
+
+        if (acceptedAfterTheMra) {
+            rig.fireTimer();
+            app.accept();
+        } else {
+            app.accept();
+            rig.fireTimer();
+        }
+
+        assertThat(rig.fireTimer()).isEqualTo(Rig.SETTINGS.maxWait().toNanos());
+        assertThat(rig.sent()).containsExactly("MRA", "REJ 1");
+    }
+}
