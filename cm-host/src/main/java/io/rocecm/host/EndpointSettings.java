@@ -10,4 +10,4 @@ import org.jspecify.annotations.Nullable;
  * @param keepAlive the silence after which an iWARP peer is probed; zero is never
  */
 public record EndpointSettings(
-        ProtocolSettings protocol, @Nullable Duration keepAlive) {}
+        ProtocolSettings protocol, @Nullable Duration keepAlive, PeerLimits peers) {}

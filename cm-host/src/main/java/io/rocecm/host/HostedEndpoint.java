@@ -63,6 +63,7 @@ public final class HostedEndpoint implements AutoCloseable {
                 .device(fittings.around(QueuePairPort.none()))
                 .callbacks(surroundings.callbacks());
         iwarp.applyTo(builder);
+        settings.peers().applyTo(builder::allow, builder::maxPerPeer);
         Duration idle = settings.keepAlive();
         if (idle != null && idle.isZero()) {
             builder.noKeepAlive();

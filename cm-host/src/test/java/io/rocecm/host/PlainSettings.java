@@ -24,6 +24,7 @@ public final class PlainSettings {
                         mtu,
                         null,
                         recording),
-                null);
+                null,
+                PeerLimits.NONE);
     }
 }

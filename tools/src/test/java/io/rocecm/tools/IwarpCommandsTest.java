@@ -88,6 +88,40 @@ class IwarpCommandsTest {
     }
 
     @Test
+    void aListenerAdmitsOnlyTheAllowedAndEachOnlySoOften() throws Exception {
+        Invocation listener =
+                listen("--allow fe80::/10 --allow 127.3.0.0/16 --allow ::ffff:127.4.0.1 --max-per-peer 1");
+        Invocation holder =
+                Invocation.start(line("connect", "--from 127.3.0.1 --hold 5m")).awaitOutput("established");
+        Result second = run(line("connect", "--from 127.3.0.1 --json"));
+        Result other = run(line("connect", "--from 127.4.0.1"));
+        Result stranger = run(line("connect", "--from 127.4.0.2 --json"));
+        listener.awaitOutput("as many connections as one peer may");
+        holder.interrupt();
+        listener.interrupt();
+
+        assertThat(withoutTimes(second).get(0)).contains("'cause':'rejected'");
+        assertThat(other.status()).isZero();
+        assertThat(withoutTimes(stranger).get(0)).contains("'cause':'peer-reset'");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --allow 192.0.2.9/24         | host bits set: the network is 192.0.2.0/24
+            --allow 192.0.2.0/33         | must be 0 to 32
+            --allow 192.0.2/24           | is not an IPv4 address
+            --allow localhost            | in numbers
+            --allow 1:2:3/48             | in numbers
+            --allow ::ffff:192.0.2.0/24  | must be 96 to 128
+            --max-per-peer 0             | must be at least 1
+            """)
+    void aBadLimitOnPeersIsOneLine(String options, String message) {
+        Result result = run(line("listen", options));
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.err()).hasLineCount(1).contains(message);
+    }
+
+    @Test
     void itsOptionsNeedIt() {
         assertThat(run("connect", address, "--markers").err()).contains("--markers needs --via iwarp");
     }

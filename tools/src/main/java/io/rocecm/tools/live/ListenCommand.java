@@ -13,6 +13,7 @@ import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.cli.Faults;
 import io.rocecm.tools.options.DepthOptions;
 import io.rocecm.tools.options.LiveOptions;
+import io.rocecm.tools.options.PeerOptions;
 import io.rocecm.tools.options.SimOptions;
 import java.io.IOException;
 import java.time.Duration;
@@ -73,6 +74,9 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
     private DepthOptions depths;
 
     @Mixin
+    private PeerOptions peers;
+
+    @Mixin
     private LiveOptions live;
 
     @Mixin
@@ -92,6 +96,7 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
         if (count < 1) {
             throw new IllegalArgumentException("--count is " + count + ", but must be at least 1");
         }
+        live.peers = peers.limits();
         options = live.applyTo(depths.toBuilder()).privateData(data).build();
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         LiveSession.Callbacks callbacks =

@@ -12,12 +12,14 @@ import io.rocecm.api.Endpoint;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.ernic.Generation;
 import io.rocecm.host.DeviceChoice;
+import io.rocecm.host.PeerLimits;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.host.rping.Rping;
 import io.rocecm.host.rping.RpingRun;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.options.LiveOptions;
+import io.rocecm.tools.options.PeerOptions;
 import io.rocecm.tools.options.SimOptions;
 import io.rocecm.tools.output.JsonLine;
 import java.io.IOException;
@@ -91,6 +93,9 @@ public final class RpingCommand implements Callable<Integer>, RpingRun.Observer 
     private boolean anyLength;
 
     @Mixin
+    private PeerOptions peers;
+
+    @Mixin
     private LiveOptions live;
 
     @Mixin
@@ -103,6 +108,7 @@ public final class RpingCommand implements Callable<Integer>, RpingRun.Observer 
     public Integer call() throws IOException, InterruptedException {
         check();
         live.anyLength = anyLength;
+        live.peers = peers.limits();
         ConnectionOptions.Builder options =
                 live.applyTo(ConnectionOptions.builder().maxReadsOut(1).maxReadsIn(1));
         Optional.ofNullable(ackTimeout).ifPresent(options::ackTimeout);
@@ -130,6 +136,7 @@ public final class RpingCommand implements Callable<Integer>, RpingRun.Observer 
         require(server || address != null, "a client needs the server's address: give -a");
         require(client || from == null, "-I is for a client; a server's address is -a");
         require(client || ackTimeout == null, "--ack-timeout is for a client, whose request sets it for both ends");
+        require(server || peers.limits().equals(PeerLimits.NONE), "--allow and --max-per-peer are for a server");
         require(count >= 0, "-C is " + count + ", but must be 0 or more");
         require(!timeout.isZero(), "--timeout must be above 0");
         require(

@@ -6,6 +6,7 @@ import io.rocecm.api.ConnectionOptions;
 import io.rocecm.ernic.ErnicOptions;
 import io.rocecm.host.DeviceChoice;
 import io.rocecm.host.EndpointSettings;
+import io.rocecm.host.PeerLimits;
 import io.rocecm.host.QpnRange;
 import io.rocecm.host.RoceSettings;
 import io.rocecm.host.Simulation;
@@ -88,6 +89,9 @@ public final class LiveOptions {
     /** Lifts the model's limits on RDMA. Only a command that moves data has an option for it. */
     public boolean anyLength;
 
+    /** Only a command that listens has options for it. */
+    public PeerLimits peers = PeerLimits.NONE;
+
     /** The network that this process opens, unless a real device's QP1 is the only one. */
     private TransportChoice wire() {
         return via.kind() == TransportChoice.Kind.QP1 ? Objects.requireNonNullElse(wire, TransportChoice.UDP) : via;
@@ -117,7 +121,7 @@ public final class LiveOptions {
     public EndpointSettings settings() {
         check();
         return new EndpointSettings(
-                via.kind() == TransportChoice.Kind.IWARP ? iwarp.settings() : roceSettings(), iwarp.keepAlive);
+                via.kind() == TransportChoice.Kind.IWARP ? iwarp.settings() : roceSettings(), iwarp.keepAlive, peers);
     }
 
     private RoceSettings roceSettings() {

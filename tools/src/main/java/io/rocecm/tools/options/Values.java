@@ -5,6 +5,7 @@ import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.DeviceChoice;
 import io.rocecm.host.DmaRegion;
+import io.rocecm.host.PeerLimits;
 import io.rocecm.host.QpnRange;
 import io.rocecm.host.TransportChoice;
 import java.math.BigDecimal;
@@ -58,6 +59,7 @@ public final class Values {
         register(parser, Long.class, Values::number);
         register(parser, PrivateData.class, Values::hex);
         register(parser, QpnRange.class, Values::qpns);
+        register(parser, PeerLimits.Network.class, PeerOptions::network);
         register(parser, Guid.class, Values::guid);
         register(parser, MacAddress.class, MacAddress::parse);
         register(parser, TransportChoice.class, Values::transport);
