@@ -34,11 +34,12 @@ public final class HostedEndpoint implements AutoCloseable {
     public static HostedEndpoint open(EndpointSettings settings, Surroundings surroundings, Fittings fittings)
             throws IOException {
         return settings.protocol() instanceof RoceSettings roce
-                ? openRoce(roce, surroundings, fittings)
+                ? openRoce(settings, roce, surroundings, fittings)
                 : openIwarp(settings, (IwarpSettings) settings.protocol(), surroundings, fittings);
     }
 
-    private static HostedEndpoint openRoce(RoceSettings roce, Surroundings surroundings, Fittings fittings)
+    private static HostedEndpoint openRoce(
+            EndpointSettings settings, RoceSettings roce, Surroundings surroundings, Fittings fittings)
             throws IOException {
         Recording recording = Recording.live(roce.recording(), surroundings.operator());
         RoceAssembly parts = new RoceAssembly(roce, surroundings, fittings);
@@ -47,6 +48,7 @@ public final class HostedEndpoint implements AutoCloseable {
                             wire -> fittings.around(recording.tap(wire, surroundings.clock())))
                     .callbacks(surroundings.callbacks());
             roce.applyTo(builder);
+            settings.peers().applyTo(builder::allow, builder::maxPerPeer);
             surroundings.network().random().ifPresent(builder::random);
             return new HostedEndpoint(builder.open(), parts, recording);
         } catch (IOException | RuntimeException e) {

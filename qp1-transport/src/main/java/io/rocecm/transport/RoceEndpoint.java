@@ -223,7 +223,7 @@ public final class RoceEndpoint implements Endpoint {
         }
 
         /**
-         * Probes a peer after this much silence, and ends the connection with {@link io.rocecm.api.EndReason#UNREACHABLE} if it answers none of
+         * Probes a peer after this much silence, and ends the connection as unreachable if it answers none of
          * six probes. They take as long again, and at least 3 s. Off by default.
          */
         public Builder keepAlive(Duration idle) {

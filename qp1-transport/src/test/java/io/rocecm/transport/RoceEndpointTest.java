@@ -250,7 +250,8 @@ class RoceEndpointTest {
         Connection old = server.connections().get(0);
         clientWire.close();
         try (Endpoint restarted = RoceEndpoint.open(network.attach(CLIENT))) {
-            assertThat(loop.join(restarted.connect(SERVER)).queuePair().localQpn()).isEqualTo(2);
+            assertThat(loop.join(restarted.connect(SERVER)).queuePair().localQpn())
+                    .isEqualTo(2);
             assertThat(loop.join(old.ended()).reason()).isEqualTo(EndReason.STALE);
         }
         // From the MAC 02:00:c0:00:02:01.

@@ -158,6 +158,19 @@ class ArchitectureTest {
                 .check(ALL);
     }
 
+    /** The exceptions are the real loop and its workers, the log's rate limit, and code that waits for the real kernel. */
+    @Test
+    void anEndpointHasOnlyItsLoopsClock() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.rocecm.api..", "io.rocecm.transport..", "io.rocecm.iwarp..")
+                .and()
+                .haveNameNotMatching(".*\\.(ThreadLoop|Workers|Callbacks|route\\.\\w+)(\\$.*)?")
+                .should()
+                .accessTargetWhere(describe("it reads the wall clock", ArchitectureTest::readsTheWallClock))
+                .check(ALL);
+    }
+
     private static boolean readsTheWallClock(JavaAccess<?> access) {
         return access.getTargetOwner().getName().startsWith("java.") && CLOCK_CALLS.contains(access.getName());
     }

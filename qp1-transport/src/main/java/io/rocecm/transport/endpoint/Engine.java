@@ -1,10 +1,5 @@
 package io.rocecm.transport.endpoint;
 
-import java.util.Optional;
-import java.util.function.Consumer;
-import io.rocecm.transport.journal.Journal;
-import io.rocecm.transport.journal.JournaledPort;
-
 import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.Ending;
@@ -32,15 +27,19 @@ import io.rocecm.fsm.Surroundings;
 import io.rocecm.transport.Link;
 import io.rocecm.transport.Loop;
 import io.rocecm.transport.Transport;
+import io.rocecm.transport.journal.Journal;
+import io.rocecm.transport.journal.JournaledPort;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -61,8 +60,8 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
     final StateMachine machine;
     private final Framing framing;
     private final LocalIdentity identity;
-private final QueuePairPort device;
-private boolean deaf;
+    private final QueuePairPort device;
+    private boolean deaf;
     private long now;
     private int stepsLeft;
     private Scheduler.@Nullable Timer timer;
@@ -78,7 +77,8 @@ private boolean deaf;
             RandomGenerator random,
             @Nullable Executor callbacks) {
         this.transport = transport;
-        this.identity = identity; this.device = device;
+        this.identity = identity;
+        this.device = device;
         loop = transport.loop();
         core = new EndpointCore(loop, device, callbacks, this);
         machine = new StateMachine(settings, this, random, this::on);
@@ -90,12 +90,14 @@ private boolean deaf;
         Runnable start = () -> {
             timerLastFired = loop.nanoTime() - TIMER_GAP_NANOS;
             device.attach(loop);
-if (device instanceof JournaledPort journaled) {
- Inheritance inheritance = new Inheritance(this, journaled);
- inheritance.askDevice();
- transport.start(this);
- inheritance.carryOn(onAdopted);
-} else { transport.start(this); }
+            if (device instanceof JournaledPort journaled) {
+                Inheritance inheritance = new Inheritance(this, journaled);
+                inheritance.askDevice();
+                transport.start(this);
+                inheritance.carryOn(onAdopted);
+            } else {
+                transport.start(this);
+            }
         };
         return CompletableFuture.runAsync(start, loop::runOrExecute);
     }
@@ -144,8 +146,10 @@ if (device instanceof JournaledPort journaled) {
         return machine.counters();
     }
 
-/** From any thread. */
-public Optional<Journal> journal() { return device instanceof JournaledPort journaled ? Optional.of(journaled.journal()) : Optional.empty(); }
+    /** From any thread. */
+    public Optional<Journal> journal() {
+        return device instanceof JournaledPort journaled ? Optional.of(journaled.journal()) : Optional.empty();
+    }
 
     void bind(InetAddress local) throws IOException {
         if (!identity.has(local)) {
@@ -174,7 +178,9 @@ public Optional<Journal> journal() { return device instanceof JournaledPort jour
             ownerOf(prepare.id()).prepareQueuePair();
         } else if (event instanceof Event.Established established) {
             ownerOf(established.id()).established(established.fromPeer());
-        } else if (event instanceof Event.Changed changed) { ownerOf(changed.id()).changed(); } else if (event instanceof Event.Stop stop) {
+        } else if (event instanceof Event.Changed changed) {
+            ownerOf(changed.id()).changed();
+        } else if (event instanceof Event.Stop stop) {
             ((QueuePairLease) stop.queuePair()).stop();
         } else if (event instanceof Event.Ended ended) {
             ownerOf(ended.id()).ended(ended.ending());
@@ -223,7 +229,11 @@ public Optional<Journal> journal() { return device instanceof JournaledPort jour
 
     @Override
     public void endAll(Ending ending) {
-        if (core.isDetaching()) { machine.endHandshakes(ending, now()); } else { machine.endAll(ending, now()); }
+        if (core.isDetaching()) {
+            machine.endHandshakes(ending, now());
+        } else {
+            machine.endAll(ending, now());
+        }
     }
 
     @Override
@@ -234,17 +244,25 @@ public Optional<Journal> journal() { return device instanceof JournaledPort jour
     @Override
     public void forgetAll() {
         // A DREQ for a connection that we leave up is for the next process to answer.
-deaf = true;
-machine.forgetAll(now()); }
-
-@Override
-@SuppressWarnings("FutureReturnValueIgnored") // A flush never fails.
-public void flush(Runnable then) { journal().ifPresentOrElse(journal -> journal.flush().thenRun(then), then); }
+        deaf = true;
+        machine.forgetAll(now());
+    }
 
     @Override
-    public void closeTransport() { try { transport.close(); } finally {
-// Last, since the next process starts when it has the lock.
-journal().ifPresent(Journal::close); } }
+    @SuppressWarnings("FutureReturnValueIgnored") // A flush never fails.
+    public void flush(Runnable then) {
+        journal().ifPresentOrElse(journal -> journal.flush().thenRun(then), then);
+    }
+
+    @Override
+    public void closeTransport() {
+        try {
+            transport.close();
+        } finally {
+            // Last, since the next process starts when it has the lock.
+            journal().ifPresent(Journal::close);
+        }
+    }
 
     @Override
     public void received(Frame frame) {

@@ -1,8 +1,5 @@
 package io.rocecm.transport.endpoint;
 
-import io.rocecm.transport.journal.JournaledQueuePair;
-import io.rocecm.transport.journal.JournalEntry;
-
 import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionException;
 import io.rocecm.api.ConnectionOptions;
@@ -23,6 +20,8 @@ import io.rocecm.api.internal.Stages;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.fsm.CmId;
 import io.rocecm.fsm.State;
+import io.rocecm.transport.journal.JournalEntry;
+import io.rocecm.transport.journal.JournaledQueuePair;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
@@ -45,8 +44,8 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
 
     private @Nullable Route route;
     private @Nullable Ending reserveFault;
-/** It is established, and the application is told once the journal has that. */
-private boolean untold;
+    /** It is established, and the application is told once the journal has that. */
+    private boolean untold;
 
     RoceConnection(Engine engine) {
         this.engine = engine;
@@ -74,12 +73,12 @@ private boolean untold;
         own(request);
     }
 
-void restore(JournalEntry entry, JournaledQueuePair held) {
- attempt.enlist();
- route = entry.route();
- fromPeer = entry.connection().fromPeer();
- own(engine.machine.restore(entry.connection(), attempt.adopt(held, entry.qpn()), engine.now()));
-}
+    void restore(JournalEntry entry, JournaledQueuePair held) {
+        attempt.enlist();
+        route = entry.route();
+        fromPeer = entry.connection().fromPeer();
+        own(engine.machine.restore(entry.connection(), attempt.adopt(held, entry.qpn()), engine.now()));
+    }
 
     void accept(ConnectionOptions chosen) {
         if (!attempt.isOver()) {
@@ -141,7 +140,10 @@ void restore(JournalEntry entry, JournaledQueuePair held) {
         }
     }
 
-    private void program() { if (attempt.lease().reservation() instanceof JournaledQueuePair journaled && !attempt.isOver()) { journaled.describe(id().save(fromPeer), route()); }
+    private void program() {
+        if (attempt.lease().reservation() instanceof JournaledQueuePair journaled && !attempt.isOver()) {
+            journaled.describe(id().save(fromPeer), route());
+        }
         attempt.lease().prepare(queuePair(), route(), pathAttributes(), failure -> {
             if (failure == null) {
                 engine.machine.queuePairReady(id(), engine.now());
@@ -151,19 +153,34 @@ void restore(JournalEntry entry, JournaledQueuePair held) {
         });
     }
 
-@SuppressWarnings("FutureReturnValueIgnored") // The wait for the journal never fails.
+    @SuppressWarnings("FutureReturnValueIgnored") // The wait for the journal never fails.
     void established(PrivateData data) {
         options = ConnectionOptions.defaults();
-        fromPeer = data; untold = true;
-if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) { journaled.established(id().save(data)).thenRun(this::tell); } else { tell(); }
-}
+        fromPeer = data;
+        untold = true;
+        if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) {
+            journaled.established(id().save(data)).thenRun(this::tell);
+        } else {
+            tell();
+        }
+    }
 
-private void tell() { if (untold) { untold = false; attempt.tellEstablished(this); } }
+    private void tell() {
+        if (untold) {
+            untold = false;
+            attempt.tellEstablished(this);
+        }
+    }
 
-@SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for it.
-void changed() { if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) { journaled.established(id().save(fromPeer)); } }
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for it.
+    void changed() {
+        if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) {
+            journaled.established(id().save(fromPeer));
+        }
+    }
 
-    void ended(Ending ending) { tell();
+    void ended(Ending ending) {
+        tell();
         options = ConnectionOptions.defaults();
         // The state machine cannot tell a device that has thrown from one that is full.
         attempt.tellEnded(reserveFault != null && ending.reason() == EndReason.NO_QUEUE_PAIR ? reserveFault : ending);
@@ -262,7 +279,8 @@ void changed() { if (attempt.lease().reservation() instanceof JournaledQueuePair
 
     @Override
     public QueuePairPort.Reservation reservation() {
-        QueuePairPort.Reservation held = attempt.lease().reservation(); return held instanceof JournaledQueuePair journaled ? journaled.device() : held;
+        QueuePairPort.Reservation held = attempt.lease().reservation();
+        return held instanceof JournaledQueuePair journaled ? journaled.device() : held;
     }
 
     @Override

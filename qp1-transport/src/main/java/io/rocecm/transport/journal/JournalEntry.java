@@ -1,9 +1,9 @@
 package io.rocecm.transport.journal;
 
-import java.util.Optional;
-import io.rocecm.fsm.SavedConnection;
-import io.rocecm.api.Route;
 import io.rocecm.api.PrivateData;
+import io.rocecm.api.Route;
+import io.rocecm.fsm.SavedConnection;
+import java.util.Optional;
 
 /**
  * What the journal knows of one connection.
@@ -11,21 +11,31 @@ import io.rocecm.api.PrivateData;
  * @param device what its reservation saved; nothing until it has been prepared
  */
 public record JournalEntry(Stage stage, SavedConnection connection, Route route, Optional<PrivateData> device) {
-  /** The most that a reservation may save. */
-  static final int MAX_DEVICE_BYTES = 4096;
+    /** The most that a reservation may save. */
+    static final int MAX_DEVICE_BYTES = 4096;
 
-  /** Only an established connection is adopted. The others may have left something at the device or the peer. */
-  public enum Stage {
-    STARTING('s'), ESTABLISHED('e'), ENDING('x');
+    /** Only an established connection is adopted. The others may have left something at the device or the peer. */
+    public enum Stage {
+        STARTING('s'),
+        ESTABLISHED('e'),
+        ENDING('x');
 
-    final byte code;
+        final byte code;
 
-    Stage(char code) { this.code = (byte) code; }
-  }
+        Stage(char code) {
+            this.code = (byte) code;
+        }
+    }
 
-  int key() { return connection.localCommId(); }
+    int key() {
+        return connection.localCommId();
+    }
 
-  public int qpn() { return connection.queuePair().localQpn(); }
+    public int qpn() {
+        return connection.queuePair().localQpn();
+    }
 
-  JournalEntry at(Stage next) { return new JournalEntry(next, connection, route, device); }
+    JournalEntry at(Stage next) {
+        return new JournalEntry(next, connection, route, device);
+    }
 }

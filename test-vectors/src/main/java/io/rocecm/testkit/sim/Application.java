@@ -21,6 +21,7 @@ import io.rocecm.transport.MemoryNetwork;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -169,7 +170,7 @@ final class Application {
         }
         // Both ends leave in the end, since either may be the only one that thinks it is connected.
         Duration stay = world.random.nextInt(4) == 0 ? world.millis(1000, 20_000) : world.millis(0.05, 3000);
-Scheduler.Timer hold = loop.schedule(stay, connection::close);
+        Scheduler.Timer hold = loop.schedule(stay, connection::close);
         expect(connection.ended(), () -> "the end of " + connection, (ending, failure) -> {
             hold.cancel();
             over.add(connection.queuePair());
