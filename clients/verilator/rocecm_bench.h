@@ -244,6 +244,7 @@ private:
     std::deque<std::vector<uint8_t>> to_feed_;
     size_t fed_ = 0;
     bool offering_ = false;
+    uint64_t refused_cycles_ = 0;
     std::string partial_, collected_;  // the hex of a frame that is leaving the design; the lines of those that have
 
     void check_settings() const {
@@ -343,6 +344,10 @@ private:
     }
 
     void rise() {
+        refused_cycles_ = offering_ && !to_design.tready.bit_or_absent() ? refused_cycles_ + 1 : 0;
+        if (refused_cycles_ == PATIENCE_CYCLES) {
+            std::fprintf(stderr, "bench: the design has held tready low for %u cycles\n", PATIENCE_CYCLES);
+        }
         if (offering_ && to_design.tready.bit_or_absent()) {
             offering_ = false;
             fed_ += to_design.bytes;

@@ -297,7 +297,11 @@ class _Source:
                 await self._edge
             stream._offer(frame[start : start + stream.lanes], start + stream.lanes >= len(frame))
             await self._edge
+            refused_cycles = 0
             while not stream._is_ready():
+                refused_cycles += 1
+                if refused_cycles == _PATIENCE_CYCLES:
+                    cocotb.log.warning("the design has held tready low for %d cycles", refused_cycles)
                 await self._edge
 
 

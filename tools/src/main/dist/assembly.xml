@@ -26,7 +26,13 @@
         <include>README.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
+        <include>clients/**</include>
+        <include>examples/**</include>
       </includes>
+      <excludes>
+        <exclude>**/target/**</exclude>
+        <exclude>**/__pycache__/**</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
   <dependencySets>

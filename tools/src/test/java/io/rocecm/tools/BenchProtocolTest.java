@@ -35,6 +35,25 @@ class BenchProtocolTest {
         socket = folder.resolve("bench");
     }
 
+    @Test
+    void version1GoesAsInItsSample() throws Exception {
+        String[] runs = Docs.read(Docs.ROOT.resolve("tools/src/test/resources/rocecm-sim-1.txt"))
+                .split("\n\\$ ", -1);
+        assertThat(runs).hasSize(4);
+        for (String run : List.of(runs).subList(1, runs.length)) {
+            try (FakeBench bench = new FakeBench(socket, run.lines().findFirst().orElseThrow())) {
+                assertThat(bench.dialogue).containsExactly(run.lines().toList().get(1));
+                for (String line : run.lines().skip(2).toList()) {
+                    if (line.startsWith("> ")) {
+                        bench.say(line.substring(2));
+                    } else if (line.startsWith("< ")) {
+                        assertThat(bench.hear()).matches(line.substring(2).replace("...", "[0-9a-f]+"));
+                    }
+                }
+            }
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"frame %s", "\ufeffFRAME\t %S \r", "\n \r\nframe\u00a00x%s"})
     void aLineIsTheSameHoweverItIsPrinted(String format) throws Exception {

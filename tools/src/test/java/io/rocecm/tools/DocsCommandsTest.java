@@ -33,6 +33,7 @@ class DocsCommandsTest {
             "(demo|decode|analyze|diff|regs|vectors|replay(?!.* --to)|conform --(list|print|export))\\b.*");
     private static final String LOOPBACK = "127\\.0\\.0\\.\\d+";
     private static final String OUTPUT_OF = "output of: ";
+    private static final String PART_OF = "part of: ";
     private static final CommandLine PARSER = parser();
 
     private final String loopback = Invocation.freshLoopback();
@@ -81,6 +82,9 @@ class DocsCommandsTest {
             }
         } else if (block.note().startsWith(OUTPUT_OF)) {
             assertShown(text, Invocation.run(local(block.note().substring(OUTPUT_OF.length()))));
+        } else if (block.note().startsWith(PART_OF)) {
+            assertThat(Docs.read(Docs.ROOT.resolve(block.note().substring(PART_OF.length()))))
+                    .contains(block.text());
         } else if (block.isScenario()) {
             Files.writeString(scratch.resolve("shown.scenario"), text);
             command("rocecm conform --list shown.scenario", "");
@@ -148,6 +152,9 @@ class DocsCommandsTest {
         List<String> mainClass = Docs.find("\\bjava .* (io\\.rocecm\\S+)", line);
         if (!mainClass.isEmpty()) {
             Class.forName(mainClass.get(0)).getMethod("main", String[].class);
+        } else if (line.startsWith("make -C ")) {
+            assertThat(Docs.read(Docs.ROOT.resolve(words(line)[2]).resolve("Makefile")))
+                    .contains("\n" + words(line)[3] + ":");
         } else if (line.startsWith("mvn ")) {
             for (String profile : Docs.find(" -P(\\w+)", line)) {
                 assertThat(Docs.read(Docs.ROOT.resolve("pom.xml"))).contains("<id>" + profile + "</id>");

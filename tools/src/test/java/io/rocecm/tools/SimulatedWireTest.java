@@ -89,22 +89,13 @@ class SimulatedWireTest {
     }
 
     @Test
-    void conformResetsTheDesignAndLearnsHowLongThatTook() throws Exception {
-        try (FakeBench bench = new FakeBench(
-                folder.resolve("s"), "conform 192.0.2.50:7471 --from 192.0.2.1 --next-hop-mac 02:00:00:00:00:32")) {
-            assertThat(bench.turn(5)).isEmpty();
-            assertThat(bench.dialogue).endsWith("< reset", "< wait 5");
-            assertThat(bench.turn(700)).hasSize(1);
-        }
-    }
-
-    @Test
     void aDesignThatAnswersNoArpIsNamed() throws Exception {
         try (FakeBench bench = new FakeBench(folder.resolve("s"), CONNECT)) {
             Result result = bench.staySilent();
 
             assertThat(result.status()).isOne();
             assertThat(result.out()).singleElement().asString().contains("192.0.2.50 does not answer ARP");
+            assertThat(result.err()).containsOnlyOnce("still asking");
             assertThat(bench.dialogue).endsWith("> time 3000000000", "< end 1");
         }
     }

@@ -48,7 +48,7 @@ public final class BenchWire implements Transport {
         this.loop = loop;
         this.station = station;
         this.warnings = warnings;
-        resolver = new Resolver(station, frame -> feed(tagged(frame)), bench::isAbsent);
+        resolver = new Resolver(station, frame -> feed(tagged(frame)), bench::isAbsent, warnings);
         nextHops = new NextHops(resolver, loop, this::routed, () -> receiver.sendFailed());
     }
 

@@ -32,15 +32,20 @@ final class Resolver implements Router {
     private static final List<Duration> PAUSES =
             List.of(Duration.ofMillis(2), Duration.ofMillis(18), Duration.ofMillis(180), Duration.ofMillis(2800));
 
+    /** The wait from here on would look like a hang. */
+    private static final int ASKED_BEFORE_WARNING = 2;
+
     private static final int MOST_NEIGHBOURS = 16384;
 
     private final Station station;
     private final Consumer<byte[]> wire;
     private final BooleanSupplier unplugged;
+    private final Consumer<String> warnings;
     private final Map<InetAddress, MacAddress> known = new LinkedHashMap<>();
     private final Map<InetAddress, Search> searches = new HashMap<>();
 
-    Resolver(Station station, Consumer<byte[]> wire, BooleanSupplier unplugged) {
+    Resolver(Station station, Consumer<byte[]> wire, BooleanSupplier unplugged, Consumer<String> warnings) {
+        this.warnings = warnings;
         this.unplugged = unplugged;
         this.station = station;
         this.wire = wire;
@@ -127,20 +132,23 @@ final class Resolver implements Router {
         }
 
         void ask(int asked) {
+            if (asked == ASKED_BEFORE_WARNING && !unplugged.getAsBoolean()) {
+                warnings.accept(silence() + " (still asking)");
+            }
             if (asked < PAUSES.size()) {
                 wire.accept(question.toFrame(NeighbourMessage.BROADCAST));
                 timer = loop.schedule(PAUSES.get(asked), () -> ask(asked + 1));
                 return;
             }
-            InetAddress peer = question.target();
-            searches.remove(peer);
+            searches.remove(question.target());
             found.completeExceptionally(new ConnectionException(
-                    EndReason.NO_NEIGHBOUR,
-                    unplugged.getAsBoolean()
-                            ? Bench.ABSENT
-                            : formatHost(peer) + " does not answer "
-                                    + (peer instanceof Inet4Address ? "ARP" : "neighbour discovery")
-                                    + " on the bench; check its address, or give the next hop's MAC by hand"));
+                    EndReason.NO_NEIGHBOUR, unplugged.getAsBoolean() ? Bench.ABSENT : silence()));
+        }
+
+        private String silence() {
+            return formatHost(question.target()) + " does not answer "
+                    + (question.target() instanceof Inet4Address ? "ARP" : "neighbour discovery")
+                    + " on the bench; check its address, or give the next hop's MAC by hand";
         }
     }
 }
