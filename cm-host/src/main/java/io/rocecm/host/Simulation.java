@@ -2,6 +2,7 @@ package io.rocecm.host;
 
 import io.rocecm.api.Scheduler;
 import io.rocecm.ernic.RegisterWindow;
+import io.rocecm.host.socket.SingleUseSocket;
 import io.rocecm.transport.Transport;
 import io.rocecm.transport.sim.Bench;
 import io.rocecm.transport.sim.BenchLoop;
@@ -43,7 +44,7 @@ public final class Simulation implements Surroundings.Network, EventThread {
         this.operator = operator;
         this.stop = stop;
         this.seed = seed;
-        bench = new Bench(new Reports());
+        bench = new Bench(this::benchFailed);
         loop = new BenchLoop(bench);
     }
 
@@ -52,7 +53,11 @@ public final class Simulation implements Surroundings.Network, EventThread {
     public Transport open(TransportChoice wire, RouteSettings route) throws IOException {
         Station station = route.station();
         place = wire.place();
-        bench.attach(Path.of(place));
+        SingleUseSocket.listen(Path.of(place), server -> {
+            operator.warn("waiting for a bench on " + place);
+            bench.accept(server);
+        });
+        bench.awaitOurTurn();
         return new BenchWire(bench, loop, station, operator::warn);
     }
 
@@ -141,17 +146,9 @@ public final class Simulation implements Surroundings.Network, EventThread {
         }
     }
 
-    private final class Reports implements Bench.Observer {
-        @Override
-        public void waiting() {
-            operator.warn("waiting for a bench on " + place);
-        }
-
-        @Override
-        public void failed(String why) {
-            broken = true;
-            operator.warn(why);
-            stop.complete(true);
-        }
+    private void benchFailed(String why) {
+        broken = true;
+        operator.warn(why);
+        stop.complete(true);
     }
 }

@@ -35,7 +35,7 @@ public record TransportChoice(Kind kind, String place) {
             return UdpTransport.open(route.newRouter());
         }
         if (kind == Kind.SIM) {
-            throw new IllegalArgumentException("only listen, connect, rping and conform can run on " + this);
+            throw new IllegalArgumentException("this command needs a real wire, not " + this);
         }
         RawTransport.Builder raw = RawTransport.builder(place).router(route.newRouter());
         Optional.ofNullable(route.vlanPriority()).ifPresent(raw::priority);

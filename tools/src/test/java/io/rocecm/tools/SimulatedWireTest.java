@@ -148,7 +148,7 @@ class SimulatedWireTest {
             listen 192.0.2.2:1 --via sim:                                     | sim:PATH
             listen 127.0.0.1:1 --device sim                                   | needs --via sim:PATH
             listen 127.0.0.1:1 --seed 1                                       | --seed needs --via sim:PATH
-            bench 192.0.2.2:1 --via sim:S                                     | only listen, connect, rping and conform
+            bench 192.0.2.2:1 --via sim:S                                     | needs a real wire
             rping -s -a 127.0.0.1 --ack-timeout 1ms                           | is for a client
             """)
     void aMistakeIsRefusedWithoutWaitingForABench(String arguments, String advice) throws IOException {

@@ -63,7 +63,7 @@ public final class SocketFile implements AutoCloseable {
         }
     }
 
-    private static void removeIfStale(Path path) throws IOException {
+    static void removeIfStale(Path path) throws IOException {
         if (!Files.exists(path, NOFOLLOW_LINKS)) {
             return;
         }

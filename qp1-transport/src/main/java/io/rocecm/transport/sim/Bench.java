@@ -2,13 +2,14 @@ package io.rocecm.transport.sim;
 
 import java.io.IOException;
 import java.net.ProtocolException;
-import java.nio.file.Path;
+import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayDeque;
 import java.util.HexFormat;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,15 +26,7 @@ public final class Bench {
     /** About what the heap spends on a frame, besides its bytes. */
     private static final int FRAME_OVERHEAD_BYTES = 24;
 
-    /** Hears how the dialogue goes. */
-    public interface Observer {
-        /** The socket is there, and a bench can connect. */
-        void waiting();
-
-        void failed(String why);
-    }
-
-    private final Observer observer;
+    private final Consumer<String> onFailure;
     private final BenchSocket socket = new BenchSocket();
     private final StringBuilder unsent = new StringBuilder();
 
@@ -47,26 +40,25 @@ public final class Bench {
     private long lineNumber = 1;
     private long undatedBytes;
 
-    public Bench(Observer observer) throws IOException {
-        this.observer = observer;
+    public Bench(Consumer<String> onFailure) throws IOException {
+        this.onFailure = onFailure;
     }
 
-    /** Waits for a bench to connect, and for its first turn. */
-    public void attach(Path path) throws IOException {
-        boolean connected = SocketFile.listen(path, server -> {
-            observer.waiting();
-            return socket.accept(server, () -> absent);
-        });
-        if (connected) {
-            socket.write("rocecm-sim 1\n", () -> absent);
-            hearTurn(() -> false);
-        }
+    /** Waits for a bench to connect, and gives it the first turn. */
+    public void accept(ServerSocketChannel server) throws IOException {
+        socket.accept(server, () -> absent);
+        socket.write("rocecm-sim 1\n", () -> absent);
+    }
+
+    /** Returns when the bench has ended the turn that it may have. */
+    public void awaitOurTurn() {
+        hearTurn(() -> false);
     }
 
     /** Sends the bench's design a reset, and learns how long that took. */
     public void reset() {
+        awaitOurTurn();
         say("reset");
-        hearTurn(() -> false);
         pass(OptionalLong.of(now), () -> false);
     }
 
@@ -82,7 +74,7 @@ public final class Bench {
 
     /** Empty if the bench is absent. */
     public OptionalInt read(int offset) {
-        hearTurn(() -> false);
+        awaitOurTurn();
         say("read " + HexFormat.of().toHexDigits(offset));
         flush();
         while (!absent) {
@@ -205,6 +197,6 @@ public final class Bench {
     private void fail(String why) {
         absent = true;
         unsent.setLength(0);
-        observer.failed(why);
+        onFailure.accept(why);
     }
 }

@@ -28,8 +28,7 @@ final class BenchSocket implements AutoCloseable {
         selector = Selector.open();
     }
 
-    /** Returns whether a bench has connected. */
-    boolean accept(ServerSocketChannel server, BooleanSupplier giveUp) throws IOException {
+    void accept(ServerSocketChannel server, BooleanSupplier giveUp) throws IOException {
         server.configureBlocking(false);
         SocketChannel accepted = server.accept();
         while (accepted == null && await(server, SelectionKey.OP_ACCEPT, giveUp)) {
@@ -39,7 +38,6 @@ final class BenchSocket implements AutoCloseable {
             channel = accepted;
             accepted.configureBlocking(false);
         }
-        return accepted != null;
     }
 
     /** Null if it gave up first. */
