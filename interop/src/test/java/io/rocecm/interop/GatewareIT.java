@@ -38,7 +38,8 @@ class GatewareIT {
         lab.local("tar", "-xzf", archive.toString(), "-C", folder.toString()).awaitSuccess();
         Path example = folder.resolve(NAME + "/examples/gateware");
         // The sound design runs with the defaults. A slower clock saves the others some idle cycles.
-        String[] design = fault.isEmpty() ? new String[0] : new String[] {"FAULT=" + fault, "BYTES=" + bytes, "PERIOD_NS=100"};
+        String[] design =
+                fault.isEmpty() ? new String[0] : new String[] {"FAULT=" + fault, "BYTES=" + bytes, "PERIOD_NS=100"};
 
         for (Program run : List.of(make(example, "verilator", design), make(example, "cocotb", design))) {
             assertThat(run.awaitExit() == 0).isEqualTo(fault.isEmpty());
@@ -55,7 +56,8 @@ class GatewareIT {
     void theDriversWritesReachAnAxiLiteSlaveLiveAndFromTheirFile(String simulator, int wordBytes) throws IOException {
         Path socket = folder.resolve("sim.sock");
         Path saved = folder.resolve("writes.txt");
-        String connect = "exec \"$0\" connect 192.0.2.50:7471 --address 192.0.2.1 --device sim --qpns 2-3 --json \"$@\"";
+        String connect =
+                "exec \"$0\" connect 192.0.2.50:7471 --address 192.0.2.1 --device sim --qpns 2-3 --json \"$@\"";
         Program rocecm = lab.local("sh", "-c", connect, Lab.ROCECM, "--via=sim:" + socket, "--save-regs=" + saved);
         rocecm.awaitLine("waiting");
         Program bench = make(
@@ -88,6 +90,7 @@ class GatewareIT {
 
     private static List<String> scenarios(Program conform, String verdict) {
         return conform.lines().stream()
+                .takeWhile(line -> !line.isEmpty()) // The list of distinct faults follows.
                 .map(line -> line.split(" +", 3))
                 .filter(words -> words[0].equalsIgnoreCase(verdict))
                 .map(words -> words[1])
