@@ -214,6 +214,10 @@
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
                 <onlyModified>true</onlyModified>
                 <skipPomModules>true</skipPomModules>
+                <!-- The old classes are loaded beside the new libraries, whose internals have changed. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <ignoreMissingClassesByRegularExpression>io\.rocecm\.(\w+\.internal|fsm)\..*</ignoreMissingClassesByRegularExpression>
+                </ignoreMissingClassesByRegularExpressions>
                 <!-- Packages that no module exports to users. -->
                 <excludes>
                   <exclude>io.rocecm.*.internal</exclude>
