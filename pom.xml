@@ -221,6 +221,7 @@
                 <!-- Packages that no module exports to users. -->
                 <excludes>
                   <exclude>io.rocecm.*.internal</exclude>
+                  <exclude>${released.hidden}</exclude>
                   <exclude>io.rocecm.ernic.data</exclude>
                   <exclude>io.rocecm.ernic.device</exclude>
                   <exclude>io.rocecm.ernic.dump</exclude>
