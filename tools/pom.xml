@@ -104,6 +104,26 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
+          <execution>
+            <!-- Otherwise they are unpacked at each start, into a temporary folder that may be noexec. -->
+            <id>native-libraries</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>netty-transport-native-epoll,jna-jpms</includeArtifactIds>
+              <includes>META-INF/native/*.so,**/linux-x86-64/*.so,**/linux-aarch64/*.so,**/linux-arm/*.so</includes>
+              <fileMappers>
+                <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                  <pattern>^(META-INF/native|com/sun/jna)/</pattern>
+                  <replacement>./</replacement>
+                </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+              </fileMappers>
+              <silent>true</silent>
+              <outputDirectory>${project.build.directory}/lib/native</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

@@ -7,6 +7,10 @@
   </formats>
   <fileSets>
     <fileSet>
+      <directory>src/main/dist/systemd</directory>
+      <outputDirectory>share/systemd</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>src/main/dist/bin</directory>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
@@ -17,6 +21,7 @@
       <includes>
         <include>rocecm.jar</include>
         <include>share/**</include>
+        <include>lib/native/**</include>
       </includes>
     </fileSet>
     <fileSet>

@@ -53,6 +53,42 @@ class PackagingIT {
     }
 
     @Test
+    void systemdAcceptsTheUnit() {
+        assertThat(succeed("systemd-analyze", "verify", home.resolve("share/systemd/rocecm.service")))
+                .isEmpty();
+    }
+
+    @Test
+    void theDaemonSaysThatItIsReadyWhereTemporaryFilesCannotBeRun() throws IOException {
+        Path temporary = Files.createDirectory(folder.resolve("tmp"));
+        Path manager = folder.resolve("notify");
+        Program notices = lab.local("socat", "-u", "UNIX-RECVFROM:" + manager + ",fork", "SYSTEM:cat; echo");
+        String script = """
+                ip link set lo up && mount -t tmpfs -o noexec tmpfs "$1" || exit
+                until [ -S "$2" ]; do sleep 0.1; done
+                export NOTIFY_SOCKET="$2" XDG_CACHE_HOME="$1" JAVA_OPTS="-Djava.io.tmpdir=$1 -Duser.home=$1"
+                exec "$3/bin/rocecm" serve --config "$3/share/systemd/rocecm.conf" --address 127.0.0.1 \\
+                  --socket "$1/socket" --capture-dir "$1"
+                """;
+        Program daemon = lab.local(
+                "unshare",
+                "-m",
+                "-n",
+                "sh",
+                "-c",
+                script,
+                "sh",
+                temporary.toString(),
+                manager.toString(),
+                home.toString());
+
+        notices.awaitLine("READY=1");
+        assertThat(daemon.terminate()).isZero();
+        notices.awaitLine("STOPPING=1");
+        assertThat(daemon.errors()).isEmpty();
+    }
+
+    @Test
     void theManPagesRenderWithoutAWarning() throws IOException {
         try (Stream<Path> pages = Files.list(home.resolve("share/man/man1"))) {
             assertThat(pages)

@@ -15,8 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +31,12 @@ final class Client implements Session, RequestHandler {
     String name;
 
     private final Hub hub;
-    private final Line line;
+    /** Null for a client of the last run. */
+    private final @Nullable Line line;
+
     private boolean gone;
 
-    private Client(Hub hub, Line line) {
+    private Client(Hub hub, @Nullable Line line) {
         this.hub = hub;
         this.line = line;
         number = hub.nextClient();
@@ -55,17 +55,33 @@ final class Client implements Session, RequestHandler {
         return client;
     }
 
+    static Client absent(Hub hub, String name) {
+        Client client = new Client(hub, null);
+        client.name = name.isEmpty() ? null : name;
+        return client;
+    }
+
+    boolean isPresent() {
+        return line != null && !gone;
+    }
+
     String label() {
         return name == null ? Long.toString(number) : name;
     }
 
     boolean isOperator() {
-        return line.isOperator();
+        return line != null && line.isOperator();
     }
 
     void send(Event event) {
-        line.send(fields -> event.fields()
+        write(fields -> event.fields()
                 .writeTo(fields.with("event", event.name()).with("time", Json.seconds(hub.clock.instant()))));
+    }
+
+    private void write(JsonObject object) {
+        if (line != null) {
+            line.send(object);
+        }
     }
 
     @Override
@@ -84,17 +100,17 @@ final class Client implements Session, RequestHandler {
     }
 
     private void reply(@Nullable Number id, JsonObject reply) {
-        line.send(id == null ? reply : fields -> reply.writeTo(fields.with("id", id)));
+        write(id == null ? reply : fields -> reply.writeTo(fields.with("id", id)));
     }
 
     @Override
     public void unreadable(String why) {
-        line.send(new Refusal(Refusal.Code.BAD_JSON, "the line is not one JSON object: " + why));
+        write(new Refusal(Refusal.Code.BAD_JSON, "the line is not one JSON object: " + why));
     }
 
     @Override
     public void overlong() {
-        line.send(new Refusal(Refusal.Code.LINE_TOO_LONG, "a line may have at most " + Line.LONGEST + " bytes"));
+        write(new Refusal(Refusal.Code.LINE_TOO_LONG, "a line may have at most " + Line.LONGEST + " bytes"));
     }
 
     @Override
@@ -121,10 +137,7 @@ final class Client implements Session, RequestHandler {
 
     @Override
     public void onRefused(ServiceAddress peer, Ending why) {
-        Event event = Event.refused(peer, why);
-        send(event);
-        Subject subject = new Subject(OptionalLong.empty(), label(), peer, OptionalInt.empty(), OptionalInt.empty());
-        hub.tell(observer -> observer.ended(() -> subject, event, why));
-        hub.failures.add(new Failures.Failure(hub.clock.instant(), number, subject, why, List.of()));
+        send(Event.refused(peer, why));
+        hub.refusals.report(this, peer, why);
     }
 }

@@ -9,19 +9,26 @@ import io.rocecm.host.Fittings;
 import io.rocecm.host.HostedEndpoint;
 import io.rocecm.host.RoceSettings;
 import io.rocecm.host.Surroundings;
+import io.rocecm.host.evidence.CaptureFolder;
 import io.rocecm.host.socket.SocketFile;
 import io.rocecm.host.socket.Switchboard;
+import io.rocecm.transport.Transport;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint as a service on a Unix socket. docs/daemon.md has the protocol. */
-public final class Daemon implements AutoCloseable {
+public final class Daemon implements Closeable {
     private final DaemonSettings settings;
     private final SocketFile socket;
+    private final OwnRefusals refusals = new OwnRefusals();
+    private @Nullable Metrics metrics;
+    private @Nullable CaptureFolder captures;
     private @Nullable QueuePairs queuePairs;
     private @Nullable HostedEndpoint host;
+    private @Nullable Hub opened;
     private @Nullable Switchboard switchboard;
 
     private Daemon(DaemonSettings settings) throws IOException {
@@ -50,21 +57,41 @@ public final class Daemon implements AutoCloseable {
     }
 
     private void assemble(Surroundings surroundings, Observer log) throws IOException {
+        if (settings.metrics() != null) {
+            metrics = new Metrics(settings.metrics());
+        }
+        if (settings.captureFolder() != null) {
+            captures = new CaptureFolder(
+                    settings.captureFolder(), settings.captureBytes(), surroundings.clock(), surroundings.operator());
+        }
         host = HostedEndpoint.open(settings.endpoint(), surroundings, new Parts());
-        Hub hub = new Hub(settings, host, requireNonNull(queuePairs), surroundings.clock(), List.of(log));
+        List<Observer> observers = metrics == null ? List.of(log) : List.of(log, metrics);
+        Hub hub = new Hub(
+                settings, host, requireNonNull(queuePairs), refusals, captures, surroundings.clock(), observers);
+        opened = hub;
+        refusals.reportTo(hub);
+        if (metrics != null) {
+            metrics.watch(host, hub.queuePairs);
+        }
+        takeAddresses();
+        switchboard = new Switchboard(socket, hub.loop, line -> Client.greet(hub, line));
+    }
+
+    /** The endpoint keeps an address once it has listened there. Peers are then refused, not ignored, until a client listens. */
+    private void takeAddresses() throws IOException {
         if (settings.endpoint().protocol() instanceof RoceSettings roce) {
             for (InetAddress address : roce.route().addresses()) {
-                // The endpoint keeps the address, so peers are refused, and not ignored, until a client listens.
-                hub.endpoint
+                host().endpoint()
                         .listen(ServiceAddress.of(address, 1), ConnectionRequest::reject)
                         .close();
             }
         }
-        switchboard = new Switchboard(socket, hub.loop, line -> Client.greet(hub, line));
     }
 
     public void start() {
         host().recording().start();
+        Hub hub = requireNonNull(opened);
+        hub.loop.execute(() -> hub.absentees.takeOver(hub));
         requireNonNull(switchboard).start();
     }
 
@@ -75,8 +102,12 @@ public final class Daemon implements AutoCloseable {
     /** Disconnects every peer while the clients can still answer their steps, and then hangs up. */
     @Override
     public void close() throws IOException {
+        Closeable scrapes = metrics;
+        Closeable folder = captures;
         Switchboard clients = switchboard;
         try (socket;
+                scrapes;
+                folder;
                 clients) {
             if (host != null) {
                 host.close();
@@ -90,6 +121,11 @@ public final class Daemon implements AutoCloseable {
             queuePairs = new QueuePairs(
                     device, settings.endpoint().protocol() instanceof RoceSettings roce ? roce.qpns() : null);
             return queuePairs;
+        }
+
+        @Override
+        public Transport around(Transport wire) {
+            return (captures == null ? wire : wire.tappedBy(captures)).tappedBy(refusals);
         }
     }
 }

@@ -7,6 +7,7 @@ import io.rocecm.api.QueuePair;
 import io.rocecm.api.QueuePairPort.Reservation;
 import io.rocecm.api.Route;
 import io.rocecm.ernic.qp.DataQueuePair;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
@@ -16,14 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class HeldQueuePair implements Reservation {
     private final Reservation reserved;
     private final Runnable onFree;
-    /** Null once it has ended: TIMEWAIT lasts far longer than a short connection. */
+    /** Null again once it has ended, since TIMEWAIT lasts far longer than a short connection. */
     private @Nullable ServedConnection connection;
 
     private boolean halted;
 
-    HeldQueuePair(Reservation reserved, ServedConnection connection, Runnable onFree) {
+    HeldQueuePair(Reservation reserved, Runnable onFree) {
         this.reserved = reserved;
-        this.connection = connection;
         this.onFree = onFree;
     }
 
@@ -60,8 +60,26 @@ final class HeldQueuePair implements Reservation {
         }
     }
 
-    void forgetConnection() {
-        connection = null;
+    boolean hasRegisters() {
+        return reserved instanceof DataQueuePair;
+    }
+
+    List<String> dump() {
+        return ((DataQueuePair) reserved).dump();
+    }
+
+    @Nullable
+    ServedConnection connection() {
+        return connection;
+    }
+
+    void belongTo(@Nullable ServedConnection served) {
+        connection = served;
+    }
+
+    @Override
+    public byte[] save() {
+        return requireNonNull(connection).deed().before(reserved.save());
     }
 
     @Override

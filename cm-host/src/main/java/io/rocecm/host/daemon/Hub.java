@@ -3,6 +3,7 @@ package io.rocecm.host.daemon;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.Scheduler;
 import io.rocecm.host.HostedEndpoint;
+import io.rocecm.host.evidence.CaptureFolder;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What all clients share. Confined to the loop. */
 final class Hub {
@@ -17,9 +19,12 @@ final class Hub {
     final HostedEndpoint host;
     final Endpoint endpoint;
     final QueuePairs queuePairs;
+    final OwnRefusals refusals;
+    final @Nullable CaptureFolder captures;
     final Scheduler loop;
     final InstantSource clock;
     final Failures failures = new Failures();
+    final Absentees absentees = new Absentees();
     final Set<Client> clients = new LinkedHashSet<>();
     /** Every request, attempt and connection that has not ended, oldest first. */
     final Map<Long, ServedConnection> connections = new LinkedHashMap<>();
@@ -32,11 +37,15 @@ final class Hub {
             DaemonSettings settings,
             HostedEndpoint host,
             QueuePairs queuePairs,
+            OwnRefusals refusals,
+            @Nullable CaptureFolder captures,
             InstantSource clock,
             List<Observer> observers) {
         this.settings = settings;
         this.host = host;
         this.queuePairs = queuePairs;
+        this.refusals = refusals;
+        this.captures = captures;
         this.clock = clock;
         this.observers = observers;
         endpoint = host.endpoint();

@@ -16,7 +16,7 @@ public interface Observer {
     default void adopted(Supplier<Subject> subject, Event event, Connection connection) {}
 
     /** Also for an attempt that fails, and for a request that the daemon refuses by itself. */
-    default void ended(Supplier<Subject> subject, Event event, Ending ending) {}
+    default void ended(Supplier<Subject> subject, Event event, Ending ending, boolean wasEstablished) {}
 
     /** Something went wrong that does not end the connection by itself. */
     default void troubled(Supplier<Subject> subject, String text) {}

@@ -8,6 +8,7 @@ import io.rocecm.api.internal.Stages;
 import io.rocecm.host.daemon.Refusal.Code;
 import io.rocecm.host.json.JsonObject;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
@@ -53,7 +54,9 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
             throw new Refusal(Code.NAME_TAKEN, "another client is named '" + name + "'");
         }
         client.name = name;
-        reply.accept(fields -> fields.with("adopted", 0));
+        List<ServedConnection> adopted = hub.absentees.claim(name);
+        reply.accept(fields -> fields.with("adopted", adopted.size()));
+        adopted.forEach(connection -> connection.handTo(client));
     }
 
     private void listen() {

@@ -8,8 +8,13 @@ import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.ernic.Ernic;
 import io.rocecm.host.QpnRange;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Stands between the endpoint and its device, so that each queue pair knows its connection and its client. */
@@ -17,8 +22,10 @@ final class QueuePairs implements QueuePairPort {
     private final QueuePairPort device;
     private final Limits limits;
     private final QpnRange range;
+    private final Map<Integer, Heirloom> heirlooms = new LinkedHashMap<>();
     private volatile @Nullable Scheduler loop;
-    private int held;
+    private final AtomicInteger held = new AtomicInteger();
+    private final Runnable onFree = held::decrementAndGet;
 
     /** @param chosen the numbers that the daemon was told to use, if it was */
     QueuePairs(QueuePairPort assembled, @Nullable QpnRange chosen) {
@@ -36,9 +43,9 @@ final class QueuePairs implements QueuePairPort {
         return Checks.inRange("the QPN", qpn, range.first(), range.last());
     }
 
-    /** One in TIMEWAIT is not free. */
+    /** From any thread. One in TIMEWAIT is not free. */
     int free() {
-        return limits.queuePairs() - held;
+        return limits.queuePairs() - held.get();
     }
 
     OptionalLong freeDmaBytes() {
@@ -62,14 +69,42 @@ final class QueuePairs implements QueuePairPort {
         if (connection.isOver()) {
             return Optional.empty();
         }
-        return device.reserve(connection.terms().options(), events).map(reserved -> hold(reserved, connection, events));
+        Events watched = device instanceof Ernic ? new FatalWatch(events, () -> connection) : events;
+        return device.reserve(connection.terms().options(), watched).map(reserved -> {
+            HeldQueuePair queuePair = hold(reserved);
+            connection.reserved(queuePair, events);
+            return queuePair;
+        });
     }
 
-    private Reservation hold(Reservation reserved, ServedConnection connection, Events events) {
-        held++;
-        HeldQueuePair queuePair = new HeldQueuePair(reserved, connection, () -> held--);
-        connection.reserved(queuePair, events);
-        return queuePair;
+    private HeldQueuePair hold(Reservation reserved) {
+        held.incrementAndGet();
+        return new HeldQueuePair(reserved, onFree);
+    }
+
+    /** The journal of {@code listen} names no owners, so the two commands refuse each other's. */
+    @Override
+    public String identity() {
+        return device.identity() + ", under serve";
+    }
+
+    @Override
+    public List<Reservation> adopt(List<Survivor> survivors) {
+        survivors.forEach(survivor -> heirlooms.put(survivor.queuePair().localQpn(), new Heirloom(survivor)));
+        List<Reservation> adopted = new ArrayList<>();
+        for (Reservation live : device.adopt(List.copyOf(heirlooms.values()))) {
+            HeldQueuePair queuePair = hold(live);
+            requireNonNull(heirlooms.get(live.qpn())).held = queuePair;
+            adopted.add(queuePair);
+        }
+        return adopted;
+    }
+
+    /** By QPN. */
+    Map<Integer, Heirloom> takeHeirlooms() {
+        Map<Integer, Heirloom> all = Map.copyOf(heirlooms);
+        heirlooms.clear();
+        return all;
     }
 
     @Override

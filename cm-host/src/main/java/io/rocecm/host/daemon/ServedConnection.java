@@ -1,6 +1,7 @@
 package io.rocecm.host.daemon;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rocecm.api.Connection;
 import io.rocecm.api.ConnectionException;
@@ -19,6 +20,7 @@ import io.rocecm.api.internal.Attempt;
 import io.rocecm.api.internal.Callbacks;
 import io.rocecm.host.json.Agreement;
 import io.rocecm.host.json.Event;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +44,7 @@ final class ServedConnection implements DeviceOptions {
     private final boolean active;
 
     private final long began;
-    private final Client owner;
+    private Client owner;
     private long number;
     private OptionalInt remoteQpn = OptionalInt.empty();
     private @Nullable ConnectionRequest undecided;
@@ -87,6 +89,31 @@ final class ServedConnection implements DeviceOptions {
         owner.send(event);
         hub.tell(observer -> observer.requested(made::subject, event));
         made.endWith(request.ended());
+    }
+
+    static void adopted(Hub hub, Client absent, Connection connection, Heirloom heirloom) {
+        Heirloom.Deed deed = requireNonNull(heirloom.deed);
+        ServedConnection made = new ServedConnection(hub, absent, connection.peer(), deed.active());
+        made.prepareSent = !deed.stepTimeout().isZero();
+        made.terms = new Terms(ConnectionOptions.defaults(), made.prepareSent, deed.stepTimeout());
+        made.established = connection;
+        made.reserved(requireNonNull(heirloom.held), heirloom.survivor.events());
+        made.enlist();
+        hub.tell(observer -> observer.adopted(made::subject, Event.adopted(made.agreementOf(connection)), connection));
+        made.endWith(connection.ended());
+    }
+
+    Heirloom.Deed deed() {
+        return new Heirloom.Deed(
+                requireNonNullElse(owner.name, ""), active, terms().steps() ? terms().stepTimeout() : Duration.ZERO);
+    }
+
+    /** Its client has come back. */
+    void handTo(Client heir) {
+        owner.connections.remove(this);
+        owner = heir;
+        heir.connections.add(this);
+        heir.send(Event.adopted(agreementOf(requireNonNull(established))));
     }
 
     private void enlist() {
@@ -171,7 +198,16 @@ final class ServedConnection implements DeviceOptions {
 
     void reserved(HeldQueuePair held, QueuePairPort.Events events) {
         queuePair = held;
+        held.belongTo(this);
         attempt = (Attempt) events;
+    }
+
+    /** Its device has given up on the queue pair, whose registers will soon be reset. */
+    void keepRegisters(String why) {
+        if (hub.captures != null && queuePair != null && queuePair.hasRegisters()) {
+            Path file = hub.captures.keepDump(queuePair.qpn(), queuePair.dump());
+            hub.tell(observer -> observer.troubled(this::subject, why + "; its registers are in " + file));
+        }
     }
 
     /** On RoCE the connection can be read before it is established. */
@@ -191,7 +227,7 @@ final class ServedConnection implements DeviceOptions {
 
     /** Never fails: the teardown must go ahead. */
     CompletionStage<Void> stopStep() {
-        if (!prepareSent || abandoned != null) {
+        if (!prepareSent || !owner.isPresent()) {
             return DONE;
         }
         return begin(Event.stop(number, requireNonNull(queuePair).qpn()), "stopped")
@@ -259,14 +295,14 @@ final class ServedConnection implements DeviceOptions {
         owner.connections.remove(this);
         Event event = established == null ? Event.failed(number, ending) : Event.disconnected(number, ending);
         owner.send(event);
-        hub.tell(observer -> observer.ended(this::subject, event, ending));
+        hub.tell(observer -> observer.ended(this::subject, event, ending, established != null));
         if (abandoned != null || (Failures.isFailure(ending) && !rejected)) {
             Connection view = view();
             hub.failures.add(new Failures.Failure(
                     hub.clock.instant(), owner.number, subject(), ending, view == null ? List.of() : view.history()));
         }
         if (queuePair != null) {
-            queuePair.forgetConnection();
+            queuePair.belongTo(null);
         }
     }
 

@@ -8,6 +8,7 @@ import io.rocecm.ernic.RegisterWrite;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -65,6 +66,24 @@ public final class Registers {
 
     public int read(Register register) {
         return window.read(offset(register));
+    }
+
+    /** The global registers and this queue pair's, as the lines of a dump. */
+    public List<String> dump() {
+        List<String> lines = new ArrayList<>(List.of("# ERNIC " + generation()));
+        for (Register register : Register.values()) {
+            boolean global = register.block() == Register.Block.GLOBAL;
+            if (register.existsIn(generation()) && (global || register.block() == Register.Block.QUEUE_PAIR)) {
+                int value = read(register);
+                lines.add(RegisterLine.of(
+                        global ? "global" : "QP " + index,
+                        register.name(),
+                        offset(register),
+                        value,
+                        Field.decode(generation(), register, value)));
+            }
+        }
+        return lines;
     }
 
     public int get(Field field) {

@@ -21,6 +21,7 @@ import io.rocecm.ernic.device.Teardown;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Registers;
 import java.net.Inet6Address;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -148,6 +149,11 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
     @Override
     public void free() {
         onFree.run();
+    }
+
+    /** Its registers and the global ones, as {@code regs} reads them. */
+    public List<String> dump() {
+        return registers.dump();
     }
 
     /** Disables the queue pair now, without draining it. {@link #stop} may follow, and finds nothing to do. */

@@ -2,34 +2,47 @@ package io.rocecm.tools.daemon;
 
 import static io.rocecm.tools.cli.Usage.refuseIf;
 
+import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.Simulation;
 import io.rocecm.host.Surroundings;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.host.daemon.Daemon;
 import io.rocecm.host.daemon.DaemonSettings;
 import io.rocecm.host.daemon.Observer;
+import io.rocecm.host.daemon.ServiceManager;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.options.DepthOptions;
+import io.rocecm.tools.options.DeviceValues;
 import io.rocecm.tools.options.LiveOptions;
+import io.rocecm.tools.options.OptionFile;
+import io.rocecm.tools.options.PeerOptions;
 import io.rocecm.tools.options.SimOptions;
+import io.rocecm.tools.options.Values;
 import io.rocecm.tools.output.DaemonLog;
 import io.rocecm.tools.output.EventLog;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
 /** {@code rocecm serve}. */
-@Command(name = "serve", description = "Make connections for the programs on a Unix socket, until interrupted.")
+@Command(
+        name = "serve",
+        description = "Make connections for the programs on a Unix socket, until interrupted.",
+        preprocessor = OptionFile.class)
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ServeCommand implements Callable<Integer> {
+    private static final int SMALLEST_CAPTURE = 64 << 10;
+
     @ParentCommand
     private CommandContext rocecm;
 
@@ -39,11 +52,30 @@ public final class ServeCommand implements Callable<Integer> {
     @Option(names = "--socket-mode", paramLabel = "OCTAL", description = "Who may use it (default: 0600).")
     private String socketMode = "0600";
 
+    @Option(names = OptionFile.OPTION, paramLabel = "FILE", description = "Take further options from this file.")
+    @Nullable
+    Path readAlready;
+
+    @Option(names = "--metrics", paramLabel = "HOST:PORT", description = "Serve Prometheus metrics at /metrics.")
+    private @Nullable ServiceAddress metrics;
+
+    @Option(
+            names = "--capture-dir",
+            paramLabel = "DIR",
+            description = "Keep recent CM frames, and the registers of fatal queue pairs.")
+    private @Nullable Path captureFolder;
+
+    @Option(names = "--capture-size", paramLabel = "SIZE", description = "Of those frames (default: 16M).")
+    private @Nullable String captureSize;
+
     @Option(names = "--quiet", description = "Print only 'serving'.")
     private boolean quiet;
 
     @Mixin
     private DepthOptions depths;
+
+    @Mixin
+    private PeerOptions peers;
 
     @Mixin
     private SimOptions sim;
@@ -70,8 +102,10 @@ public final class ServeCommand implements Callable<Integer> {
         try (daemon) {
             log.serving(socket);
             daemon.start();
+            tellServiceManager("READY=1");
             simulation.ifPresent(bench -> bench.drive(interrupted));
             interrupted.join();
+            tellServiceManager("STOPPING=1");
         }
         events.unconfirmed(daemon.host().unconfirmedAtClose());
         if (live.counters) {
@@ -80,13 +114,35 @@ public final class ServeCommand implements Callable<Integer> {
         return Exit.DONE;
     }
 
+    private void tellServiceManager(String state) {
+        String manager = System.getenv("NOTIFY_SOCKET");
+        try {
+            if (manager != null && !manager.isEmpty()) {
+                ServiceManager.tell(manager, state);
+            }
+        } catch (IOException e) {
+            rocecm.warn(String.valueOf(e.getMessage()));
+        }
+    }
+
     private DaemonSettings settings() {
         String mode = socketMode.strip();
         refuseIf(!mode.matches("0?[0-7]{3}"), "--socket-mode: '" + mode + "' is not a mode in octal, such as 0660");
+        refuseIf(captureSize != null && captureFolder == null, "--capture-size needs --capture-dir");
+        refuseIf(
+                captureFolder != null && live.via.kind() == TransportChoice.Kind.IWARP,
+                "--capture-dir cannot go with --via iwarp, whose packets only the kernel sees");
+        int captureBytes = DeviceValues.size(captureSize == null ? "16M" : Values.trimmed(captureSize));
+        refuseIf(captureBytes < SMALLEST_CAPTURE, "--capture-size is " + captureSize + ", but must be at least 64K");
+        live.peers = peers.limits();
         return new DaemonSettings(
                 live.settings(),
                 socket,
                 Integer.parseInt(mode, 8),
+                metrics,
+                captureFolder,
+                captureBytes,
+                Duration.ofMinutes(1),
                 live.applyTo(depths.toBuilder()).build(),
                 live.ernicDefaults());
     }

@@ -76,7 +76,7 @@ public final class DeviceValues {
         return hex.group(1) == null ? 0 : Long.parseUnsignedLong(hex.group(1), 16);
     }
 
-    private static int size(String text) {
+    public static int size(String text) {
         Matcher decimal = SIZE.matcher(digits(text));
         long bytes = 0;
         if (decimal.matches()) {

@@ -47,7 +47,7 @@ public final class DaemonLog implements Observer {
     }
 
     @Override
-    public void ended(Supplier<Subject> subject, Event event, Ending ending) {
+    public void ended(Supplier<Subject> subject, Event event, Ending ending, boolean wasEstablished) {
         print(subject.get(), event, ending::text);
     }
 
