@@ -68,6 +68,20 @@ class ConformIT {
                 .hasSize(2);
     }
 
+    /** One of each kind of wait. All of them would take a quarter of an hour. */
+    @Test
+    void aLinuxListenerWhoseAnswersAreLateIsJudgedAlike() {
+        int port = Lab.freshPort();
+        List<String> names = List.of("lost-rep", "stale-connection", "dreq-wrong-qpn", "bad-icrc");
+        lab.linuxListen(Lab.LINUX, port, "-k");
+
+        Program tester =
+                lab.java(DelayedTester.class, "listener", Lab.address(Lab.LINUX, port), String.join("|", names));
+
+        assertThat(tester.awaitSuccess().lines())
+                .containsExactlyElementsOf(names.stream().map(name -> "PASSED " + name).toList());
+    }
+
     @Test
     void aLinuxClientMeetsEveryScenario() {
         int port = Lab.freshPort();

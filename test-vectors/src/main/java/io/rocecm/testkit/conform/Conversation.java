@@ -196,6 +196,10 @@ final class Conversation {
         return OptionalLong.of(time - lastAsked);
     }
 
+    boolean awaitsDrep() {
+        return question == MessageType.DREQ;
+    }
+
     long lastAsked() {
         return lastAsked;
     }

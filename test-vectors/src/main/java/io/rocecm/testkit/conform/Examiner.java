@@ -80,7 +80,8 @@ final class Examiner {
         Contact contact = scout.contact();
         scout.prepare(rest);
         board.startTranscript();
-        long watched = board.pace.silence();
+        long answer = board.pace.answer();
+        long slowest = board.pace.slowestAnswer();
         Play play = new Play(board, contact, scenario.isPaced());
         Setback setback = null;
         long heard;
@@ -115,7 +116,8 @@ final class Examiner {
         boolean timeMatters = setback != null || play.keptSilence();
         boolean busy = play.deafFor() > 0 || (symptom != null && symptom.looksBusy());
         int allowed = mistimed ? MAX_TRIES : timeMatters && busy && alive ? 2 : 1;
-        boolean outpaced = timeMatters && board.pace.answer() > watched;
+        boolean outpaced = timeMatters
+                && (board.pace.answer() > Pace.SILENCE * answer || board.pace.slowestAnswer() > Pace.SILENCE * slowest);
         return new Attempt(setback, transcript, outpaced ? MAX_TRIES_WHEN_OUTPACED : allowed, play.deafFor());
     }
 

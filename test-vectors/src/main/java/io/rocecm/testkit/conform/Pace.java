@@ -1,5 +1,6 @@
 package io.rocecm.testkit.conform;
 
+import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.Timeouts;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -44,6 +45,9 @@ final class Pace {
 
     private final @Nullable Duration chosenPatience;
     private final Deque<Long> answers = new ArrayDeque<>();
+    /** A DREP waits for the application, which may be far slower to let go than to connect. */
+    private final Deque<Long> disconnections = new ArrayDeque<>();
+
     private long firstAnswer;
     private long recovery;
     private long timeoutBeforeRecovery;
@@ -59,10 +63,11 @@ final class Pace {
         answers.clear();
     }
 
-    void onAnswer(long took) {
-        answers.add(Math.min(took, MRA_CAP));
-        if (answers.size() > ANSWERS_KEPT) {
-            answers.remove();
+    void onAnswer(MessageType answer, long took) {
+        Deque<Long> latest = answer == MessageType.DREP ? disconnections : answers;
+        latest.add(Math.min(took, MRA_CAP));
+        if (latest.size() > ANSWERS_KEPT) {
+            latest.remove();
         }
     }
 
@@ -72,9 +77,14 @@ final class Pace {
         timeoutBeforeRecovery = timeout;
     }
 
-    /** The scenarios' unit A: the slowest of the latest answers. */
+    /** The scenarios' unit A: the slowest of the latest answers, DREPs apart. */
     long answer() {
         return Math.max(clock.leastAnswer, answers.isEmpty() ? firstAnswer : Collections.max(answers));
+    }
+
+    /** With the DREPs. This is A while one may come. */
+    long slowestAnswer() {
+        return Math.max(answer(), disconnections.isEmpty() ? 0 : Collections.max(disconnections));
     }
 
     long silence() {
@@ -98,7 +108,8 @@ final class Pace {
 
     /** The wait for an answer. */
     long patience() {
-        return Math.max(chosenPatience == null ? clock.leastPatience : chosenPatience.toNanos(), PATIENCE * answer());
+        return Math.max(
+                chosenPatience == null ? clock.leastPatience : chosenPatience.toNanos(), PATIENCE * slowestAnswer());
     }
 
     /** The wait for an answer in version 1, and before the tester gives the peer up. It is never shortened. */
@@ -108,7 +119,7 @@ final class Pace {
 
     /** The wait for a DREP before the tester repeats a DREQ of its own. */
     long closingWait() {
-        return Math.max(clock.leastPatience, PATIENCE * answer()) / 2;
+        return Math.max(clock.leastPatience, PATIENCE * slowestAnswer()) / 2;
     }
 
     /** How long to leave the peer alone after a connection. Some rest for as long as its REQ's timeout says. */

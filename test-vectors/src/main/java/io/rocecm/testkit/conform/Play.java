@@ -333,7 +333,9 @@ final class Play {
     }
 
     private long nanos(Step.Span span, long timeout, int line) throws Setback {
-        double nanos = span.nanos() + span.timeouts() * timeout + span.answers() * pace.answer();
+        boolean disconnecting = connections.values().stream().anyMatch(Conversation::awaitsDrep);
+        long answer = disconnecting ? pace.slowestAnswer() : pace.answer();
+        double nanos = span.nanos() + span.timeouts() * timeout + span.answers() * answer;
         if (nanos > Step.Span.LONGEST.toNanos()) {
             String cause = span.answers() == 0 ? "with the REQ's timeout" : "at the peer's pace";
             throw Setback.skip(line, cause + " this step would take over 10 minutes");

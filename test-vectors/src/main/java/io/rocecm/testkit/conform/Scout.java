@@ -139,7 +139,7 @@ final class Scout {
         long first = pace.answer();
         for (int i = 0; i < MAX_SETTLING; i++) {
             long heard = board.heardCount();
-            if (!board.await(board.wire.now() + 2 * first, () -> board.heardCount() > heard)) {
+            if (!board.await(board.wire.now() + 2 * pace.slowestAnswer(), () -> board.heardCount() > heard)) {
                 break;
             }
         }
@@ -240,7 +240,7 @@ final class Scout {
         }
         if (!learned) {
             pace.startFrom(board.wire.now() - start);
-            pace.onAnswer(board.wire.now() - start);
+            pace.onAnswer(MessageType.REP, board.wire.now() - start);
         }
         return new Contact(local, service.host(), refusal.map(Message::title), restart);
     }

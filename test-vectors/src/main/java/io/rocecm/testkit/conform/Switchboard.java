@@ -210,7 +210,7 @@ final class Switchboard {
         }
         heardCount++;
         neverConfirms &= message.type != MessageType.DREP;
-        owner.answerTime(message, arrival.time()).ifPresent(pace::onAnswer);
+        owner.answerTime(message, arrival.time()).ifPresent(took -> pace.onAnswer(message.type, took));
         Conversation.Heard heard = owner.onHeard(message, arrival.time());
         note(owner, heard);
         Retired over = retired.get(owner);
