@@ -79,7 +79,8 @@ class ConformIT {
                 lab.java(DelayedTester.class, "listener", Lab.address(Lab.LINUX, port), String.join("|", names));
 
         assertThat(tester.awaitSuccess().lines())
-                .containsExactlyElementsOf(names.stream().map(name -> "PASSED " + name).toList());
+                .containsExactlyElementsOf(
+                        names.stream().map(name -> "PASSED " + name).toList());
     }
 
     @Test

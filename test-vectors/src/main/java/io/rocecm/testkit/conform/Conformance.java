@@ -66,7 +66,7 @@ public final class Conformance implements AutoCloseable {
 
     /** How many connections the peer may still hold, because it did not answer the DREQs that were to close them. */
     public int unconfirmedCloses() {
-        return board.unconfirmed();
+        return board.closer.unconfirmed();
     }
 
     /** Refuses any client that is waiting, and closes the transport. */

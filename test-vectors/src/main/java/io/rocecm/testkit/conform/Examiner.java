@@ -92,7 +92,7 @@ final class Examiner {
             setback = stopped;
         } finally {
             heard = board.heardCount();
-            confirmed = board.closeActive();
+            confirmed = board.closer.closeActive();
         }
         List<String> transcript = board.transcript().lines(board.pace.clock);
         boolean mistimed = setback != null && setback.kind == Setback.Kind.MISTIMED;

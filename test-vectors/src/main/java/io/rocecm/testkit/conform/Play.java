@@ -60,8 +60,8 @@ final class Play {
                 board.pause(watched(wait.time(), wait.connection(), wait.line()));
                 connections.values().forEach(Conversation::forgetRepeats);
             } else if (step instanceof Step.Close close) {
-                board.close(List.of(connection(close.connection())));
-                board.pause(pace.recovery(board.lastTimeout()));
+                board.closer.close(List.of(connection(close.connection())));
+                board.pause(pace.recovery(board.closer.lastTimeout()));
             }
         }
     }

@@ -55,7 +55,7 @@ final class Scout {
             everAnswered = true;
             return made;
         } finally {
-            board.closeOwn();
+            board.closer.closeOwn();
         }
     }
 
@@ -85,7 +85,7 @@ final class Scout {
         // Only the last round follows a connection that was made and closed as the scenarios' will be.
         for (int round = 0; round < 3; round++) {
             resetPeer();
-            long lastTimeout = board.lastTimeout();
+            long lastTimeout = board.closer.lastTimeout();
             long limit = pace.fullPatience() + 2 * lastTimeout;
             Call call = call(limit, known.refusal().isEmpty());
             if (!call.succeeded) {
@@ -101,14 +101,16 @@ final class Scout {
     /** Resets the peer, and leaves it alone for as long as it needs and then for this much more. */
     void prepare(long extra) throws RunAbortedException {
         resetPeer();
-        board.pause(pace.recovery(board.lastTimeout()) + extra);
+        board.pause(pace.recovery(board.closer.lastTimeout()) + extra);
     }
 
     /** Whether the peer still says anything, without a reset. By then its late answers have come too. */
     boolean findsAlive() throws RunAbortedException {
         long start = board.wire.now();
         long heard = board.heardCount();
-        long brief = pace.patience() + pace.recovery(board.lastTimeout()) + 2 * (board.lastTimeout() + pace.timeout());
+        long brief = pace.patience()
+                + pace.recovery(board.closer.lastTimeout())
+                + 2 * (board.closer.lastTimeout() + pace.timeout());
         if (isListener()) {
             return call(canReset() ? brief : Math.max(brief, pace.fullPatience()), false).succeeded;
         }
@@ -124,6 +126,7 @@ final class Scout {
         board.pause(0);
         if (reset != null) {
             board.refuseWaiting();
+            board.closer.onReset();
             board.wire.flush();
             try {
                 reset.reset();
@@ -168,7 +171,7 @@ final class Scout {
                 }
             }
         } finally {
-            board.closeOwn();
+            board.closer.closeOwn();
         }
     }
 
@@ -201,7 +204,7 @@ final class Scout {
                 board.await(board.wire.now() + pace.fullPatience(), () -> client.isEstablished() || client.hasEnded());
             }
         } finally {
-            board.closeOwn();
+            board.closer.closeOwn();
         }
     }
 

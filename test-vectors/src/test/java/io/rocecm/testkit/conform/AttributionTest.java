@@ -158,6 +158,22 @@ class AttributionTest {
     }
 
     @Test
+    void anAnswerThatNamesNoneOfOurConnectionsIsShown() throws Exception {
+        long[] commId = {0};
+        Bench bench = new Bench(ACCEPTS)
+                .with(
+                        sending(REP, Fault.rewrite(rep -> commId[0] = rep.get("localCommId"))),
+                        sending(
+                                REJ,
+                                Fault.rewrite(rej -> rej.set("localCommId", commId[0])
+                                        .set("remoteCommId", 0)
+                                        .set("mad.transactionId", 0))));
+
+        assertThat(bench.tester.run(Bench.builtIn("unknown-port")).message())
+                .matches("only a REJ with reason 8 .* for no connection came in .*, where a REJ was due");
+    }
+
+    @Test
     void anApplicationThatSendsFirstBreaksNoSilence() throws Exception {
         Bench bench = answeringTheRtu(frame -> frame.bth(
                 Bth.builder().opcode(Opcode.RC_SEND_ONLY).destinationQp(7).build()));
