@@ -139,10 +139,11 @@ class ConformTest {
     void aSignalClosesTheConnection() throws Exception {
         Path holds = Files.writeString(
                 scratch.resolve("holds.scenario"),
-                HEAD + "level required\nchecks it\nsend REQ on b\nsend REQ localQpn=7\nexpect REP\nsend RTU\nwait 60s");
+                HEAD
+                        + "level required\nchecks it\nsend REQ on b\nexpect REP on b\nsend REQ localQpn=7\nexpect REP\nsend RTU\nwait 60s");
         Invocation listener = listen("--count", "3");
         Invocation tester = Invocation.start("conform", address, holds.toString(), "--json");
-        listener.awaitOutput("\"remoteQpn\":7,");
+        listener.awaitOutput("\"remoteQpn\":7,\"sendPsn\"");
 
         Invocation.Result run = tester.interrupt();
 
