@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -68,7 +69,7 @@ class ConformIT {
                 .hasSize(2);
     }
 
-    /** One of each kind of wait. All of them would take a quarter of an hour. */
+    /** One of each kind of wait. All of them would take eight minutes. */
     @Test
     void aLinuxListenerWhoseAnswersAreLateIsJudgedAlike() {
         int port = Lab.freshPort();
@@ -77,6 +78,7 @@ class ConformIT {
 
         Program tester =
                 lab.java(DelayedTester.class, "listener", Lab.address(Lab.LINUX, port), String.join("|", names));
+        tester.patience(Duration.ofMinutes(5));
 
         assertThat(tester.awaitSuccess().lines())
                 .containsExactlyElementsOf(
