@@ -1,5 +1,6 @@
 package io.rocecm.host;
 
+import io.rocecm.api.Connection;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.transport.Transport;
 
@@ -15,4 +16,7 @@ public interface Fittings {
     default Transport around(Transport wire) {
         return wire;
     }
+
+    /** A callback for each connection that is taken over from the journal. It may come before the endpoint is open. */
+    default void adopted(Connection connection) {}
 }

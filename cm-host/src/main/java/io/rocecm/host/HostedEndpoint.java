@@ -5,7 +5,9 @@ import io.rocecm.api.QueuePairPort;
 import io.rocecm.iwarp.IwarpEndpoint;
 import io.rocecm.transport.RoceEndpoint;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -13,20 +15,24 @@ import org.jspecify.annotations.Nullable;
 /** An endpoint that is assembled from settings, with the transport, the device and the recording that it owns. */
 public final class HostedEndpoint implements AutoCloseable {
     private static final String UNCONFIRMED = "unconfirmed.dreq";
+    private static final String FAILED_WRITES = "journal.failed-writes";
     private static final int KEEP_ALIVE_PROBES = 6;
 
     private final Endpoint endpoint;
     private final @Nullable RoceAssembly parts;
     private final Recording recording;
+    private final Operator operator;
+    private boolean keeping;
     private long unconfirmedAtClose;
 
-    HostedEndpoint(Endpoint endpoint, @Nullable RoceAssembly parts, Recording recording) {
+    HostedEndpoint(Endpoint endpoint, @Nullable RoceAssembly parts, Recording recording, Operator operator) {
+        this.operator = operator;
         this.endpoint = endpoint;
         this.parts = parts;
         this.recording = recording;
     }
 
-    /** If this throws, nothing is left open, and the file of an earlier recording is as it was. */
+    /** If this throws, nothing is left open, live queue pairs run on, and the file of an earlier recording is as it was. */
     public static HostedEndpoint open(EndpointSettings settings, Surroundings surroundings) throws IOException {
         return open(settings, surroundings, Fittings.NONE);
     }
@@ -50,12 +56,29 @@ public final class HostedEndpoint implements AutoCloseable {
             roce.applyTo(builder);
             settings.peers().applyTo(builder::allow, builder::maxPerPeer);
             surroundings.network().random().ifPresent(builder::random);
-            return new HostedEndpoint(builder.open(), parts, recording);
+            Optional.ofNullable(settings.keepAlive())
+                    .filter(idle -> !idle.isZero())
+                    .ifPresent(builder::keepAlive);
+            HostedEndpoint hosted = new HostedEndpoint(
+                    start(builder.onAdopted(fittings::adopted)), parts, recording, surroundings.operator());
+            hosted.keeping = roce.state() != null && roce.state().keepOnExit();
+            return hosted;
         } catch (IOException | RuntimeException e) {
             parts.abandon();
             recording.spare();
             recording.close();
             throw e;
+        }
+    }
+
+    /** A journal or a device that refuses the start is the operator's business, and no fault of ours. */
+    private static Endpoint start(RoceEndpoint.Builder builder) throws IOException {
+        try {
+            return builder.open();
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        } catch (IllegalStateException e) {
+            throw new IOException(e.getMessage(), e);
         }
     }
 
@@ -73,7 +96,7 @@ public final class HostedEndpoint implements AutoCloseable {
             // The probes then take about as long again, as with the defaults.
             builder.keepAlive(idle, idle.dividedBy(KEEP_ALIVE_PROBES), KEEP_ALIVE_PROBES);
         }
-        return new HostedEndpoint(builder.open(), null, Recording.NONE);
+        return new HostedEndpoint(builder.open(), null, Recording.NONE, surroundings.operator());
     }
 
     public Endpoint endpoint() {
@@ -98,11 +121,24 @@ public final class HostedEndpoint implements AutoCloseable {
         return unconfirmedAtClose;
     }
 
-    /** Disconnects every peer, and completes the recording. */
+    /** For a program that could not start after all: {@link #close} will leave a journal's connections up. */
+    public void startFailed() {
+        keeping = true;
+        recording.spare();
+    }
+
+    /** Disconnects every peer that is not to be kept, and completes the recording. */
     @Override
     public void close() {
         long before = unconfirmed();
-        endpoint.close();
+        if (keeping) {
+            endpoint.detach();
+        } else {
+            endpoint.close();
+        }
+        if (endpoint.counters().getOrDefault(FAILED_WRITES, 0L) > 0) {
+            operator.writeHasFailed();
+        }
         unconfirmedAtClose += unconfirmed() - before;
         if (parts != null) {
             parts.finish();

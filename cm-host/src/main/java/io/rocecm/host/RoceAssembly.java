@@ -136,7 +136,8 @@ final class RoceAssembly {
     }
 
     private Ernic.Builder configure(RegisterWindow window) {
-        Ernic.Builder driver = Ernic.builder(window).warnings(surroundings.operator()::warn);
+        Ernic.Builder driver =
+                Ernic.builder(window).adopting(settings.state() != null).warnings(surroundings.operator()::warn);
         settings.ernic().applyTo(driver);
         settings.route().addresses().forEach(driver::address);
         Optional.ofNullable(settings.qp1()).ifPresent(qp1 -> qp1.applyTo(driver));

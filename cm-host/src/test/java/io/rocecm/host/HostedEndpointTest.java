@@ -67,7 +67,7 @@ class HostedEndpointTest {
                 new Class<?>[] {Endpoint.class},
                 (self, method, arguments) ->
                         method.getName().equals("close") ? counters.put("unconfirmed.dreq", 7L) : counters);
-        HostedEndpoint host = new HostedEndpoint(endpoint, null, Recording.NONE);
+        HostedEndpoint host = new HostedEndpoint(endpoint, null, Recording.NONE, new DeafOperator());
 
         host.close();
 

@@ -23,7 +23,8 @@ public final class PlainSettings {
                         null,
                         mtu,
                         null,
-                        recording),
+                        recording,
+                        null),
                 null,
                 PeerLimits.NONE);
     }

@@ -37,6 +37,11 @@ public class CommandContext implements Operator {
     }
 
     @Override
+    public void writeHasFailed() {
+        console.writeHasFailed();
+    }
+
+    @Override
     public CompletableFuture<?> patience() {
         return interrupt.patience();
     }

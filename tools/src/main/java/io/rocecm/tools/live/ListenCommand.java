@@ -15,6 +15,7 @@ import io.rocecm.tools.options.DepthOptions;
 import io.rocecm.tools.options.LiveOptions;
 import io.rocecm.tools.options.PeerOptions;
 import io.rocecm.tools.options.SimOptions;
+import io.rocecm.tools.options.StateOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -77,6 +78,9 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
     private PeerOptions peers;
 
     @Mixin
+    private StateOptions state;
+
+    @Mixin
     private LiveOptions live;
 
     @Mixin
@@ -97,12 +101,13 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
             throw new IllegalArgumentException("--count is " + count + ", but must be at least 1");
         }
         live.peers = peers.limits();
+        live.state = state.settings();
         options = live.applyTo(depths.toBuilder()).privateData(data).build();
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         LiveSession.Callbacks callbacks =
                 quiet && delay.isZero() ? LiveSession.Callbacks.ON_THE_LOOP : LiveSession.Callbacks.ON_OWN_THREAD;
-        try (LiveSession opened =
-                new LiveSession(live, rocecm, callbacks, live.simulation(sim, address.host(), rocecm))) {
+        try (LiveSession opened = new LiveSession(
+                live, rocecm, callbacks, live.simulation(sim, address.host(), rocecm), this::onAdopted)) {
             session = opened;
             checkData(session.endpoint().limits());
             session.listen(address, backlog, this);
@@ -121,7 +126,7 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
     private void checkData(Endpoint.Limits limits) {
         int capacity = reject ? limits.rejectData() : limits.acceptData();
         if (data.size() > capacity) {
-            session.recording().spare();
+            session.startFailed();
             throw new IllegalArgumentException("private data is " + data.size() + " bytes, but a "
                     + (reject ? "rejection" : "reply") + " carries at most " + capacity);
         }
@@ -159,11 +164,25 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
     }
 
     private void onEstablished(Connection connection) {
-        established++;
-        open.add(connection.number());
         if (!quiet) {
             session.log.established(connection, false);
         }
+        keep(connection);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // ended() never fails.
+    private void onAdopted(LiveSession opening, Connection connection) {
+        session = opening;
+        if (!quiet) {
+            session.log.adopted(connection);
+        }
+        keep(connection);
+        connection.ended().thenAccept(ending -> Faults.escalating(() -> onEnded(connection.number(), ending)));
+    }
+
+    private void keep(Connection connection) {
+        established++;
+        open.add(connection.number());
         if (hold != null) {
             session.afterUnless(connection.ended(), hold, connection::close);
         }

@@ -1,5 +1,6 @@
 package io.rocecm.tools.live;
 
+import io.rocecm.api.Connection;
 import io.rocecm.api.Ending;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.Listener;
@@ -7,6 +8,7 @@ import io.rocecm.api.RequestHandler;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.EventThread;
+import io.rocecm.host.Fittings;
 import io.rocecm.host.HostedEndpoint;
 import io.rocecm.host.Recording;
 import io.rocecm.host.Simulation;
@@ -24,6 +26,8 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /** The endpoint of a live command, with the thread of its callbacks and its log. */
@@ -34,6 +38,8 @@ final class LiveSession implements Timers, AutoCloseable {
     private final EventThread events;
 
     private final HostedEndpoint host;
+    private final AtomicLong adoptionsDue = new AtomicLong();
+    private final CompletableFuture<Boolean> allAdopted = new CompletableFuture<>();
 
     /** Where the endpoint's callbacks run. */
     enum Callbacks {
@@ -49,6 +55,17 @@ final class LiveSession implements Timers, AutoCloseable {
     /** A command that takes a simulation waits only through {@link #await}, or after {@link #drive}. */
     LiveSession(LiveOptions options, CommandContext context, Callbacks callbacks, Optional<Simulation> simulation)
             throws IOException {
+        this(options, context, callbacks, simulation, (session, connection) -> {});
+    }
+
+    /** @param onAdopted is a callback, which may come before this returns: it can use only the session's log and timers */
+    LiveSession(
+            LiveOptions options,
+            CommandContext context,
+            Callbacks callbacks,
+            Optional<Simulation> simulation,
+            BiConsumer<LiveSession, Connection> onAdopted)
+            throws IOException {
         context.console.stopWaiting();
         showsCounters = options.counters;
         events = simulation.isPresent() ? simulation.get() : new WallClockThread();
@@ -61,10 +78,24 @@ final class LiveSession implements Timers, AutoCloseable {
                 context,
                 options.driver.traceRegisters ? write -> execute(() -> log.register(write)) : null);
         try {
-            host = HostedEndpoint.open(options.settings(), surroundings);
+            host = HostedEndpoint.open(options.settings(), surroundings, new Fittings() {
+                @Override
+                public void adopted(Connection connection) {
+                    onAdopted.accept(LiveSession.this, connection);
+                    expectAdoptions(-1);
+                }
+            });
         } catch (IOException | RuntimeException e) {
             events.finish();
             throw e;
+        }
+        expectAdoptions(host.counters().getOrDefault("journal.adopted", 0L));
+    }
+
+    /** Callbacks may come before their number is known, so the count can be below zero. */
+    private void expectAdoptions(long more) {
+        if (adoptionsDue.addAndGet(more) == 0) {
+            allAdopted.complete(true);
         }
     }
 
@@ -76,8 +107,15 @@ final class LiveSession implements Timers, AutoCloseable {
         return host.recording();
     }
 
-    /** Listens, and says so before any request is heard of. */
+    void startFailed() {
+        host.startFailed();
+    }
+
+    /** Listens, and says so after the last adoption and before any request is heard of. */
     void listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException, InterruptedException {
+        if (!allAdopted.isDone()) {
+            await(allAdopted);
+        }
         betweenCallbacks(() -> {
             Listener listener = endpoint().listen(address, backlog, handler);
             recording().start();
@@ -91,7 +129,7 @@ final class LiveSession implements Timers, AutoCloseable {
         try {
             return events.submit(task).get();
         } catch (ExecutionException e) {
-            recording().spare();
+            startFailed();
             if (e.getCause() instanceof RuntimeException unchecked) {
                 throw unchecked;
             }
@@ -138,7 +176,7 @@ final class LiveSession implements Timers, AutoCloseable {
                 .collect(Collectors.joining(", "));
     }
 
-    /** Disconnects every peer, and returns when the last callback has run. */
+    /** Disconnects every peer that is not to be kept, and returns when the last callback has run. */
     @Override
     public void close() {
         try {

@@ -14,8 +14,8 @@ import picocli.CommandLine.Option;
 
 /** The settings of {@code --via iwarp}. */
 final class IwarpOptions {
-    private static final Set<String> ROCE_ONLY =
-            Set.of("--wire", "--qpns", "--mtu", "--guid", "--response-timeout", "--ack-timeout", "--cm-retries");
+    private static final Set<String> ROCE_ONLY = Set.of(
+            "--wire", "--qpns", "--mtu", "--guid", "--response-timeout", "--ack-timeout", "--cm-retries", "--state");
 
     /** Some ready-to-receive messages. */
     record RtrKinds(List<Rtr> kinds) {
@@ -70,13 +70,6 @@ final class IwarpOptions {
 
     @Option(names = "--first-fpdu-delay", paramLabel = "DURATION", description = "Pause behind the reply (default: 0).")
     private Duration firstFpduDelay = Duration.ZERO;
-
-    @Option(
-            names = "--keep-alive",
-            paramLabel = "DURATION",
-            description = "Probe a peer that has been silent this long; 0 is never (default: 60s).")
-    @Nullable
-    Duration keepAlive;
 
     @Option(
             names = "--socket-buffers",

@@ -10,11 +10,13 @@ import io.rocecm.host.PeerLimits;
 import io.rocecm.host.QpnRange;
 import io.rocecm.host.RoceSettings;
 import io.rocecm.host.Simulation;
+import io.rocecm.host.StateSettings;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.tools.cli.CommandContext;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -64,6 +66,12 @@ public final class LiveOptions {
     @Option(names = "--guid", paramLabel = "HEX", description = "Our CA GUID (default: from the MAC).")
     Values.@Nullable Guid guid;
 
+    @Option(
+            names = "--keep-alive",
+            paramLabel = "DURATION",
+            description = "Probe a peer that has been silent this long; 0 is never (default: 0, or 60s with iWARP).")
+    private @Nullable Duration keepAlive;
+
     @Option(names = "--pcap", paramLabel = "FILE", description = "Record every frame.")
     @Nullable
     Path pcap;
@@ -91,6 +99,9 @@ public final class LiveOptions {
 
     /** Only a command that listens has options for it. */
     public PeerLimits peers = PeerLimits.NONE;
+
+    /** Only a command that can adopt connections has options for it. */
+    public @Nullable StateSettings state;
 
     /** The network that this process opens, unless a real device's QP1 is the only one. */
     private TransportChoice wire() {
@@ -121,7 +132,7 @@ public final class LiveOptions {
     public EndpointSettings settings() {
         check();
         return new EndpointSettings(
-                via.kind() == TransportChoice.Kind.IWARP ? iwarp.settings() : roceSettings(), iwarp.keepAlive, peers);
+                via.kind() == TransportChoice.Kind.IWARP ? iwarp.settings() : roceSettings(), keepAlive, peers);
     }
 
     private RoceSettings roceSettings() {
@@ -134,7 +145,8 @@ public final class LiveOptions {
                 qpns,
                 mtu,
                 guid == null ? null : guid.bits(),
-                pcap);
+                pcap,
+                state);
     }
 
     private void check() {

@@ -56,8 +56,13 @@ public final class Console {
 
     /** Says that a file could not be written, which makes the exit status 2. */
     public void writeFailed(String text) {
-        writeFailed = true;
+        writeHasFailed();
         warn(text);
+    }
+
+    /** The same, when it has been said already. */
+    public void writeHasFailed() {
+        writeFailed = true;
     }
 
     /** Whether results go nowhere: their reader has gone, or a write has failed. */

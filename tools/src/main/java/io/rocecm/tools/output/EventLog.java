@@ -56,6 +56,12 @@ public final class EventLog {
                         + (withData ? describe(connection.privateData()) : ""));
     }
 
+    public void adopted(Connection connection) {
+        print(
+                () -> line(Event.adopted(Agreement.of(connection.number(), connection, false))),
+                () -> label(connection.number()) + "adopted with " + connection.peer() + ": " + agreed(connection));
+    }
+
     /** The last line of a connection that was established. */
     public void disconnected(long number, Ending ending) {
         print(
