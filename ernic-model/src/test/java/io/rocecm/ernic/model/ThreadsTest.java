@@ -15,7 +15,11 @@ import io.rocecm.transport.Loop;
 import io.rocecm.transport.MemoryNetwork;
 import io.rocecm.transport.Transport;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -127,6 +131,24 @@ class ThreadsTest {
         memory.release();
         ending.get();
         assertThat(ours.receive().get()).isEqualTo(Pair.bytes(LARGE));
+    }
+
+    @Test
+    void receivesCompleteInTheOrderOfTheirMessages() throws Exception {
+        List<Integer> seen = Collections.synchronizedList(new ArrayList<>());
+        for (int pair = 0; pair < 100; pair++) {
+            CompletableFuture<Void> first = theirs.receive().thenAccept(message -> {
+                // Gives the second every chance to overtake.
+                LockSupport.parkNanos(200_000);
+                seen.add(message[0] & 0xFF);
+            });
+            CompletableFuture<Void> second = theirs.receive().thenAccept(message -> seen.add(message[0] & 0xFF));
+            ours.send(new byte[] {(byte) (2 * pair)});
+            ours.send(new byte[] {(byte) (2 * pair + 1)});
+            CompletableFuture.allOf(first, second).get();
+        }
+
+        assertThat(seen).hasSize(200).isSorted();
     }
 
     private <T> CompletableFuture<T> hold(Supplier<T> call) throws Exception {
