@@ -16,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The example design and the two bench sides, in real simulators. */
 class GatewareIT {
     private static final String NAME = "rocecm-" + System.getProperty("rocecm.version");
+    private static final String STRICT = "CXXFLAGS=-Wall -Wextra -Werror";
     private static final Duration PATIENCE = Duration.ofMinutes(4);
 
     @RegisterExtension
@@ -83,7 +84,8 @@ class GatewareIT {
     }
 
     private Program make(Path directory, String target, String... variables) {
-        return lab.local(Stream.concat(Stream.of("make", "-C", directory.toString(), target), Stream.of(variables))
+        return lab.local(Stream.concat(
+                                Stream.of("make", "-C", directory.toString(), target, STRICT), Stream.of(variables))
                         .toArray(String[]::new))
                 .patience(PATIENCE);
     }

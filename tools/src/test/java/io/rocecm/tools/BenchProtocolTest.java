@@ -156,6 +156,15 @@ class BenchProtocolTest {
     }
 
     @Test
+    void aLineWithoutItsEndIsNamed() throws Exception {
+        FakeBench bench = new FakeBench(socket, LISTEN);
+        bench.write("time 1\r");
+        bench.close();
+
+        assertThat(bench.command.result().err()).contains("before its first line", "no line feed");
+    }
+
+    @Test
     void aSignalEndsAWaitForTheBenchOrForItsTurn() throws Exception {
         assertThat(start().awaitError("waiting").interrupt().status()).isZero();
         assertThat(socket.getParent()).isEmptyDirectory();

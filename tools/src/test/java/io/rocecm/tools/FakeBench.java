@@ -90,7 +90,11 @@ final class FakeBench implements AutoCloseable {
 
     void say(String line) throws IOException {
         dialogue.add("> " + line);
-        socket.write(UTF_8.encode(line + "\n"));
+        write(line + "\n");
+    }
+
+    void write(String text) throws IOException {
+        socket.write(UTF_8.encode(text));
     }
 
     String hear() throws IOException {

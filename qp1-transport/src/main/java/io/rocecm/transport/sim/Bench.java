@@ -164,7 +164,7 @@ public final class Bench {
         } catch (IOException e) {
             fail("the bench has gone: it closed the socket "
                     + (lineNumber == 1 ? "before its first line" : "after line " + (lineNumber - 1)) + ", at " + now
-                    + " ns");
+                    + " ns" + (socket.isInLine() ? "; what followed had no line feed" : ""));
         }
         return null;
     }

@@ -68,6 +68,10 @@ final class BenchSocket implements AutoCloseable {
         }
     }
 
+    boolean isInLine() {
+        return line.size() > 0;
+    }
+
     private String takeLine() {
         String text = line.toString(UTF_8);
         line.reset();
