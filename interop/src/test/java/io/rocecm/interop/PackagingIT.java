@@ -68,7 +68,7 @@ class PackagingIT {
                 until [ -S "$2" ]; do sleep 0.1; done
                 export NOTIFY_SOCKET="$2" XDG_CACHE_HOME="$1" JAVA_OPTS="-Djava.io.tmpdir=$1 -Duser.home=$1"
                 exec "$3/bin/rocecm" serve --config "$3/share/systemd/rocecm.conf" --address 127.0.0.1 \\
-                  --socket "$1/socket" --capture-dir "$1"
+                  --socket "$1/socket" --capture-dir "$1" --state "$1/state"
                 """;
         Program daemon = lab.local(
                 "unshare",

@@ -49,7 +49,7 @@ public final class Daemon implements Closeable {
             return daemon;
         } catch (IOException | RuntimeException e) {
             if (daemon.host != null) {
-                daemon.host.recording().spare();
+                daemon.host.startFailed();
             }
             daemon.close();
             throw e;
@@ -99,7 +99,7 @@ public final class Daemon implements Closeable {
         return requireNonNull(host);
     }
 
-    /** Disconnects every peer while the clients can still answer their steps, and then hangs up. */
+    /** Ends what is not to be kept while the clients can still answer their steps, and then hangs up. */
     @Override
     public void close() throws IOException {
         Closeable scrapes = metrics;

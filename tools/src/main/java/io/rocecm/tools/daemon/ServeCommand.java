@@ -1,6 +1,7 @@
 package io.rocecm.tools.daemon;
 
 import static io.rocecm.tools.cli.Usage.refuseIf;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.Simulation;
@@ -18,6 +19,7 @@ import io.rocecm.tools.options.LiveOptions;
 import io.rocecm.tools.options.OptionFile;
 import io.rocecm.tools.options.PeerOptions;
 import io.rocecm.tools.options.SimOptions;
+import io.rocecm.tools.options.StateOptions;
 import io.rocecm.tools.options.Values;
 import io.rocecm.tools.output.DaemonLog;
 import io.rocecm.tools.output.EventLog;
@@ -68,11 +70,20 @@ public final class ServeCommand implements Callable<Integer> {
     @Option(names = "--capture-size", paramLabel = "SIZE", description = "Of those frames (default: 16M).")
     private @Nullable String captureSize;
 
+    @Option(
+            names = "--adopt-timeout",
+            paramLabel = "DURATION",
+            description = "With --state: how long adopted connections wait for their clients (default: 1m).")
+    private @Nullable Duration adoptTimeout;
+
     @Option(names = "--quiet", description = "Print only 'serving'.")
     private boolean quiet;
 
     @Mixin
     private DepthOptions depths;
+
+    @Mixin
+    private StateOptions state;
 
     @Mixin
     private PeerOptions peers;
@@ -135,6 +146,8 @@ public final class ServeCommand implements Callable<Integer> {
         int captureBytes = DeviceValues.size(captureSize == null ? "16M" : Values.trimmed(captureSize));
         refuseIf(captureBytes < SMALLEST_CAPTURE, "--capture-size is " + captureSize + ", but must be at least 64K");
         live.peers = peers.limits();
+        live.state = state.settings();
+        refuseIf(adoptTimeout != null && live.state == null, "--adopt-timeout needs --state FILE");
         return new DaemonSettings(
                 live.settings(),
                 socket,
@@ -142,7 +155,7 @@ public final class ServeCommand implements Callable<Integer> {
                 metrics,
                 captureFolder,
                 captureBytes,
-                Duration.ofMinutes(1),
+                requireNonNullElse(adoptTimeout, Duration.ofMinutes(1)),
                 live.applyTo(depths.toBuilder()).build(),
                 live.ernicDefaults());
     }
