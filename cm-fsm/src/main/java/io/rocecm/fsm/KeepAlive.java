@@ -2,6 +2,8 @@ package io.rocecm.fsm;
 
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.fsm.History.Step;
+import java.net.InetAddress;
+import java.util.function.Predicate;
 
 /**
  * Finds peers that are dead or have forgotten a connection, with CM messages alone. The probe is a REP, which a peer that
@@ -16,8 +18,8 @@ final class KeepAlive {
 
     private final Actions act;
     private final Teardown teardown;
-    private boolean hasHurried;
-    private long lastRound;
+    private final Rounds forQueuePair = new Rounds();
+    private final Rounds forLimit = new Rounds();
 
     KeepAlive(Actions act, Teardown teardown) {
         this.act = act;
@@ -97,20 +99,44 @@ final class KeepAlive {
         return true;
     }
 
-    /** A request lacks a place that a dead peer may hold, so every peer is probed now, at the shortest gaps. */
+    /** A request lacks a queue pair that a dead peer may hold, so every peer is probed now, at the shortest gaps. */
     void hurry() {
-        if (!isOn() || act.hastyProbes > 0 || (hasHurried && act.now - lastRound < BETWEEN_ROUNDS_NANOS)) {
-            return;
+        if (isOn() && forQueuePair.begin(act.now)) {
+            probeInHaste(id -> true);
         }
-        hasHurried = true;
-        lastRound = act.now;
+    }
+
+    /** An address is at its limit. Probing the others would make no room for it, and give them only 3 s to answer. */
+    void hurry(InetAddress peer) {
+        if (isOn() && forLimit.begin(act.now)) {
+            probeInHaste(id -> id.peerHost().equals(peer));
+        }
+    }
+
+    private void probeInHaste(Predicate<CmId> suspect) {
         for (CmId id : act.tables.connections()) {
-            if (id.state == State.ESTABLISHED && id.answersProbes) {
+            if (id.state == State.ESTABLISHED && id.answersProbes && !id.probedInHaste && suspect.test(id)) {
                 act.rest(id);
                 id.probedInHaste = true;
                 act.hastyProbes++;
                 begin(id);
             }
+        }
+    }
+
+    /** Keeps rounds of hasty probes apart. */
+    private static final class Rounds {
+        private boolean any;
+        private long last;
+
+        /** False if it is too soon. */
+        boolean begin(long now) {
+            if (any && now - last < BETWEEN_ROUNDS_NANOS) {
+                return false;
+            }
+            any = true;
+            last = now;
+            return true;
         }
     }
 }

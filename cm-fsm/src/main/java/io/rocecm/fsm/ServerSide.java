@@ -111,7 +111,7 @@ final class ServerSide {
         }
         if (act.quotas.isAtItsLimit(message.source())) {
             // If it has rebooted, its next request will find room.
-            keepAlive.hurry();
+            keepAlive.hurry(message.source());
             return Refusal.of(
                     RejectReason.NO_RESOURCES,
                     "its address is at the limit of " + act.settings.maxPerPeer() + " connections");

@@ -151,6 +151,23 @@ class KeepAliveTest {
     }
 
     @Test
+    void anAddressAtItsLimitHasOnlyItselfProbedAndDoesNotKeepAFullDeviceFromProbingTheRest() {
+        Rig limited = new Rig(Rig.with(Duration.ofSeconds(60), AllowList.EVERYONE, 1), new Random(1));
+        limited.receive(Rig.frame(Rig.req(Rig.STRANGER, Rig.US).build()).addresses(Rig.STRANGER, Rig.US));
+        App bystander = limited.requests.get(0).accept().ready();
+        limited.receive(Rig.frame(bystander.rtu()).addresses(Rig.STRANGER, Rig.US));
+        limited.establishedServer();
+
+        limited.receive(Rig.anotherReq(1).build());
+        assertThat(limited.trace).containsExactly("REP", "REJ 3");
+        assertThat(limited.frames()).map(Frame::destination).containsOnly(Rig.PEER);
+
+        limited.freeQpns.clear();
+        limited.connect();
+        assertThat(limited.frames()).map(Frame::destination).containsExactly(Rig.STRANGER);
+    }
+
+    @Test
     void aFullDeviceRejectsOnceEveryPeerHasAnsweredAndDoesNotProbeForEachRequest() {
         App old = rig.establishedServer();
         rig.freeQpns.clear();
