@@ -49,6 +49,11 @@ public final class UdpSocket {
     private static final int BATCH = 16;
     /** The default holds only 166 CM messages. The kernel cuts this to net.core.rmem_max. */
     private static final int RECEIVE_BUFFER = 4 << 20;
+    /**
+     * What waits for a dead host's MAC address is charged to the socket, and two such hosts would fill the default. The kernel
+     * cuts this to net.core.wmem_max.
+     */
+    private static final int SEND_BUFFER = 4 << 20;
 
     /** Someone else has port 4791 on that address. */
     public static final class PortTaken extends BindException {
@@ -94,6 +99,7 @@ public final class UdpSocket {
         }
         channel.config().setOption(v6 ? UDP_NO_CHECK6_RX : IP_MTU_DISCOVER, v6 ? 1 : IP_PMTUDISC_DO);
         channel.config().setReceiveBufferSize(RECEIVE_BUFFER);
+        channel.config().setSendBufferSize(SEND_BUFFER);
         channel.config().setMaxDatagramPayloadSize(LARGEST_DATAGRAM);
         channel.config().setRecvByteBufAllocator(new ReceiveBuffer(BATCH * LARGEST_DATAGRAM));
         channel.pipeline().addLast(new Inbound(link.address(), receiver));
