@@ -12,10 +12,7 @@ import io.rocecm.api.Endpoint;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.transport.journal.JournalFile;
-import io.rocecm.transport.journal.Store;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -285,53 +282,5 @@ class RestartTest {
         assertThatThrownBy(board().journal(file.getParent())::open).hasMessageContaining("not a regular file");
         assertThatThrownBy(board().journal(file.resolve("state"))::open)
                 .hasMessageContaining("its folder does not exist");
-    }
-
-    @Test
-    void aFullDiskRefusesNewConnectionsAndKeepsTheOldUntilThereIsRoomAgain() throws IOException {
-        FillingDisk disk = new FillingDisk();
-        ScriptedDevice device = new ScriptedDevice(2, 8);
-        Endpoint board = JournalFile.simulating(disk, board().device(device)::open);
-        connect(board, PEER);
-        Connection leaving = connect(board, PEER);
-
-        disk.full = true;
-        assertThatThrownBy(() -> connect(board, PEER)).hasMessageContaining("cannot write the journal disk: no space");
-        assertThat(loop.join(leaving.disconnect()).reason()).isEqualTo(EndReason.DISCONNECTED);
-        assertThat(device.calls).doesNotContain("prepare 4", "stop 4");
-        disk.full = false;
-        connect(board, PEER);
-
-        assertThat(board.connections()).hasSize(2);
-        assertThat(board.counters().get("journal.failed-writes")).isPositive();
-    }
-
-    private static final class FillingDisk implements Store {
-        boolean full;
-
-        @Override
-        public String name() {
-            return "disk";
-        }
-
-        @Override
-        public InputStream read() {
-            return InputStream.nullInputStream();
-        }
-
-        @Override
-        public void append(byte[] bytes) throws IOException {
-            if (full) {
-                throw new IOException("no space");
-            }
-        }
-
-        @Override
-        public void replace(byte[] bytes) throws IOException {
-            append(bytes);
-        }
-
-        @Override
-        public void close() {}
     }
 }

@@ -259,7 +259,7 @@ public final class Attempt implements QueuePairPort.Events {
         }
     }
 
-    private void cancelTimeLimit() {
+    public void cancelTimeLimit() {
         if (timeLimit != null) {
             timeLimit.cancel();
             timeLimit = null;

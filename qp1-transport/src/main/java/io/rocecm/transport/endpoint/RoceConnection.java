@@ -134,23 +134,37 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
     void prepareQueuePair() {
         fromPeer = id().fromPeer();
         if (route == null) {
-            findRoute(local().host(), peer().host(), this::program);
+            findRoute(local().host(), peer().host(), this::writeAhead);
+        } else {
+            writeAhead();
+        }
+    }
+
+    /** The lease is not preparing yet, so an attempt that ends meanwhile waits for no disk, and never reaches the device. */
+    private void writeAhead() {
+        if (attempt.lease().reservation() instanceof JournaledQueuePair journaled && !attempt.isOver()) {
+            Stages.await(
+                    () -> journaled.starting(id().save(fromPeer), route()),
+                    engine.loop,
+                    written -> program(),
+                    this::failToPrepare);
         } else {
             program();
         }
     }
 
     private void program() {
-        if (attempt.lease().reservation() instanceof JournaledQueuePair journaled && !attempt.isOver()) {
-            journaled.describe(id().save(fromPeer), route());
-        }
         attempt.lease().prepare(queuePair(), route(), pathAttributes(), failure -> {
             if (failure == null) {
                 engine.machine.queuePairReady(id(), engine.now());
             } else {
-                fail(Attempt.deviceFault(Stages.describe(failure)));
+                failToPrepare(failure);
             }
         });
+    }
+
+    private void failToPrepare(Throwable failure) {
+        fail(Attempt.deviceFault(Stages.describe(failure)));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The wait for the journal never fails.
@@ -158,6 +172,7 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
         options = ConnectionOptions.defaults();
         fromPeer = data;
         untold = true;
+        attempt.cancelTimeLimit();
         if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) {
             journaled.established(id().save(data)).thenRun(this::tell);
         } else {

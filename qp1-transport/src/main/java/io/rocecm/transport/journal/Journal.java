@@ -23,6 +23,10 @@ public final class Journal {
     private static final int SLACK_BYTES = 64 * 1024;
     /** How long anything but a new connection waits for the disk. */
     private static final Duration PATIENCE = Duration.ofSeconds(1);
+    /** After a write has taken this long new connections are refused, since each leaves a change that waits for it. */
+    private static final Duration STALLED = Duration.ofSeconds(30);
+    /** The store is out of date after a failed write, and the next change may be days away. */
+    private static final Duration RETRY = Duration.ofSeconds(5);
 
     private final Store store;
     private final Scheduler loop;
@@ -35,6 +39,8 @@ public final class Journal {
 
     private CompletableFuture<Void> nextWrite = new CompletableFuture<>();
     private @Nullable CompletableFuture<Void> currentWrite;
+    private long writeBegan;
+    private Scheduler.Timer retry = () -> {};
     private long bytesLeft;
     /** After a failed write the store may end in half a record, behind which nothing could be read. */
     private boolean failing;
@@ -55,11 +61,23 @@ public final class Journal {
         try {
             Journal journal = new Journal(store, loop, device);
             Format.read(store, device).forEach(entry -> journal.entries.put(entry.key(), entry));
-            journal.bytesLeft = journal.rewrite(journal.entries());
+            journal.writeFirst();
             return journal;
         } catch (IOException | RuntimeException e) {
             store.close();
             throw e;
+        }
+    }
+
+    /** A full disk is no reason to leave connections without an endpoint. With none to adopt, it is better known at once. */
+    private void writeFirst() throws IOException {
+        try {
+            bytesLeft = rewrite(entries());
+        } catch (IOException e) {
+            if (entries.isEmpty()) {
+                throw new IOException(cannotWrite(e), e);
+            }
+            noteFailure(e);
         }
     }
 
@@ -71,6 +89,13 @@ public final class Journal {
     /** From any thread. */
     public long failedWrites() {
         return failedWrites.get();
+    }
+
+    void checkNotStalled() {
+        if (currentWrite != null && loop.nanoTime() - writeBegan > STALLED.toNanos()) {
+            throw new IllegalStateException(
+                    "a write to the journal " + store.name() + " has taken over " + STALLED.toSeconds() + " s");
+        }
     }
 
     /** Completes on the loop, once the entry has been written or that has failed. */
@@ -139,6 +164,8 @@ public final class Journal {
         changes = new LinkedHashMap<>();
         nextWrite = new CompletableFuture<>();
         currentWrite = write;
+        writeBegan = loop.nanoTime();
+        retry.cancel();
         loop.workers().execute(() -> {
             Runnable outcome;
             try {
@@ -160,15 +187,23 @@ public final class Journal {
     }
 
     private void onFailed(CompletableFuture<Void> write, Exception cause) {
-        String text = "cannot write the journal " + store.name() + ": " + Stages.describe(cause);
+        noteFailure(cause);
+        retry = loop.schedule(RETRY, this::startWrite);
+        write.completeExceptionally(new IOException(cannotWrite(cause), cause));
+        startNextWrite();
+    }
+
+    private String cannotWrite(Exception cause) {
+        return "cannot write the journal " + store.name() + ": " + Stages.describe(cause);
+    }
+
+    private void noteFailure(Exception cause) {
         failedWrites.incrementAndGet();
         if (!failing) {
             Callbacks.warn(
                     "new connections are refused while the journal " + store.name() + " cannot be written", cause);
         }
         failing = true;
-        write.completeExceptionally(new IOException(text, cause));
-        startNextWrite();
     }
 
     private void startNextWrite() {

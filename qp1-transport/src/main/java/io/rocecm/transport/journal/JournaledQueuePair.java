@@ -23,7 +23,6 @@ public final class JournaledQueuePair implements Reservation {
     private final Journal journal;
     private final Reservation device;
     private @Nullable JournalEntry entry;
-    private boolean reachedDevice;
 
     JournaledQueuePair(Journal journal, Reservation device) {
         this.journal = journal;
@@ -34,7 +33,6 @@ public final class JournaledQueuePair implements Reservation {
     public static JournaledQueuePair inherited(Journal journal, JournalEntry entry, Reservation device) {
         JournaledQueuePair inherited = new JournaledQueuePair(journal, device);
         inherited.entry = entry;
-        inherited.reachedDevice = true;
         return inherited;
     }
 
@@ -42,9 +40,11 @@ public final class JournaledQueuePair implements Reservation {
         return device;
     }
 
-    /** Call it before {@link #prepare}. */
-    public void describe(SavedConnection connection, Route route) {
+    /** Call {@link #prepare} only once this has succeeded. It completes on the loop. */
+    public CompletableFuture<Void> starting(SavedConnection connection, Route route) {
+        journal.checkNotStalled();
         entry = new JournalEntry(Stage.STARTING, connection, route, Optional.empty());
+        return journal.put(entry);
     }
 
     @Override
@@ -59,11 +59,7 @@ public final class JournaledQueuePair implements Reservation {
 
     @Override
     public CompletionStage<Void> prepare(QueuePair queuePair, Route route, PathAttributes path) {
-        return journal.put(entry()).thenCompose(written -> {
-            reachedDevice = true;
-            return Objects.requireNonNull(
-                    device.prepare(queuePair, route, path), "null was returned in place of a stage");
-        });
+        return device.prepare(queuePair, route, path);
     }
 
     /** Completes once a restart would keep the connection, or the disk has failed or stalled. Call it again after a change. */
@@ -92,7 +88,7 @@ public final class JournaledQueuePair implements Reservation {
     public CompletionStage<Void> stop() {
         entry = entry().at(Stage.ENDING);
         CompletableFuture<Void> written = journal.patiently(journal.put(entry));
-        return reachedDevice ? device.stop().thenCombine(written, (stopped, done) -> null) : written;
+        return device.stop().thenCombine(written, (stopped, done) -> null);
     }
 
     @Override
