@@ -53,8 +53,8 @@ public final class Workers implements Executor {
     private int taken;
     private boolean watched;
 
-    /** How many workers the watcher adds at once. It doubles while all of them block. */
-    private int growth = 1;
+    /** The workers that have blocked since the watcher last added any, while other tasks waited. */
+    private int newlyBlocked;
 
     Workers() {}
 
@@ -131,15 +131,16 @@ public final class Workers implements Executor {
 
     private synchronized void tick() {
         busy.forEach(Worker::inspect);
+        newlyBlocked = ready.isEmpty() ? 0 : Math.min(newlyBlocked, blocked);
         if (ready.isEmpty() || !hasSpareCore()) {
-            growth = Math.max(growth / 2, 1);
             return;
         }
-        growth = Math.min(growth, ready.size());
-        for (int i = 0; i < growth; i++) {
+        // The tasks that wait may well block too, and finding that out for one after another would take seconds.
+        int wanted = Math.min(Math.max(2 * newlyBlocked, 1), ready.size());
+        newlyBlocked = 0;
+        for (int i = 0; i < wanted; i++) {
             employ();
         }
-        growth *= 2;
     }
 
     /** One thread. Its fields are guarded by the pool. */
@@ -219,6 +220,7 @@ public final class Workers implements Executor {
             if (!isBlocked && (sleeps || ticks >= TICKS_UNTIL_BLOCKED)) {
                 isBlocked = true;
                 blocked++;
+                newlyBlocked++;
             }
             boolean awaitsFuture = LockSupport.getBlocker(thread) instanceof ForkJoinPool.ManagedBlocker;
             if (awaitsFuture || ticks == TICKS_UNTIL_OVERTAKEN) {

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
@@ -50,6 +52,28 @@ class WorkersTest {
         gate.release(200);
 
         assertThat(stillWaiting).isZero();
+    }
+
+    /** Like a blocking read, a wait for a monitor is noticed only after a while, so each step costs the others that long. */
+    @Test
+    void manyTasksThatBlockWithoutSleepingAreGivenThreadsInFewSteps() throws InterruptedException {
+        Object monitor = new Object();
+        Set<Integer> poolSizes = ConcurrentHashMap.newKeySet();
+        CountDownLatch started = new CountDownLatch(200);
+        synchronized (monitor) {
+            for (int i = 0; i < 200; i++) {
+                workers.execute(() -> {
+                    poolSizes.add(workers.threads());
+                    started.countDown();
+                    synchronized (monitor) {
+                        monitor.notifyAll();
+                    }
+                });
+            }
+            started.await();
+        }
+
+        assertThat(poolSizes).hasSizeLessThan(Runtime.getRuntime().availableProcessors() + 30);
     }
 
     @Test
