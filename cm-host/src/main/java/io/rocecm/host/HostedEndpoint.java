@@ -1,12 +1,15 @@
 package io.rocecm.host;
 
+import io.rocecm.api.Connection;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.QueuePairPort;
+import io.rocecm.ernic.MemoryRegion;
 import io.rocecm.iwarp.IwarpEndpoint;
 import io.rocecm.transport.RoceEndpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -105,6 +108,22 @@ public final class HostedEndpoint implements AutoCloseable {
 
     public Recording recording() {
         return recording;
+    }
+
+    /** Memory that the peers of one protection domain may READ and WRITE. It needs an ERNIC with DMA memory. */
+    public MemoryRegion offer(int bytes, int protectionDomain) {
+        try {
+            return Objects.requireNonNull(parts)
+                    .ernic()
+                    .register(bytes, MemoryRegion.Access.REMOTE_READ_WRITE, protectionDomain);
+        } catch (IllegalStateException noRoom) {
+            throw new IllegalArgumentException(noRoom.getMessage(), noRoom);
+        }
+    }
+
+    /** Sends each of the connection's SENDs back, until it ends. It needs the model. */
+    public void echo(Connection connection) {
+        new Echo(connection, Objects.requireNonNull(parts).model(), operator::warn).awaitMessage();
     }
 
     /** The endpoint's counters, and the model's drops as {@code model.dropped.REASON}. */

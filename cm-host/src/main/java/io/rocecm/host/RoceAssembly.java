@@ -30,6 +30,7 @@ final class RoceAssembly {
     private final Deque<Runnable> undo = new ArrayDeque<>();
 
     private @Nullable ErnicModel model;
+    private @Nullable Ernic ernic;
     private Recording savedWrites = Recording.NONE;
 
     RoceAssembly(RoceSettings settings, Surroundings surroundings, Fittings fittings) {
@@ -61,6 +62,7 @@ final class RoceAssembly {
     }
 
     private RoceEndpoint.Builder join(Transport transport, QueuePairPort device) {
+        ernic = device instanceof Ernic driver ? driver : null;
         return RoceEndpoint.builder(transport).device(fittings.around(device));
     }
 
@@ -149,6 +151,14 @@ final class RoceAssembly {
                 .reduce(Consumer::andThen)
                 .ifPresent(driver::trace);
         return driver;
+    }
+
+    Ernic ernic() {
+        return Objects.requireNonNull(ernic, "the device is no ERNIC");
+    }
+
+    ErnicModel model() {
+        return Objects.requireNonNull(model, "the device is not the model");
     }
 
     /** The frames that the model dropped before the endpoint could see them, by reason. */

@@ -6,6 +6,7 @@ import io.rocecm.ernic.map.Registers;
 import io.rocecm.ernic.map.RingIndex;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalInt;
 
 /** The data queue pairs. Each that is enabled is a reliable connection, with a requester and a responder. */
 final class DataEngine implements Engine {
@@ -42,6 +43,11 @@ final class DataEngine implements Engine {
     public boolean isDrained(Registers queuePair) {
         int depth = queuePair.get(Field.SQ_DEPTH);
         return RingIndex.pending(queuePair.get(Field.SQ_PRODUCER), queuePair.get(Field.CQ_HEAD), depth) == 0;
+    }
+
+    OptionalInt receivedLength(int qpn, long number) {
+        ReliableConnection connection = connections.get(qpn);
+        return connection == null ? OptionalInt.empty() : connection.receivedLengths.of(number);
     }
 
     private ReliableConnection connection(Registers queuePair) {

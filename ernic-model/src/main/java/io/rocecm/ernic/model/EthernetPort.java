@@ -29,7 +29,7 @@ final class EthernetPort implements Transport.Receiver {
     final Qp1Engine qp1;
 
     private final Chip chip;
-    private final Engine data;
+    final DataEngine data;
     private final SortedMap<String, Long> drops = new TreeMap<>();
     private @Nullable Transport wire;
     private boolean alone;

@@ -21,6 +21,7 @@ final class ReliableConnection {
     final Chip chip;
     final Registers queuePair;
     final DeviceRings rings;
+    final ReceivedLengths receivedLengths;
 
     private final EthernetPort port;
     private final Requester requester;
@@ -32,6 +33,7 @@ final class ReliableConnection {
         this.port = port;
         this.queuePair = queuePair;
         rings = new DeviceRings(chip, queuePair);
+        receivedLengths = new ReceivedLengths(queuePair.get(Field.RQ_DEPTH));
         requester = new Requester(this);
         responder = new Responder(this);
     }

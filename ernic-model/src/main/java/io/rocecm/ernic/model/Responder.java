@@ -144,6 +144,7 @@ final class Responder {
         }
         if (frame.opcode().endsMessage()) {
             chip.count(Field.SENDS_IN);
+            connection.receivedLengths.add(bytesSoFar + frame.payloadLength());
             connection.rings.publish();
         }
     }

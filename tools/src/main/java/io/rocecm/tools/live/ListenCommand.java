@@ -11,6 +11,7 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.cli.Faults;
+import io.rocecm.tools.options.DataPeerOptions;
 import io.rocecm.tools.options.DepthOptions;
 import io.rocecm.tools.options.LiveOptions;
 import io.rocecm.tools.options.PeerOptions;
@@ -78,6 +79,9 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
     private PeerOptions peers;
 
     @Mixin
+    private DataPeerOptions offers;
+
+    @Mixin
     private StateOptions state;
 
     @Mixin
@@ -102,6 +106,7 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
         }
         live.peers = peers.limits();
         live.state = state.settings();
+        offers.applyTo(live);
         options = live.applyTo(depths.toBuilder()).privateData(data).build();
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         LiveSession.Callbacks callbacks =
@@ -110,7 +115,7 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
                 live, rocecm, callbacks, live.simulation(sim, address.host(), rocecm), this::onAdopted)) {
             session = opened;
             checkData(session.endpoint().limits());
-            session.listen(address, backlog, this);
+            session.listen(address, backlog, this, this::offerRegion);
             session.await(enough, interrupted);
         }
         if (quiet) {
@@ -120,6 +125,10 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
             rocecm.console.warn("no request got through; dropped: " + session.drops());
         }
         return Exit.DONE;
+    }
+
+    private void offerRegion() {
+        offers.offerRegion(session.host(), live).ifPresent(session.log::region);
     }
 
     /** Now, and not when the first request comes. */
@@ -166,6 +175,9 @@ public final class ListenCommand implements Callable<Integer>, RequestHandler {
     private void onEstablished(Connection connection) {
         if (!quiet) {
             session.log.established(connection, false);
+        }
+        if (offers.echo) {
+            session.host().echo(connection);
         }
         keep(connection);
     }

@@ -103,6 +103,10 @@ final class LiveSession implements Timers, AutoCloseable {
         return host.endpoint();
     }
 
+    HostedEndpoint host() {
+        return host;
+    }
+
     Recording recording() {
         return host.recording();
     }
@@ -113,11 +117,18 @@ final class LiveSession implements Timers, AutoCloseable {
 
     /** Listens, and says so after the last adoption and before any request is heard of. */
     void listen(ServiceAddress address, int backlog, RequestHandler handler) throws IOException, InterruptedException {
+        listen(address, backlog, handler, () -> {});
+    }
+
+    /** @param first runs after the last adoption, once the address is ours */
+    void listen(ServiceAddress address, int backlog, RequestHandler handler, Runnable first)
+            throws IOException, InterruptedException {
         if (!allAdopted.isDone()) {
             await(allAdopted);
         }
         betweenCallbacks(() -> {
             Listener listener = endpoint().listen(address, backlog, handler);
+            first.run();
             recording().start();
             log.listening(listener.address());
             return listener;

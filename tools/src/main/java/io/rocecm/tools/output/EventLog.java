@@ -6,6 +6,7 @@ import io.rocecm.api.Ending;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.ernic.MemoryRegion;
 import io.rocecm.ernic.RegisterWrite;
 import io.rocecm.host.json.Agreement;
 import io.rocecm.host.json.Event;
@@ -39,6 +40,12 @@ public final class EventLog {
 
     public void listening(ServiceAddress address) {
         print(() -> event("listening").with("address", address), () -> "listening on " + address);
+    }
+
+    /** In the form that {@code conform --region} takes. */
+    public void region(MemoryRegion memory) {
+        String region = String.format(Locale.ROOT, "0x%x:0x%x:%d", memory.address(), memory.key(), memory.size());
+        print(() -> event("region").with("region", region), () -> "region " + region);
     }
 
     public void request(ConnectionRequest request) {
