@@ -277,7 +277,7 @@ static int attach(struct rocecm_channel *channel, const char *path)
     while (!channel->greeted && !channel->broken)
         receive(channel, 0);
     set_bell(channel);
-    return channel->broken;
+    return channel->greeted ? 0 : channel->broken;
 }
 
 struct rocecm_channel *rocecm_open(const char *path, unsigned flags)

@@ -37,6 +37,10 @@
       <excludes>
         <exclude>**/target/**</exclude>
         <exclude>**/__pycache__/**</exclude>
+        <exclude>**/*.egg-info/**</exclude>
+        <exclude>clients/python/build/**</exclude>
+        <exclude>clients/check</exclude>
+        <exclude>clients/*/tests/**</exclude>
       </excludes>
     </fileSet>
   </fileSets>

@@ -18,6 +18,7 @@ final class Run {
             new Entry("speed", "million", CycleSpeeds::amongAMillion),
             new Entry("speed", "demo", ColdStarts::demo),
             new Entry("speed", "cold-254", ColdStarts::fullDevice),
+            new Entry("speed", "daemon-cycles", DaemonSpeed::againstListen),
             new Entry("speed", "daemon-memory", DaemonMemory::holdingAFullDevice),
             new Entry("stress", "flood", Flood::check),
             new Entry("stress", "burst", Burst::check),

@@ -33,6 +33,7 @@ class DocsCommandsTest {
             "(demo|decode|analyze|diff|regs|vectors|replay(?!.* --to)|conform --(list|print|export))\\b.*");
     private static final String LOOPBACK = "127\\.0\\.0\\.\\d+";
     private static final String OUTPUT_OF = "output of: ";
+    private static final String RUN_BY = "run by: ";
     private static final String PART_OF = "part of: ";
     private static final CommandLine PARSER = parser();
 
@@ -71,7 +72,11 @@ class DocsCommandsTest {
     @MethodSource("blocks")
     void works(Block block) throws Exception {
         String text = block.text().replace("\\\n", " ");
-        if (block.language().equals("sh")) {
+        if (block.note().startsWith(RUN_BY)) {
+            String test = block.note().substring(RUN_BY.length());
+            assertThat(Docs.read(Docs.ROOT.resolve("interop/src/test/java/io/rocecm/interop/" + test + ".java")))
+                    .contains(block.note());
+        } else if (block.language().equals("sh")) {
             for (String line : text.lines().toList()) {
                 command(line, "");
             }
