@@ -13,8 +13,7 @@ final class Deliberate {
             "We answer a DREQ at once; Linux waits for its application, which may never answer.";
     static final String REMEMBERED_ID =
             "We remember the peer's comm id through TIMEWAIT, so a late copy of a REQ makes no new connection; Linux takes it as new.";
-    static final String STALE_RETRY =
-            "After reject 10 we try once more with another QPN; Linux leaves that to its application.";
+    static final String STALE_RETRY = "After reject 10 we try again; Linux leaves that to its application.";
     static final String NO_SIDR_SERVER =
             "We answer every SIDR_REQ with status 1, since the device has no datagram queue pairs.";
     static final String NO_SIDR_CLIENT = "We send no SIDR_REQ, since the device has no datagram queue pairs.";

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The captured messages of one connection or SIDR exchange, in order. */
 final class Script {
@@ -39,6 +40,10 @@ final class Script {
 
     /** Whether messages were left out to keep memory bounded. */
     boolean cutShort;
+
+    /** The first keep-alive probe. Probes and their answers are not among the messages. */
+    @Nullable
+    Message firstProbe;
 
     private final MacAddress clientMac;
     private final MacAddress serverMac;
@@ -139,7 +144,8 @@ final class Script {
                 serverName(),
                 outcome,
                 exchange,
-                remarks);
+                Stream.concat(remarks.stream(), Stream.ofNullable(firstProbe).map(Probes::note))
+                        .toList());
     }
 
     ReplayedConnection skipped(Remark why) {

@@ -153,7 +153,9 @@ final class Scripts {
         } else if (body instanceof SidrRep reply) {
             onSidr(packet, body, Role.SERVER, reply.requestId());
         } else if (body instanceof ConnectionMessage ids) {
-            onFollowing(packet, body, ids);
+            if (!isKeepAlive(packet, body, ids)) {
+                onFollowing(packet, body, ids);
+            }
         } else {
             return false;
         }
@@ -181,6 +183,27 @@ final class Scripts {
         Entry entry = known == null ? start(packet, sender) : known;
         name(entry, Space.SIDR_ID, requestId, 0);
         append(entry, packet, body, sender);
+    }
+
+    private boolean isKeepAlive(Packet packet, CmMessage body, ConnectionMessage ids) {
+        if (!(body instanceof Rep || body instanceof Rtu)) {
+            return false;
+        }
+        Script asServer = confirmed(packet, Role.SERVER, ids.remoteCommId(), ids.localCommId());
+        Script script =
+                asServer != null ? asServer : confirmed(packet, Role.CLIENT, ids.localCommId(), ids.remoteCommId());
+        if (script != null && script.firstProbe == null && body instanceof Rep) {
+            Message message = Message.of(packet, body, now, asServer != null ? Role.SERVER : Role.CLIENT);
+            script.firstProbe = Probes.isProbe(message, script) ? message : null;
+        }
+        return script != null && script.firstProbe != null;
+    }
+
+    private @Nullable Script confirmed(Packet packet, Role sender, int clientId, int serverId) {
+        Entry entry = find(Space.CLIENT_ID, packet, sender, clientId);
+        return entry != null && entry.script.has(MessageType.RTU) && entry.script.commId(Role.SERVER) == serverId
+                ? entry.script
+                : null;
     }
 
     /** Either id will do, so that a message with one wrong id is still held against its connection. */

@@ -357,6 +357,13 @@ final class StandIn {
     }
 
     ReplayedConnection result(long captureEndNanos) {
+        if (role == Role.CLIENT
+                && !stopped
+                && script.last().sender() == peer
+                && script.last().rejects(RejectReason.STALE_CONNECTION)) {
+            // The capture ends within our pause before the next try.
+            remarks.add(Remark.of(Remark.Kind.DELIBERATE, script.last(), Deliberate.STALE_RETRY));
+        }
         List<Remark> all = new ArrayList<>(remarks);
         all.addAll(
                 new Judge(role, script, captured, sent, Optional.ofNullable(ending), captureEndNanos).remarks(stopped));

@@ -85,7 +85,7 @@ class OfflineReplayTest {
         "lost-drep, SERVER, DIFFERENCE, 4, only in frame 6",
         "unanswered, SERVER, DIFFERENCE, 1, sent none",
         "slow-accept-mra, SERVER, DELIBERATE, 1, MRA unprompted",
-        "stale-after-reboot, CLIENT, DELIBERATE, 29, another QPN",
+        "stale-after-reboot, CLIENT, DELIBERATE, 29, we try again",
         "sidr, SERVER, DELIBERATE, 2, status 1",
         "sidr, CLIENT, DELIBERATE, 1, no SIDR_REQ"
     })
