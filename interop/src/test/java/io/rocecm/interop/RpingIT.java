@@ -56,6 +56,15 @@ class RpingIT {
         ping(role, 4, 2051, 2, "--any-length --via qp1 --wire raw:roce0 --interrupts");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void passesWhileWeProbe(Role role) {
+        ping(role, 4, 64, 20, "--keep-alive 5ms");
+        assertThat(lab.messages(folder.resolve("rping.pcap")))
+                .filteredOn(MessageType.RTU::equals)
+                .hasSizeGreaterThan(1);
+    }
+
     @Test
     void dataStandsInForALostRtu() {
         Loss loss = lab.loseOneIn(1, Loss.From.LINUX, MessageType.RTU);
@@ -75,7 +84,7 @@ class RpingIT {
         if (role == Role.SERVER) {
             ours = lab.rocecm("rping -s" + ourLine);
             ours.awaitLine("listening");
-            linux = lab.guest("rping -c" + both + ">/tmp/rping && cat /tmp/rping");
+            linux = stockClient(lab, both);
         } else {
             linux = stockServer(lab, port, both);
             ours = lab.rocecm("rping -c" + ourLine);
@@ -85,6 +94,12 @@ class RpingIT {
         assertThat(pings(linux.awaitSuccess())).isEqualTo(pings(ours));
         assertThat(ours.errors()).noneMatch(line -> line.contains("the model"));
         lab.local(Lab.ROCECM, "analyze", "--check", recording.stop().toString()).awaitSuccess();
+    }
+
+    /** As it exits it closes a channel that its other thread may yet read, which is no failure of its pings. */
+    static Program stockClient(Lab lab, String options) {
+        return lab.guest("rping -c " + options + " >/tmp/rping 2>/tmp/errors; status=$?; cat /tmp/rping /tmp/errors;"
+                + " grep -q 'rdma_get_cm_event: Bad file descriptor' /tmp/errors || exit $status");
     }
 
     /** Its output goes through a file, or its messages would land in the middle of a long line. */
