@@ -205,6 +205,17 @@ final class ServerSide {
         if (!act.reserveQueuePair(id)) {
             return false;
         }
+        if (id.state == State.MRA_REQ_SENT && act.acceptedWithoutQueuePair.has(id)) {
+            // The limit was for the wait. The device gets what is left of the time to decide.
+            act.startTimer(
+                    id,
+                    Math.max(
+                            id.deadline - act.now,
+                            act.settings
+                                    .decisionTimeout()
+                                    .minus(act.settings.maxWait())
+                                    .toNanos()));
+        }
         int ownPriority = act.surroundings.priority(id.localHost(), id.trafficClass);
         id.vlanPriority = (byte) (ownPriority == 0 ? id.serviceLevel % PRIORITIES : ownPriority);
         id.queuePair = Negotiation.serverQueuePair(id, act.randomPsn(), act.settings.maxReads());

@@ -82,4 +82,20 @@ class PeerLimitsTest {
         assertThat(rig.fireTimer()).isEqualTo(Rig.SETTINGS.maxWait().toNanos());
         assertThat(rig.sent()).containsExactly("MRA", "REJ 1");
     }
+
+    @Test
+    void aRequestThatHasWaitedLeavesItsDeviceTheRestOfTheTimeToDecide() {
+        Rig rig = new Rig();
+        rig.establishedServer().receive(App::dreq);
+        rig.fireTimer();
+        rig.freeQpns.clear();
+        App app = rig.request(Rig.anotherReq(1)).accept();
+        rig.fireTimer();
+
+        rig.freeQpns.add(2);
+        rig.machine.queuePairFreed(rig.now);
+
+        assertThat(rig.fireTimer()).isEqualTo(Duration.ofSeconds(52).toNanos());
+        assertThat(app.ending.reason()).isEqualTo(EndReason.TIMED_OUT);
+    }
 }

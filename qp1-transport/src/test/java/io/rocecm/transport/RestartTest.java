@@ -278,7 +278,10 @@ class RestartTest {
     }
 
     @Test
-    void aFolderOrAPlaceWithoutOneIsRefused() {
+    void aFolderOrAPlaceWithoutOneIsRefused() throws IOException {
+        Path dangling = Files.createSymbolicLink(file.resolveSibling("link"), file);
+        assertThatThrownBy(board().journal(dangling)::open)
+                .hasMessageContaining("a link to a file that does not exist");
         assertThatThrownBy(board().journal(file.getParent())::open).hasMessageContaining("not a regular file");
         assertThatThrownBy(board().journal(file.resolve("state"))::open)
                 .hasMessageContaining("its folder does not exist");

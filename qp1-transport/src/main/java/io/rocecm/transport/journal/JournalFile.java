@@ -43,6 +43,9 @@ public final class JournalFile implements Store {
             return simulated;
         }
         createIfMissing(given);
+        if (Files.notExists(given)) {
+            throw new IOException("the journal " + given + " is a link to a file that does not exist");
+        }
         Path path = given.toRealPath();
         if (!Files.isRegularFile(path)) {
             throw new IOException(given + " is not a regular file, so it cannot be a journal");
