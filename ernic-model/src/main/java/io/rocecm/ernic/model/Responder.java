@@ -2,7 +2,6 @@ package io.rocecm.ernic.model;
 
 import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.codec.frame.FrameBuilder;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Reth;
 import io.rocecm.codec.internal.Psn;
@@ -13,12 +12,15 @@ import io.rocecm.ernic.map.RegionTable;
 import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.Registers;
 import io.rocecm.ernic.map.WorkRequest;
+import java.util.ArrayDeque;
 import java.util.OptionalInt;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the peer's requests, each once and in order. LSTRQREQ says which is due. */
 final class Responder {
     private static final int SHORTEST_READ = 5;
+    private static final int MOST_HELD = 256;
 
     /** A request that makes the queue pair fatal. */
     @SuppressWarnings("serial")
@@ -38,6 +40,10 @@ final class Responder {
     private final ReliableConnection connection;
     private final Chip chip;
     private final Registers queuePair;
+    /** The requests that wait until a READ has been answered. */
+    private final Queue<Frame> held = new ArrayDeque<>();
+
+    private @Nullable ReadResponse reading;
     /** After one NAK the packets that follow are dropped in silence, until the one that is due comes. */
     private boolean nakSent;
 
@@ -51,6 +57,18 @@ final class Responder {
     }
 
     void received(Frame frame) {
+        if (reading == null || reading.isReplacedBy(frame)) {
+            reading = null;
+            held.clear();
+            take(frame);
+        } else if (held.size() < MOST_HELD) {
+            held.add(frame);
+        } else {
+            connection.drop("behind-a-read");
+        }
+    }
+
+    private void take(Frame frame) {
         int last = queuePair.get(Field.LAST_PSN);
         int ahead = Psn.ahead(frame.bth().psn(), last + 1L);
         try {
@@ -66,15 +84,19 @@ final class Responder {
                 }
             }
         } catch (Refusal refusal) {
-            nak(frame.bth().psn(), refusal.syndrome);
-            connection.fail(refusal.code, refusal.why);
+            refuse(frame.bth().psn(), refusal);
         }
     }
 
-    private void repeat(Frame frame, int last) throws Refusal {
+    private void refuse(int psn, Refusal refusal) {
+        nak(psn, refusal.syndrome);
+        connection.fail(refusal.code, refusal.why);
+    }
+
+    private void repeat(Frame frame, int last) {
         chip.count(Field.DUPLICATES_IN);
         if (frame.opcode().equals(Opcode.RC_READ_REQUEST)) {
-            answerRead(frame, locateRead(frame));
+            answerRead(frame);
         } else if (wantsAck(frame)) {
             acknowledge(last, Aeth.ACK);
         }
@@ -86,11 +108,11 @@ final class Responder {
         check(frame, operation);
         int psn = frame.bth().psn();
         if (operation == null) {
-            long address = locateRead(frame);
+            locateRead(frame);
             executed(
                     opcode,
                     psn + connection.packetsFor(frame.reth().orElseThrow().length()) - 1);
-            answerRead(frame, address);
+            answerRead(frame);
             return;
         }
         if (opcode.startsMessage()) {
@@ -171,16 +193,30 @@ final class Responder {
         return address;
     }
 
-    private void answerRead(Frame request, long address) {
-        int length = request.reth().orElseThrow().length();
-        int packets = connection.packetsFor(length);
-        for (int index = 0; index < packets; index++) {
-            int offset = index * connection.mtu();
-            Opcode opcode = Operation.READ_RESPONSE.opcode(index, packets);
-            FrameBuilder packet = connection
-                    .packet(opcode, (long) request.bth().psn() + index, false)
-                    .payload(chip.memory.read(address + offset, Math.min(connection.mtu(), length - offset)));
-            connection.send(opcode.equals(Opcode.RC_READ_RESPONSE_MIDDLE) ? packet : packet.aeth(aeth(Aeth.ACK)));
+    private void answerRead(Frame request) {
+        reading = new ReadResponse(connection, request);
+        sendBurst(reading);
+    }
+
+    /** The key is checked for each burst, so that revoking it stops a READ that has begun. */
+    private void sendBurst(ReadResponse response) {
+        try {
+            if (response.sendBurst(locateRead(response.request), aeth(Aeth.ACK))) {
+                reading = null;
+            } else {
+                connection.after(ReadResponse.PAUSE_NANOS, () -> resume(response));
+            }
+        } catch (Refusal refusal) {
+            refuse(response.nextPsn(), refusal);
+        }
+    }
+
+    private void resume(ReadResponse response) {
+        if (response.equals(reading)) {
+            sendBurst(response);
+        }
+        while (reading == null && !held.isEmpty() && !queuePair.isSet(Field.FATAL)) {
+            take(held.remove());
         }
     }
 

@@ -18,6 +18,7 @@ import io.rocecm.ernic.TransferException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The reliable-connection protocol between two models. */
 class DataEngineTest {
@@ -135,6 +137,81 @@ class DataEngineTest {
                 .map(packet -> packet.reth().orElseThrow().length())
                 .containsExactly(4096, 3072);
         assertThat(pair.loop.nanoTime()).as("no timeout was needed").isLessThan(100_000_000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void underLossAReadTakesAboutAsManyFramesAsAWrite(int seed) throws IOException {
+        int size = 8 << 20;
+        Pair pair = new Pair().connect();
+        Random random = new Random(seed);
+        pair.dataWire = frame -> {
+            if (random.nextInt(100) != 0) {
+                pair.network.deliver(frame);
+            }
+        };
+        MemoryRegion far = pair.theirs.register(size, REMOTE_READ_WRITE);
+        MemoryRegion near = pair.ours.register(size, LOCAL);
+        near.write(0, Pair.bytes(size));
+        pair.loop.join(pair.ours.write(near, 0, size, far.address(), far.key()));
+        int ofWrite = pair.packets.size();
+        pair.packets.clear();
+        near.write(0, new byte[size]);
+        pair.loop.join(pair.ours.read(near, 0, size, far.address(), far.key()));
+
+        assertThat(pair.packets.size()).isLessThan(3 * ofWrite);
+        assertThat(Arrays.mismatch(near.read(0, size), Pair.bytes(size))).isNegative();
+        pair.assertClean();
+    }
+
+    @Test
+    void aRequestBehindALongReadWaitsForItsLastPacket() throws IOException {
+        int size = 100 * 1024;
+        Pair pair = new Pair().connect();
+        MemoryRegion far = pair.theirs.register(size, REMOTE_READ_WRITE);
+        MemoryRegion near = pair.ours.register(size, LOCAL);
+        far.write(0, Pair.bytes(size));
+        List<Frame> requests = new ArrayList<>();
+        pair.dataWire = requests::add;
+        CompletableFuture<Void> read = pair.ours.read(near, 0, size, far.address(), far.key());
+        pair.loop.runFor(Duration.ofMillis(1));
+        Frame request = requests.get(0);
+        pair.dataWire = pair.network::deliver;
+        pair.network.deliver(request);
+        pair.network.deliver(request.toBuilder()
+                .bth(request.bth().toBuilder()
+                        .opcode(Opcode.RC_WRITE_ONLY)
+                        .psn(Psn.wrap(request.bth().psn() + 100L))
+                        .build())
+                .reth(request.reth().orElseThrow().toBuilder()
+                        .virtualAddress(far.address() + size - 64)
+                        .length(64)
+                        .build())
+                .payload(new byte[64])
+                .build());
+        pair.loop.join(read);
+
+        assertThat(near.read(0, size)).isEqualTo(Pair.bytes(size));
+        assertThat(far.read(size - 64, 64)).containsOnly(0);
+        assertThat(pair.packets)
+                .map(Frame::opcode)
+                .hasSize(102)
+                .endsWith(Opcode.RC_READ_RESPONSE_LAST, Opcode.RC_ACKNOWLEDGE);
+    }
+
+    @Test
+    void revokingAKeyStopsAReadThatHasBegun() throws IOException {
+        int size = 1 << 20;
+        Pair pair = new Pair().connect();
+        MemoryRegion far = pair.theirs.register(size, REMOTE_READ);
+        MemoryRegion near = pair.ours.register(size, LOCAL);
+        CompletableFuture<Void> read = pair.ours.read(near, 0, size, far.address(), far.key());
+        pair.loop.runFor(Duration.ofMillis(1));
+        far.close();
+
+        assertThat(pair.failure(read).reason()).isEqualTo(TransferException.Reason.FAILED);
+        assertThat(pair.naks()).containsExactly(Aeth.NAK_ACCESS_ERROR);
+        assertThat(pair.packets).hasSizeBetween(33, 1000);
     }
 
     @Test
