@@ -6,15 +6,20 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import io.rocecm.testkit.vectors.GoldenFrame;
 import io.rocecm.tools.cli.Exit;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VectorsTest {
     @TempDir
@@ -81,6 +86,51 @@ class VectorsTest {
                 .contains(
                         "\"frame\":1,\"valid\":true,\"expectedIcrc\":\"9d235421\",\"length\":318,\"bytes\":\"0200",
                         "\"fields\":{\"Ethernet\":{\"destination\":\"020000000002\",");
+    }
+
+    @Test
+    void dataPacketsJoinAnEarlierExportAndChangeNoneOfItsFiles() throws IOException {
+        assertThat(export()).isZero();
+        assertThat(directory.resolve("ack.hex")).doesNotExist();
+        assertThat(export("--suite", "all", "--beats", "64")).isZero();
+
+        for (GoldenFrame frame : GoldenFrame.data()) {
+            assertThat(hex(frame.name())).isEqualTo(frame.bytes(true, true));
+        }
+        assertThat(Files.readString(directory.resolve("data-vectors.json")))
+                .contains("\"AETH\":{\"syndrome\":96,", "{\"IMMEDIATE\":\"11223344\"},\"payload\":\"010203")
+                .doesNotContain("req-ipv4");
+        assertThat(Files.readAllLines(directory.resolve("req-ipv4.64.beats")))
+                .startsWith("// rocecm-beats 1 41 valid")
+                .containsSequence("@0", "0ff_0002020000000002")
+                .endsWith("103_0000000000002154");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {8, 16, 24, 32, 56, 512, 8192})
+    void beatsOfAnyWidthHoldTheFrame(int bits) throws IOException {
+        assertThat(export("--suite", "data", "--no-ethernet", "--beats", "" + bits))
+                .isZero();
+
+        for (GoldenFrame frame : GoldenFrame.data()) {
+            List<String> lines = Files.readAllLines(directory.resolve(frame.name() + "." + bits + ".beats"));
+            ByteArrayOutputStream kept = new ByteArrayOutputStream();
+            for (int line = 4; line < lines.size(); line++) {
+                BigInteger word = new BigInteger(lines.get(line).replace("_", ""), 16);
+                assertThat(word.shiftRight(bits + bits / 8)).isEqualTo(line == lines.size() - 1 ? 1 : 0);
+                IntStream.range(0, bits / 8)
+                        .filter(lane -> word.testBit(bits + lane))
+                        .forEach(lane -> kept.write(word.shiftRight(8 * lane).intValue()));
+            }
+            assertThat(kept.toByteArray()).isEqualTo(frame.bytes(false, true));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "-8", "12", "8200"})
+    void aWidthThatNoBusHasWritesNothing(String bits) {
+        assertThat(export("--beats", bits)).isEqualTo(Exit.UNUSABLE);
+        assertThat(directory).isEmptyDirectory();
     }
 
     @Test

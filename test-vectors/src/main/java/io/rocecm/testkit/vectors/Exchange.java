@@ -48,14 +48,21 @@ record Exchange(InetAddress client, InetAddress server) {
     }
 
     FrameBuilder fromClient(CmMessage message) {
-        return Frame.builder()
-                .ethernet(Mac.of(CLIENT_MAC.bits()), Mac.of(SERVER_MAC.bits()))
-                .addresses(client, server)
-                .mad(mad(message));
+        return fromClient().mad(mad(message));
     }
 
     FrameBuilder fromServer(CmMessage message) {
-        return fromClient(message)
+        return fromServer().mad(mad(message));
+    }
+
+    FrameBuilder fromClient() {
+        return Frame.builder()
+                .ethernet(Mac.of(CLIENT_MAC.bits()), Mac.of(SERVER_MAC.bits()))
+                .addresses(client, server);
+    }
+
+    FrameBuilder fromServer() {
+        return Frame.builder()
                 .ethernet(Mac.of(SERVER_MAC.bits()), Mac.of(CLIENT_MAC.bits()))
                 .addresses(server, client);
     }

@@ -34,10 +34,15 @@ public final class GoldenFrame {
         layers = spoilt == null ? layersOf(frame) : List.of();
     }
 
-    /** The valid frames, then the broken ones. Later releases may add frames, but a name keeps its bytes. */
+    /** The CM's valid frames, then the broken ones. Later releases may add frames, but a name keeps its bytes. */
     public static List<GoldenFrame> all() {
         return Stream.concat(ValidFrames.all().stream(), BrokenFrames.all().stream())
                 .toList();
+    }
+
+    /** Data packets, ACKs, NAKs and CNPs, on the connection that the CM's frames make. A name keeps its bytes. */
+    public static List<GoldenFrame> data() {
+        return DataFrames.all();
     }
 
     /** Lower-case letters, digits and hyphens, such as {@code req-ipv6}. */

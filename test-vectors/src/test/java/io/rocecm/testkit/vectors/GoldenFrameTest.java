@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,8 +35,12 @@ class GoldenFrameTest {
         return GoldenFrame.all();
     }
 
+    static Stream<GoldenFrame> withData() {
+        return Stream.concat(GoldenFrame.all().stream(), GoldenFrame.data().stream());
+    }
+
     @ParameterizedTest
-    @MethodSource("frames")
+    @MethodSource("withData")
     void theCodecReadsTheExpectedFields(GoldenFrame golden) {
         Decoded<Frame> decoded = Frame.decodeEthernet(golden.bytes(true, true));
         if (golden.drop().equals(Optional.of("malformed"))) {
@@ -113,7 +118,7 @@ class GoldenFrameTest {
     /** Users have stored these frames. Add lines for new ones, and never change a line. */
     @Test
     void aNameKeepsItsBytes() throws IOException {
-        List<String> sums = GoldenFrame.all().stream()
+        List<String> sums = withData()
                 .map(frame -> {
                     // Not CRC-32: the ICRC is one, so frames with a good ICRC would have sums alike.
                     CRC32C sum = new CRC32C();

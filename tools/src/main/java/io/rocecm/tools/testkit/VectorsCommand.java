@@ -4,6 +4,7 @@ import io.rocecm.capture.file.PcapWriter;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.View;
 import io.rocecm.codec.frame.Ethernet;
+import io.rocecm.codec.frame.ExtensionHeader;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Vlan;
 import io.rocecm.testkit.vectors.GoldenFrame;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -36,13 +38,32 @@ import picocli.CommandLine.ParentCommand;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class VectorsCommand implements Callable<Integer> {
     private static final String FORMAT = "rocecm-vectors";
+    private static final String BEATS_FORMAT = "rocecm-beats";
     private static final int FORMAT_VERSION = 1;
+    /** The headers that have no layer in {@code fields}. */
+    private static final List<ExtensionHeader> PLAIN_HEADERS = List.of(
+            ExtensionHeader.ATOMIC_ETH,
+            ExtensionHeader.ATOMIC_ACK_ETH,
+            ExtensionHeader.IMMEDIATE,
+            ExtensionHeader.IETH);
+
+    private enum Suite {
+        CM,
+        DATA,
+        ALL
+    }
 
     @ParentCommand
     private CommandContext rocecm;
 
     @Parameters(paramLabel = "DIR", defaultValue = "vectors", description = "Where the files go (default: vectors).")
     private Path directory;
+
+    @Option(names = "--suite", paramLabel = "cm|data|all", description = "CM messages (the default), or data packets.")
+    private Suite suite = Suite.CM;
+
+    @Option(names = "--beats", paramLabel = "BITS", description = "Also as AXI-Stream beats of this width.")
+    private @Nullable Integer beatBits;
 
     @Option(names = "--no-ethernet", description = "Start each frame at its IP header, in hex and JSON.")
     private boolean noEthernet;
@@ -58,14 +79,14 @@ public final class VectorsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        // Without its ICRC, a frame with no other defect would be valid.
-        List<GoldenFrame> frames = GoldenFrame.all().stream()
-                .filter(frame -> !noIcrc || !frame.drop().equals(Optional.of("bad-icrc")))
-                .toList();
         Map<Path, byte[]> files = new LinkedHashMap<>();
-        files.put(directory.resolve("vectors.json"), index(frames));
-        files.put(directory.resolve("vectors.pcap"), pcap(frames));
-        frames.forEach(frame -> files.put(directory.resolve(frame.name() + ".hex"), hex(frame)));
+        List<GoldenFrame> frames = new ArrayList<>();
+        if (suite != Suite.DATA) {
+            frames.addAll(export(Suite.CM, GoldenFrame.all(), files));
+        }
+        if (suite != Suite.CM) {
+            frames.addAll(export(Suite.DATA, GoldenFrame.data(), files));
+        }
         write(files);
 
         long broken = frames.stream().filter(frame -> frame.drop().isPresent()).count();
@@ -80,6 +101,25 @@ public final class VectorsCommand implements Callable<Integer> {
             rocecm.console.line("wrote " + valid + " valid and " + broken + " broken frames to " + directory);
         }
         return Exit.DONE;
+    }
+
+    /** Adds one suite's files, and returns its frames. */
+    private List<GoldenFrame> export(Suite part, List<GoldenFrame> all, Map<Path, byte[]> files) throws IOException {
+        // Without its ICRC, a frame with no other defect would be valid.
+        List<GoldenFrame> frames = all.stream()
+                .filter(frame -> !noIcrc || !frame.drop().equals(Optional.of("bad-icrc")))
+                .toList();
+        String index = part == Suite.DATA ? "data-vectors" : "vectors";
+        files.put(directory.resolve(index + ".json"), index(frames, part == Suite.DATA));
+        files.put(directory.resolve(index + ".pcap"), pcap(frames));
+        for (GoldenFrame frame : frames) {
+            files.put(directory.resolve(frame.name() + ".hex"), hex(frame));
+            if (beatBits != null) {
+                files.put(
+                        directory.resolve(frame.name() + "." + beatBits + ".beats"), beats(frame, new Beats(beatBits)));
+            }
+        }
+        return frames;
     }
 
     /** Looks at every file before it writes any, so that a refusal leaves no mixture of two exports. */
@@ -108,7 +148,7 @@ public final class VectorsCommand implements Callable<Integer> {
                 && Arrays.equals(Files.readAllBytes(file), contents);
     }
 
-    private byte[] index(List<GoldenFrame> frames) {
+    private byte[] index(List<GoldenFrame> frames, boolean withContents) {
         List<JsonLine> entries = new ArrayList<>();
         for (GoldenFrame frame : frames) {
             byte[] bytes = frame.bytes(!noEthernet, !noIcrc);
@@ -122,6 +162,9 @@ public final class VectorsCommand implements Callable<Integer> {
             entries.add(entry.with("length", bytes.length)
                     .with("bytes", HexFormat.of().formatHex(bytes))
                     .with("fields", fields(frame)));
+            if (withContents) {
+                addContents(Frame.decodeEthernet(frame.bytes(true, true)).orElseThrow(), entry);
+            }
         }
         JsonLine index = new JsonLine()
                 .with("format", FORMAT)
@@ -130,6 +173,16 @@ public final class VectorsCommand implements Callable<Integer> {
                 .with("icrc", !noIcrc)
                 .with("vectors", entries);
         return (index + "\n").getBytes(StandardCharsets.US_ASCII);
+    }
+
+    private static void addContents(Frame packet, JsonLine entry) {
+        JsonLine headers = new JsonLine();
+        for (ExtensionHeader header : PLAIN_HEADERS) {
+            packet.extension(header)
+                    .ifPresent(
+                            bytes -> headers.with(header.name(), HexFormat.of().formatHex(bytes)));
+        }
+        entry.with("otherHeaders", headers).with("payload", HexFormat.of().formatHex(packet.payload()));
     }
 
     /** In wire order. A testbench for an ICRC generator needs it even when the frames come without one. */
@@ -169,21 +222,31 @@ public final class VectorsCommand implements Callable<Integer> {
         return bytes.toByteArray();
     }
 
-    /** The first line is for {@code $fscanf}: {@code $readmemh} does not tell how many words it has read. */
     private byte[] hex(GoldenFrame frame) {
         byte[] bytes = frame.bytes(!noEthernet, !noIcrc);
+        List<String> lines = new ArrayList<>();
+        for (int start = 0; start < bytes.length; start += 16) {
+            lines.add(HexFormat.ofDelimiter(" ").formatHex(bytes, start, Math.min(start + 16, bytes.length)));
+        }
+        return memoryFile(frame, FORMAT, bytes.length, lines);
+    }
+
+    private byte[] beats(GoldenFrame frame, Beats bus) {
+        List<String> words = bus.words(frame.bytes(!noEthernet, !noIcrc));
+        return memoryFile(frame, BEATS_FORMAT, words.size(), words);
+    }
+
+    /** The first line is for {@code $fscanf}: {@code $readmemh} does not tell how many words it has read. */
+    private byte[] memoryFile(GoldenFrame frame, String format, int words, List<String> lines) {
         StringBuilder text = new StringBuilder();
-        text.append("// " + FORMAT + " " + FORMAT_VERSION + " " + bytes.length + " "
+        text.append("// " + format + " " + FORMAT_VERSION + " " + words + " "
                 + frame.drop().orElse("valid") + "\n");
         text.append("// " + frame.name() + ": " + frame.description() + "\n");
         text.append("// From the " + (noEthernet ? "IP" : "Ethernet") + " header, " + (noIcrc ? "without" : "with")
                 + " the ICRC\n");
         // With an address, simulators do not warn that the file is shorter than the memory.
         text.append("@0\n");
-        for (int start = 0; start < bytes.length; start += 16) {
-            text.append(HexFormat.ofDelimiter(" ").formatHex(bytes, start, Math.min(start + 16, bytes.length)))
-                    .append('\n');
-        }
+        lines.forEach(line -> text.append(line).append('\n'));
         return text.toString().getBytes(StandardCharsets.US_ASCII);
     }
 }
