@@ -37,16 +37,18 @@ static uint32_t number_of(json_object *line, const char *name)
     return (uint32_t)json_object_get_int64(json_object_object_get(line, name));
 }
 
+static unsigned digit(char hex)
+{
+    return (unsigned)(hex <= '9' ? hex - '0' : hex - 'a' + 10) & 15;
+}
+
 /* Pairs of hex digits, which begin every `stride` characters. */
 static void read_hex(uint8_t *bytes, size_t most, const char *hex, size_t stride)
 {
     size_t length = strlen(hex);
 
-    for (size_t i = 0; i < most && i * stride + 2 <= length; i++) {
-        const char pair[] = {hex[i * stride], hex[i * stride + 1], 0};
-
-        bytes[i] = (uint8_t)strtoul(pair, NULL, 16);
-    }
+    for (size_t i = 0; i < most && i * stride + 2 <= length; i++)
+        bytes[i] = (uint8_t)(digit(hex[i * stride]) << 4 | digit(hex[i * stride + 1]));
 }
 
 static void read_gid(uint8_t gid[16], const char *address)

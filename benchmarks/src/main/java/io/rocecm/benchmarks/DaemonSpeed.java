@@ -29,12 +29,12 @@ final class DaemonSpeed {
                 Child daemon = Child.start(Child.ROCECM, "serve", "--socket", socket, "--quiet", "--device=none")) {
             listener.await("listening");
             daemon.await("serving");
-            // The three take turns, so that all meet the same noise.
+            // The two take turns, so that all meet the same noise.
             for (int round = 0; round < size.of(3, 1); round++) {
-                rates.add("listen", bench(direct, size.of(200_000, 1000)));
-                rates.add("batch", throughClient(socket, served, "batch", size.of(200_000, 1000)));
-                rates.add("wait", throughClient(socket, served, "wait", size.of(50_000, 1000)));
+                rates.add("listen", bench(direct, size.of(100_000, 1000)));
+                rates.add("batch", throughClient(socket, served, "batch", size.of(100_000, 1000)));
             }
+            rates.add("wait", throughClient(socket, served, "wait", size.of(20_000, 1000)));
         } finally {
             Files.deleteIfExists(socket);
             Files.delete(folder);

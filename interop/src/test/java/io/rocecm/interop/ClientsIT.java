@@ -22,6 +22,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ClientsIT {
     private static final String C = "./own_device";
     private static final String PYTHON = "venv/bin/python examples/python/own_device.py";
+    private static final String NAMED =
+            "venv/bin/python '" + Lab.ROOT.resolve("interop/src/test/python/named_client.py") + "'";
     private static final Pattern BLOCK = Pattern.compile("run by: ClientsIT -->\n```sh\n(.*?)```", Pattern.DOTALL);
     /** Of a V3 ERNIC. */
     private static final int WINDOW_BYTES = 0x40000;
@@ -36,6 +38,8 @@ class ClientsIT {
 
     @TempDir
     Path folder;
+
+    private final String guid = Lab.freshGuid();
 
     @BeforeAll
     static void install() throws IOException {
@@ -102,6 +106,31 @@ class ClientsIT {
         assertThat(spared.ours().await("DISCONNECTED").text("cause")).isEqualTo("peer-disconnected");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aKilledDaemonGivesANamedClientItsConnectionBack(Role role) {
+        String options = "--device none --state " + folder.resolve("state");
+        Program daemon = serve(options);
+        Role.Ends unnamed = establish(role, C, 5);
+        Role.Ends named = start(role, NAMED, 6, "");
+        Event linux = named.linux().await("QP");
+        named.ours().await("established");
+
+        daemon.kill();
+        assertThat(unnamed.ours().awaitExit()).isEqualTo(2);
+        assertThat(unnamed.ours().errors()).containsExactly("own_device: the daemon has gone");
+        named.ours().await("gone");
+        serve(options);
+        named.ours().tell("the daemon is back");
+
+        QueuePairIT.assertMirrored(named.ours().await("adopted"), linux);
+        assertThat(unnamed.linux().await("DISCONNECTED").number("status")).isZero();
+        assertThat(named.linux().events("DISCONNECTED")).isEmpty();
+        named.ours().tell("disconnect");
+        assertThat(named.linux().await("DISCONNECTED").number("status")).isZero();
+        assertThat(names(named.ours().awaitSuccess())).endsWith("adopted", "stop", "disconnected");
+    }
+
     @Test
     void lentRingsReachTheRegistersWithTheirDoorbellsZeroed() throws IOException {
         long bus = 0xA350_0000_0010_0000L;
@@ -134,7 +163,7 @@ class ClientsIT {
     }
 
     private Program serve(String options) {
-        Program daemon = lab.rocecm("serve --json --guid " + Lab.freshGuid() + " --socket " + socket() + " " + options);
+        Program daemon = lab.rocecm("serve --json --guid " + guid + " --socket " + socket() + " " + options);
         daemon.await("serving");
         return daemon;
     }
