@@ -29,6 +29,11 @@ _PATIENCE_CYCLES = 100_000
 _SETTLING_CYCLES = 1000
 _CYCLES_BETWEEN_POLLS = 16_384
 _LONGEST_FRAME = 65_535
+_STREAM_PORTS = "tdata tkeep tvalid tready tlast"
+_AXI_LITE_PORTS = (
+    "awaddr awvalid awready wdata wstrb wvalid wready bresp bvalid bready "
+    "araddr arvalid arready rdata rresp rvalid rready"
+)
 
 
 class BenchError(Exception):
@@ -36,7 +41,11 @@ class BenchError(Exception):
 
 
 class _Ports:
-    def __init__(self, dut: Any, prefix: str, given: dict[str, Any]) -> None:
+    def __init__(self, dut: Any, prefix: str, given: dict[str, Any], names: str) -> None:
+        # A misspelt tkeep or tready would otherwise pass for a port that the design lacks.
+        for name in given:
+            if name not in names.split():
+                raise BenchError(f"{name}= names no port of this bus, which has {names}")
         self._dut = dut
         self._given = given
         self._prefix = prefix
@@ -58,7 +67,7 @@ class Stream:
     """
 
     def __init__(self, dut: Any, prefix: str, **named: Any) -> None:
-        ports = _Ports(dut, prefix, named)
+        ports = _Ports(dut, prefix, named, _STREAM_PORTS)
         self.tdata, self.tvalid, self.tlast = map(ports.required, ("tdata", "tvalid", "tlast"))
         self.tkeep, self.tready = map(ports.optional, ("tkeep", "tready"))
         self.lanes, odd_bits = divmod(len(self.tdata), 8)
@@ -91,7 +100,7 @@ class AxiLite:
     """An AXI-Lite slave of 32 or 64 bits: the ports PREFIXawaddr and so on. It may lack wstrb, bresp and rresp."""
 
     def __init__(self, dut: Any, prefix: str, clock: Any, **named: Any) -> None:
-        self._ports = _Ports(dut, prefix, named)
+        self._ports = _Ports(dut, prefix, named, _AXI_LITE_PORTS)
         self._clock = clock
         self._bytes = len(self._ports.required("rdata")) // 8
         for name in ("awvalid", "wvalid", "bready", "arvalid", "rready"):
