@@ -20,7 +20,7 @@ class ConformIT {
         return lab.rocecm("conform " + Lab.address(host, port) + " --json " + options);
     }
 
-    private static List<String> passed(Program run) {
+    static List<String> passed(Program run) {
         Event summary = run.awaitSuccess().await("summary");
         assertThat(summary.number("failed") + summary.number("warned"))
                 .as("%s", run)

@@ -89,6 +89,18 @@ class SimulatedWireTest {
     }
 
     @Test
+    void theDataPathIsTestedOnTheBenchsClock() throws Exception {
+        String peer = LISTEN + " --region 8192 --echo --any-length --seed 2";
+        String region = join(CONNECT, peer).server.out().get(0);
+
+        String tester = "conform 192.0.2.50:7471 --address 192.0.2.1 --seed 1 --suite data --echo --";
+        Result run = join(tester + region, peer).client;
+
+        assertThat(run.status()).as(run.toString()).isZero();
+        assertThat(run.out()).contains("passed   data-ip-fields", "passed   data-timeout-resend");
+    }
+
+    @Test
     void aDesignThatAnswersNoArpIsNamed() throws Exception {
         try (FakeBench bench = new FakeBench(folder.resolve("s"), CONNECT)) {
             Result result = bench.staySilent();

@@ -2,6 +2,9 @@ package io.rocecm.testkit.conform;
 
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.codec.Mtu;
+import io.rocecm.codec.frame.Bth;
+import io.rocecm.codec.internal.Psn;
 import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,6 +16,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,10 +38,12 @@ import org.jspecify.annotations.Nullable;
 public final class Conformance implements AutoCloseable {
     private final Switchboard board;
     private final Examiner examiner;
+    private final Shrinker shrinker;
 
     private Conformance(Switchboard board, Examiner examiner) {
         this.board = board;
         this.examiner = examiner;
+        shrinker = new Shrinker(examiner);
     }
 
     /** The tester owns the transport. */
@@ -57,6 +63,34 @@ public final class Conformance implements AutoCloseable {
                     scenario + " is for a " + scenario.peer().name().toLowerCase(Locale.ROOT));
         }
         return examiner.run(scenario);
+    }
+
+    /**
+     * Runs the generated test of this seed, with whatever the listener has been said to offer. If it shows a new fault, it is
+     * shrunk, and the result is that of the smallest scenario that shows the same. If it shows a fault that an earlier
+     * generated test has, it is skipped.
+     *
+     * @throws IllegalArgumentException if the peer is a client, or has nothing that the suite could test
+     */
+    public Result runGenerated(Suite suite, long seed) throws RunAbortedException {
+        DataPeer peer = board.target.dataPeer();
+        if (board.target.peer() != Scenario.Peer.LISTENER) {
+            throw new IllegalArgumentException("generated tests are for a listener");
+        }
+        if (suite == Suite.CM && peer.byHand().isPresent()) {
+            throw new IllegalArgumentException("a peer without a CM can take only generated tests of data");
+        }
+        List<Move.Kind> kinds = Move.kinds(
+                peer.byHand().isPresent() ? Suite.DATA : suite,
+                peer.hasRegion(),
+                peer.echo(),
+                examiner.canBreakConnections());
+        if (kinds.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "generated tests of data need a region of " + peer.leastRegion() + " bytes or more, or an echo");
+        }
+        return shrinker.run(
+                new Script("generated-" + Long.toUnsignedString(seed), peer.mtu(), Move.random(seed, kinds)));
     }
 
     /** The distinct faults that the scenarios so far have found, worst first. */
@@ -89,6 +123,10 @@ public final class Conformance implements AutoCloseable {
         private Duration restart = Duration.ofSeconds(30);
         private @Nullable PeerReset reset;
         private int queuePairs = Integer.MAX_VALUE;
+        private Optional<DataPeer.Region> region = Optional.empty();
+        private Optional<DataPeer.Link> byHand = Optional.empty();
+        private boolean echo;
+        private boolean rping;
         private RandomGenerator random = new SplittableRandom();
         private CompletableFuture<?> stop = new CompletableFuture<>();
 
@@ -144,6 +182,37 @@ public final class Conformance implements AutoCloseable {
             return this;
         }
 
+        /** Memory of the peer that we may READ and WRITE. Its first four MTUs and its last 64 bytes are overwritten. */
+        public Builder region(long address, int key, long bytes) {
+            if (bytes < 1) {
+                throw new IllegalArgumentException("a region has at least 1 byte, not " + bytes);
+            }
+            region = Optional.of(new DataPeer.Region(address, key, bytes));
+            return this;
+        }
+
+        /** Whether the peer sends each SEND back. */
+        public Builder echo(boolean echoes) {
+            echo = echoes;
+            return this;
+        }
+
+        /** Whether the peer is a server of {@code rping} that takes one client after another, and pings of 3,072 bytes. */
+        public Builder rping(boolean serves) {
+            rping = serves;
+            return this;
+        }
+
+        /** The connection of a listener that has no CM. Each PSN is the first that that side receives. */
+        public Builder withoutCm(int peerQpn, int peerPsn, int ownQpn, int ownPsn, Mtu mtu) {
+            if (IntStream.of(peerQpn, peerPsn, ownQpn, ownPsn).anyMatch(number -> number != Psn.wrap(number))
+                    || Math.min(peerQpn, ownQpn) <= Bth.CM_QP) {
+                throw new IllegalArgumentException("a QPN is 2 to 0xffffff, and a PSN 0 to 0xffffff");
+            }
+            byHand = Optional.of(new DataPeer.Link(peerQpn, peerPsn, ownQpn, ownPsn, mtu.bytes(), 1));
+            return this;
+        }
+
         /** The source of our ids. Seed it only in simulations: a real peer may remember those of an earlier run. */
         public Builder random(RandomGenerator generator) {
             random = Objects.requireNonNull(generator, "random");
@@ -158,12 +227,14 @@ public final class Conformance implements AutoCloseable {
 
         /** A tester that plays the client of this listener. Nothing is sent yet. If this throws, the transport is closed. */
         public Conformance testListener(ServiceAddress listener) throws IOException {
-            return open(new Target(Scenario.Peer.LISTENER, listener, data, peerData));
+            return open(new Target(
+                    Scenario.Peer.LISTENER, listener, data, peerData, new DataPeer(region, echo, rping, byHand)));
         }
 
         /** A tester that listens here, for a client that is restarted in a loop. If this throws, the transport is closed. */
         public Conformance testClient(ServiceAddress ours) throws IOException {
-            return open(new Target(Scenario.Peer.CLIENT, ours, data, peerData));
+            return open(new Target(
+                    Scenario.Peer.CLIENT, ours, data, peerData, new DataPeer(region, echo, rping, Optional.empty())));
         }
 
         private Conformance open(Target target) throws IOException {

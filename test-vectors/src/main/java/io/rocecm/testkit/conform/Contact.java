@@ -12,13 +12,21 @@ import java.util.Optional;
  */
 record Contact(InetAddress local, InetAddress peer, Optional<String> refusal, long restart) {
     /** What is missing, if the need is not met. */
-    Optional<String> lack(Scenario.Need need) {
+    Optional<String> lack(Scenario.Need need, DataPeer data, boolean canReset) {
         boolean ipv6 = peer instanceof Inet6Address;
         return switch (need) {
             case IPV4 -> Optional.of("an IPv4 address").filter(text -> ipv6);
             case IPV6 -> Optional.of("an IPv6 address").filter(text -> !ipv6);
             case ACCEPT -> refusal.map(rej -> "a listener that accepts, and this one sends a " + rej);
             case REJECT -> Optional.of("a listener that rejects").filter(text -> refusal.isEmpty());
+            case REGION ->
+                Optional.of(data.leastRegion() + " bytes of the peer's memory (--region)")
+                        .filter(text -> !data.hasRegion());
+            case ECHO ->
+                Optional.of("a peer that sends each SEND back (--echo)").filter(text -> !data.echo());
+            case RPING -> Optional.of("the server of rping (--rping)").filter(text -> !data.rping());
+            case FRESH ->
+                Optional.of("a CM, or --reset").filter(text -> data.byHand().isPresent() && !canReset);
         };
     }
 }

@@ -36,6 +36,8 @@ final class Conversation {
     /** The peer's REQ or REPs. It should make only one. */
     final List<Message> offers = new ArrayList<>();
 
+    final DataChannel data;
+
     String name = "";
     /** When a step last sent or took a message here. */
     long lastStepTime;
@@ -56,7 +58,7 @@ final class Conversation {
 
     private long peerQpn;
     private boolean ended;
-    private @Nullable TransportPacket firstResponse;
+    private DataPeer.@Nullable Link byHand;
     /** The type of our message that the peer has yet to answer, and when it last went out. */
     private @Nullable MessageType question;
 
@@ -76,6 +78,44 @@ final class Conversation {
         sourcePort = random.nextLong(Udp.FIRST_SOURCE_PORT, 1 << 16);
         peerCommId = random.nextLong(1, 0xFFFF_FFFFL);
         peerQpn = random.nextLong(2, 1 << 24);
+        data = new DataChannel(this::link, target.dataPeer().region());
+    }
+
+    void connectByHand(DataPeer.Link link) {
+        byHand = link;
+        qpn = link.ownQpn();
+    }
+
+    /** What the handshake has settled so far. */
+    private DataPeer.Link link() {
+        if (byHand != null) {
+            return byHand;
+        }
+        Message ours = sent.get(isPeersRequest() ? MessageType.REP : MessageType.REQ);
+        Message theirs = offers.isEmpty() ? null : offers.get(0);
+        Message req = isPeersRequest() ? theirs : ours;
+        return new DataPeer.Link(
+                (int) peerQpn,
+                theirs == null ? 0 : (int) theirs.get("startingPsn"),
+                (int) qpn,
+                (int) (ours == null ? startingPsn : ours.get("startingPsn")),
+                Mtu.ofCode(req == null ? 0 : (int) req.get("pathMtu"))
+                        .orElse(Mtu.MTU_1024)
+                        .bytes(),
+                theirs == null || ours == null
+                        ? 0
+                        : (int) Math.min(theirs.get("responderResources"), ours.get("initiatorDepth")));
+    }
+
+    /** The time after which the peer should resend data; empty if no REQ has said. */
+    OptionalLong ackTimeout() {
+        Message req = latest.get(MessageType.REQ);
+        return req == null ? OptionalLong.empty() : OptionalLong.of(nanos(req, "primaryPath.ackTimeout"));
+    }
+
+    /** A number that differs from one connection to the next. */
+    long salt() {
+        return (sourcePort << Integer.SIZE) | startingPsn;
     }
 
     /** A correct message for this connection, much as Linux would fill it in. */
@@ -217,17 +257,6 @@ final class Conversation {
         return packet.destinationQp() == qpn;
     }
 
-    void onHeard(TransportPacket packet) {
-        if (firstResponse == null && packet.isResponse()) {
-            firstResponse = packet;
-        }
-    }
-
-    /** An ACK, a NAK or a READ response, though no step sends a request. */
-    Optional<TransportPacket> firstResponse() {
-        return Optional.ofNullable(firstResponse);
-    }
-
     Heard onHeard(Message message, long time) {
         Heard news = new Heard(message, time, distinct.stream().anyMatch(message::repeats));
         if (unread.size() < MAX_KEPT) {
@@ -271,6 +300,7 @@ final class Conversation {
 
     void forgetRepeats() {
         unread.removeIf(Heard::repeat);
+        data.forgetRepeats();
     }
 
     /** How surely a message is meant for this connection; 0 for not at all. One wrong id must not hide a message. */

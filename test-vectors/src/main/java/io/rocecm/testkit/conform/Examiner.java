@@ -20,6 +20,9 @@ final class Examiner {
      */
     private record Attempt(@Nullable Setback setback, List<String> transcript, int triesAllowed, long deafFor) {}
 
+    /** A result, and what stopped the scenario. */
+    record Outcome(Result result, @Nullable Symptom symptom) {}
+
     private final Switchboard board;
     private final Scout scout;
     private final int queuePairs;
@@ -36,15 +39,29 @@ final class Examiner {
     }
 
     Result run(Scenario scenario) throws RunAbortedException {
-        return examine(scenario, true);
+        Outcome outcome = examine(scenario);
+        report(outcome);
+        return outcome.result;
     }
 
-    private Result examine(Scenario scenario, boolean reported) throws RunAbortedException {
+    void report(Outcome outcome) {
+        if (outcome.symptom != null && outcome.result.verdict() != Verdict.SKIPPED) {
+            casebook.add(new Finding(outcome.result, outcome.symptom));
+        }
+    }
+
+    boolean canBreakConnections() {
+        return board.byHand.isEmpty() || scout.canReset();
+    }
+
+    /** Plays a scenario without counting its fault among the findings. */
+    Outcome examine(Scenario scenario) throws RunAbortedException {
         Contact contact = scout.contact();
         board.pause(0);
         Optional<String> lack = lack(scenario, contact);
         if (lack.isPresent()) {
-            return result(scenario, Setback.skip(0, "it needs " + lack.get()), List.of(), Duration.ZERO, 1);
+            return new Outcome(
+                    result(scenario, Setback.skip(0, "it needs " + lack.get()), List.of(), Duration.ZERO, 1), null);
         }
         if (scenario.isPaced()) {
             scout.learn(contact);
@@ -60,18 +77,16 @@ final class Examiner {
         Setback setback = attempt.setback == null ? null : attribute(scenario, attempt.setback);
         Symptom symptom = setback == null ? null : setback.symptom;
         casebook.onPlayed(scenario, symptom);
-        Result result = result(scenario, setback, attempt.transcript, time, tries);
-        if (reported && symptom != null && result.verdict() != Verdict.SKIPPED) {
-            casebook.add(new Finding(result, symptom));
-        }
-        return result;
+        return new Outcome(result(scenario, setback, attempt.transcript, time, tries), symptom);
     }
 
     private Optional<String> lack(Scenario scenario, Contact contact) {
         return scenario.needs().stream()
                 .sorted()
-                .flatMap(need -> contact.lack(need).stream())
+                .flatMap(need -> contact.lack(need, board.target.dataPeer(), scout.canReset()).stream())
                 .findFirst()
+                .or(() ->
+                        Optional.of("a peer with a CM").filter(text -> board.byHand.isPresent() && scenario.needsCm()))
                 .or(() -> Optional.of(scenario.queuePairs() + " queue pairs")
                         .filter(text -> scenario.queuePairs() > queuePairs));
     }
@@ -91,6 +106,7 @@ final class Examiner {
         } catch (Setback stopped) {
             setback = stopped;
         } finally {
+            board.byHand.ifPresent(HandLink::settle);
             heard = board.heardCount();
             confirmed = board.closer.closeActive();
         }
@@ -114,7 +130,7 @@ final class Examiner {
             }
         }
         boolean timeMatters = setback != null || play.keptSilence();
-        boolean busy = play.deafFor() > 0 || (symptom != null && symptom.looksBusy());
+        boolean busy = play.deafFor() > 0 || (symptom != null && (symptom.looksBusy() || symptom.looksLost()));
         int allowed = mistimed ? MAX_TRIES : timeMatters && busy && alive ? 2 : 1;
         boolean outpaced = timeMatters
                 && (board.pace.answer() > Pace.SILENCE * answer || board.pace.slowestAnswer() > Pace.SILENCE * slowest);
@@ -130,7 +146,7 @@ final class Examiner {
             Optional<String> blocker = casebook.blocker(scenario, setback.symptom);
             boolean blamed = blocker.isEmpty() && setback.kind != Setback.Kind.NOT_APPLICABLE;
             if (blamed && !casebook.knows(name) && scout.isInReach()) {
-                examine(Scenario.builtIn(name), false);
+                examine(Scenario.builtIn(name));
             }
         }
         return casebook.blocker(scenario, setback.symptom)

@@ -124,7 +124,7 @@ final class Message implements Packet {
 
     /** Puts "a" or "an" before a text that starts with a message's type, as the types are spoken. */
     static String one(Object title) {
-        return (title.toString().matches("(MRA|RTU|APR|ACK|UNKNOWN).*") ? "an " : "a ") + title;
+        return (title.toString().matches("(MRA|RTU|APR|ACK|ATOMIC|RNR|UNKNOWN).*") ? "an " : "a ") + title;
     }
 
     /** The type, and for a refusal its reason. */

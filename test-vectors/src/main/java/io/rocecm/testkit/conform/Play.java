@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -62,8 +63,52 @@ final class Play {
             } else if (step instanceof Step.Close close) {
                 board.closer.close(List.of(connection(close.connection())));
                 board.pause(pace.recovery(board.closer.lastTimeout()));
+            } else if (step instanceof Step.Connect connect) {
+                connect(connect);
+            } else if (step instanceof Step.SendData send) {
+                data(send.connection(), send.line()).send(send);
+            } else if (step instanceof Step.ExpectData expect) {
+                expectData(expect);
+            } else if (step instanceof Step.DataSilence silence) {
+                long length = nanos(silence.time(), ackTimeout(silence.connection()), silence.line());
+                keptSilence = true;
+                endedInSilence |= length > 0;
+                data(silence.connection(), silence.line()).keepSilence(silence.type(), length);
             }
         }
+    }
+
+    private void connect(Step.Connect step) throws Setback, RunAbortedException {
+        if (board.byHand.isPresent()) {
+            connections.put(step.connection(), board.byHand.get().open(step.connection(), contact.local()));
+        } else {
+            run(step.handshake());
+        }
+    }
+
+    /** All connections share the patterns of the first, so that one can read what another wrote. */
+    private DataPlay data(String connection, int line) {
+        return new DataPlay(
+                board,
+                connection(connection),
+                connections.values().iterator().next().salt(),
+                line);
+    }
+
+    private void expectData(Step.ExpectData step) throws Setback, RunAbortedException {
+        long timeout = ackTimeout(step.connection());
+        OptionalLong within = step.within() == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(nanos(step.within(), timeout, step.line()));
+        // A requester may take up to four times the ACK timeout to notice it.
+        boolean came = data(step.connection(), step.line())
+                .expect(step, nanos(step.after(), timeout, step.line()), within, 4 * timeout + 2 * Pace.TICK);
+        keptSilence |= !came;
+        endedInSilence = !came;
+    }
+
+    private long ackTimeout(String connection) {
+        return connection(connection).ackTimeout().orElse(pace.timeout());
     }
 
     boolean keptSilence() {
@@ -211,7 +256,7 @@ final class Play {
         return new Setback(
                 step.assumed() ? Setback.Kind.NOT_APPLICABLE : lack,
                 step.line(),
-                came + " came in " + Pace.words(limit) + where(step, due) + board.clues(),
+                came + " came in " + Pace.words(limit) + where(step.assumed(), due) + board.clues(),
                 Symptom.missing(step));
     }
 
@@ -224,8 +269,8 @@ final class Play {
         return entry.connection().equals(connection) ? what : what + " for connection " + entry.connection();
     }
 
-    private static String where(Step.Expect step, String due) {
-        return ", where " + due + (step.assumed() ? " was needed to go on" : " was due");
+    static String where(boolean assumed, String due) {
+        return ", where " + due + (assumed ? " was needed to go on" : " was due");
     }
 
     private Setback instead(Step.Expect step, String due, Conversation conversation, Conversation.Heard heard) {
@@ -233,7 +278,7 @@ final class Play {
             return new Setback(
                     step.assumed() ? Setback.Kind.NOT_APPLICABLE : Setback.Kind.WRONG,
                     step.line(),
-                    "the peer sent " + Message.one(heard.message().title()) + where(step, due),
+                    "the peer sent " + Message.one(heard.message().title()) + where(step.assumed(), due),
                     Symptom.instead(step, heard.message()));
         }
         long ignoredFor = heard.time() - conversation.lastStepTime;
@@ -243,7 +288,8 @@ final class Play {
         return new Setback(
                 Setback.Kind.MISTIMED,
                 step.line(),
-                "nothing came in the " + Pace.words(ignoredFor) + " before the peer's DREQ" + where(step, due),
+                "nothing came in the " + Pace.words(ignoredFor) + " before the peer's DREQ"
+                        + where(step.assumed(), due),
                 Symptom.missing(step));
     }
 
@@ -292,7 +338,7 @@ final class Play {
         Supplier<Optional<Conversation.Heard>> offence =
                 () -> conversation.unread.stream().filter(forbidden).findFirst();
         Supplier<Optional<TransportPacket>> response =
-                () -> conversation.firstResponse().filter(packet -> step.type() == null);
+                () -> conversation.data.news().filter(packet -> step.type() == null);
         keptSilence = true;
         endedInSilence |= length > 0;
         if (!board.await(

@@ -1,5 +1,6 @@
 package io.rocecm.testkit.conform;
 
+import io.rocecm.codec.Mtu;
 import io.rocecm.codec.cm.MessageType;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +19,8 @@ public final class Scenario {
     /** How the name of a scenario's file ends. */
     public static final String EXTENSION = ".scenario";
 
+    private static final String DATA_PREFIX = "data-";
+
     static final int MAX_SIZE = 256 * 1024;
 
     private static final Set<MessageType> OFFERS = Set.of(MessageType.REQ, MessageType.REP);
@@ -34,7 +37,12 @@ public final class Scenario {
         IPV4,
         IPV6,
         ACCEPT,
-        REJECT
+        REJECT,
+        REGION,
+        ECHO,
+        RPING,
+        /** A queue pair that is new, and that the scenario may break. */
+        FRESH
     }
 
     /** The versions of the format. Each has all the words of those before it. */
@@ -99,9 +107,32 @@ public final class Scenario {
         }
     }
 
-    /** The scenarios that come with rocecm, in the order in which they are best run. */
+    /** The connection manager's scenarios that come with rocecm, in the order in which they are best run. */
     public static List<Scenario> builtIn() {
-        return builtInNames().stream().map(Scenario::builtIn).toList();
+        return builtIn(Suite.CM);
+    }
+
+    /** The scenarios of a suite that come with rocecm, in the order in which they are best run. */
+    public static List<Scenario> builtIn(Suite suite) {
+        return builtInNames().stream()
+                .filter(name -> suite == Suite.ALL || name.startsWith(DATA_PREFIX) == (suite == Suite.DATA))
+                .map(Scenario::builtIn)
+                .toList();
+    }
+
+    /**
+     * A generated test of a listener. Each number, whatever its value, stands for one operation and what befalls it on the
+     * way, and a shorter list is a simpler test. With data, it needs a region and an echo.
+     *
+     * @throws IllegalArgumentException for more than 50 numbers
+     */
+    public static Scenario generated(Suite suite, List<Integer> moves) {
+        List<Move.Kind> kinds = Move.kinds(suite, true, true, true);
+        return new Script(
+                        "generated",
+                        Mtu.MTU_1024.bytes(),
+                        moves.stream().map(number -> Move.of(number, kinds)).toList())
+                .scenario();
     }
 
     static Scenario builtIn(String name) {
@@ -195,7 +226,9 @@ public final class Scenario {
         Set<String> open = new HashSet<>();
         int most = 0;
         for (Step step : steps) {
-            if (step instanceof Step.Expect expect && OFFERS.contains(expect.type())) {
+            if (step instanceof Step.Connect connect) {
+                open.add(connect.connection());
+            } else if (step instanceof Step.Expect expect && OFFERS.contains(expect.type())) {
                 open.add(expect.connection());
             } else if (step instanceof Step.Expect expect && ENDINGS.contains(expect.type())) {
                 open.remove(expect.connection());
@@ -207,6 +240,17 @@ public final class Scenario {
             most = Math.max(most, open.size());
         }
         return most;
+    }
+
+    /** Whether it uses a CM message, a field of one, or a second connection. */
+    boolean needsCm() {
+        return steps.stream().filter(Step.Connect.class::isInstance).count() != 1
+                || steps.stream()
+                        .anyMatch(step -> step instanceof Step.Send
+                                || step instanceof Step.Expect
+                                || step instanceof Step.Close
+                                || (step instanceof Step.Connect connect
+                                        && !connect.request().terms().isEmpty()));
     }
 
     List<Step> steps() {

@@ -144,7 +144,9 @@ final class ScenarioParser {
             case SLOW -> slow = true;
             case NEEDS -> {
                 do {
-                    needs.add(words.oneOf(List.of(Scenario.Need.values()), "ipv4, ipv6, accept or reject"));
+                    needs.add(words.oneOf(
+                            List.of(Scenario.Need.values()),
+                            "ipv4, ipv6, accept, reject, region, echo, rping or fresh"));
                 } while (!words.isEmpty());
                 if (needs.containsAll(Set.of(Scenario.Need.IPV4, Scenario.Need.IPV6))
                         || needs.containsAll(Set.of(Scenario.Need.ACCEPT, Scenario.Need.REJECT))) {

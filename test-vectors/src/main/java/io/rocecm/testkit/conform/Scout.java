@@ -39,7 +39,7 @@ final class Scout {
         pace = board.pace;
     }
 
-    private boolean canReset() {
+    boolean canReset() {
         return reset != null;
     }
 
@@ -50,7 +50,8 @@ final class Scout {
         }
         resetPeer();
         try {
-            Contact made = isListener() ? callFirst() : meetClient();
+            Contact made =
+                    board.byHand.isPresent() ? greet(board.byHand.get()) : isListener() ? callFirst() : meetClient();
             contact = made;
             everAnswered = true;
             return made;
@@ -71,6 +72,9 @@ final class Scout {
 
     /** Learns the peer's pace, unless that is known. */
     void learn(Contact known) throws RunAbortedException {
+        if (board.byHand.isPresent()) {
+            return;
+        }
         if (!learned && isListener()) {
             learnListener(known);
         } else if (!learned) {
@@ -111,6 +115,9 @@ final class Scout {
         long brief = pace.patience()
                 + pace.recovery(board.closer.lastTimeout())
                 + 2 * (board.closer.lastTimeout() + pace.timeout());
+        if (board.byHand.isPresent()) {
+            return board.byHand.get().probe(local, brief);
+        }
         if (isListener()) {
             return call(canReset() ? brief : Math.max(brief, pace.fullPatience()), false).succeeded;
         }
@@ -127,6 +134,7 @@ final class Scout {
         if (reset != null) {
             board.refuseWaiting();
             board.closer.onReset();
+            board.byHand.ifPresent(HandLink::onReset);
             board.wire.flush();
             try {
                 reset.reset();
@@ -185,6 +193,19 @@ final class Scout {
         if (call.hasHeard(MessageType.MRA)) {
             board.await(start + Pace.MRA_CAP, call::isAnswered);
         }
+    }
+
+    private Contact greet(HandLink link) throws RunAbortedException {
+        InetAddress peer = board.target.service().host();
+        if (!link.probe(local, pace.fullPatience())) {
+            throw new RunAbortedException(ServiceAddress.formatHost(peer)
+                    + (everAnswered
+                            ? " has stopped answering" + (canReset() ? "" : "; --reset could bring it back")
+                            : " does not answer a WRITE of no bytes in " + Pace.words(pace.fullPatience())
+                                    + ": check the QPNs and PSNs")
+                    + board.clues());
+        }
+        return new Contact(local, peer, Optional.empty(), restart);
     }
 
     private Contact meetClient() throws RunAbortedException {

@@ -26,7 +26,7 @@ import java.util.Optional;
  */
 record Slot(String name, Field field, int base) {
     private static final Layout.Builder FACTS = Layout.builder("frame", Message.FACTS_SIZE);
-    private static final Format GOOD_OR_BAD = (field, bytes, offset) -> field.read(bytes, offset) == 0 ? "good" : "bad";
+    static final Format GOOD_OR_BAD = (field, bytes, offset) -> field.read(bytes, offset) == 0 ? "good" : "bad";
 
     // What is true of the frame without being one of its fields.
     static final Slot ICRC = new Slot("icrc", FACTS.bits("icrc", 0, 0, 1, GOOD_OR_BAD), 0);

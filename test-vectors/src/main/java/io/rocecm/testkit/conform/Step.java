@@ -4,6 +4,7 @@ import io.rocecm.codec.cm.MessageType;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One statement of a scenario, parsed. */
@@ -35,6 +36,40 @@ sealed interface Step {
 
     /** {@code close}. */
     record Close(int line, String connection) implements Step {}
+
+    /** {@code connect}: a handshake, or for a peer without a CM the connection that was given by hand. */
+    record Connect(int line, String connection, Send request) implements Step {
+        List<Step> handshake() {
+            Value once = new Literal(BigInteger.ONE);
+            return List.of(
+                    request,
+                    new Expect(line, connection, MessageType.REP, false, false, once, Span.ZERO, null, List.of()),
+                    new Send(line, connection, MessageType.RTU, false, false, List.of()));
+        }
+    }
+
+    /** {@code send} for a data queue pair. With {@code until}, each message waits for the ACK of the one before. */
+    record SendData(
+            int line,
+            String connection,
+            Amount times,
+            @Nullable DataType until,
+            Shape shape) implements Step {}
+
+    /** {@code expect} for a data queue pair. It is optional if it ends in {@code or nothing}. */
+    record ExpectData(
+            int line,
+            String connection,
+            boolean assumed,
+            Amount times,
+            Span after,
+            @Nullable Span within,
+            List<Shape> choices,
+            boolean optional)
+            implements Step {}
+
+    /** {@code expect no} for a data queue pair. */
+    record DataSilence(int line, String connection, DataType type, Span time) implements Step {}
 
     /** {@code field=value}, or another comparison. */
     record Term(int line, Slot slot, Relation relation, Value value) {}
@@ -68,6 +103,13 @@ sealed interface Step {
         Relation(String symbol, String words) {
             this.symbol = symbol;
             this.words = words;
+        }
+
+        static Relation of(String symbol) {
+            return Stream.of(values())
+                    .filter(relation -> relation.symbol.equals(symbol))
+                    .findFirst()
+                    .orElseThrow();
         }
 
         boolean holds(BigInteger seen, BigInteger wanted) {

@@ -26,6 +26,7 @@ final class StepParser {
     private final Deque<Words> lines;
     private final Scenario.Version version;
     private final TermParser terms;
+    private final DataStepParser data;
     /** For each connection, the types that the tester has sent and those that it has expected. */
     private final Map<String, Set<MessageType>> sent = new HashMap<>();
 
@@ -36,10 +37,11 @@ final class StepParser {
         terms = new TermParser(version);
         this.peer = peer;
         this.lines = lines;
+        data = new DataStepParser(this, lines);
     }
 
     static boolean startsStep(Words words) {
-        return Stream.of("send", "expect", "assume", "wait").anyMatch(words.peek()::equalsIgnoreCase);
+        return Stream.of("send", "expect", "assume", "wait", "connect").anyMatch(words.peek()::equalsIgnoreCase);
     }
 
     List<Step> parse() throws ScenarioFormatException {
@@ -58,10 +60,13 @@ final class StepParser {
 
     private Step step(Words words) throws ScenarioFormatException {
         if (words.take("send")) {
-            return send(words);
+            return isData(words) ? data.send(words) : send(words);
+        }
+        if (words.take("connect")) {
+            return connect(words);
         }
         if (words.take("assume")) {
-            return expect(words, true);
+            return isData(words) ? data.expect(words, true) : expect(words, true);
         }
         if (words.take("wait")) {
             Step.Span time = time(words);
@@ -83,7 +88,50 @@ final class StepParser {
         if (words.take("nothing")) {
             return silence(words, null);
         }
-        return words.take("no") ? silence(words, type(words)) : expect(words, false);
+        if (!words.take("no")) {
+            return isData(words) ? data.expect(words, false) : expect(words, false);
+        }
+        if (!isData(words)) {
+            return silence(words, type(words));
+        }
+        DataType type = DataStepParser.type(words);
+        Step.Silence silence = silence(words, null);
+        return new Step.DataSilence(words.line, silence.connection(), type, silence.time());
+    }
+
+    private boolean isData(Words words) throws ScenarioFormatException {
+        boolean found = DataStepParser.isNext(words);
+        if (found) {
+            version.require(Scenario.Version.TWO, words, Words.quote(words.peek()));
+        }
+        return found;
+    }
+
+    private Step connect(Words words) throws ScenarioFormatException {
+        version.require(Scenario.Version.TWO, words, "'connect'");
+        if (peer == Scenario.Peer.CLIENT) {
+            throw words.error("'connect' is for a listener; a client needs 'expect REQ', 'send REP' and 'expect RTU'");
+        }
+        String connection = connection(words);
+        List<Step.Term> fields = terms(words, connection, MessageType.REQ, true);
+        remember(words, sent, connection, MessageType.REQ);
+        remember(words, expected, connection, MessageType.REP);
+        remember(words, sent, connection, MessageType.RTU);
+        return new Step.Connect(
+                words.line, connection, new Step.Send(words.line, connection, MessageType.REQ, false, false, fields));
+    }
+
+    /** Reads {@code on NAME}, of a connection whose queue pairs are known. */
+    String connected(Words words) throws ScenarioFormatException {
+        String connection = connection(words);
+        if (!terms.knows(connection, MessageType.REQ) || !terms.knows(connection, MessageType.REP)) {
+            throw words.error("data needs a connection: put 'connect' first, or a REQ and a REP on " + connection);
+        }
+        return connection;
+    }
+
+    Step.Span time(Words words, String connection) throws ScenarioFormatException {
+        return usable(words, time(words), connection);
     }
 
     private Step send(Words words) throws ScenarioFormatException {
@@ -113,21 +161,21 @@ final class StepParser {
             requireBegun(words, connection);
         }
         Step.Value times = again && words.take("times") ? terms.count(words, connection) : ONCE;
-        Step.Span after = words.take("after") ? usable(words, time(words), connection) : Step.Span.ZERO;
-        Step.Span within = words.take("within") ? usable(words, time(words), connection) : null;
+        Step.Span after = words.take("after") ? time(words, connection) : Step.Span.ZERO;
+        Step.Span within = words.take("within") ? time(words, connection) : null;
         List<Step.Term> wanted = terms(words, connection, type, false);
         remember(words, expected, connection, type);
         return new Step.Expect(words.line, connection, type, again, assumed, times, after, within, wanted);
     }
 
-    private Step silence(Words words, @Nullable MessageType type) throws ScenarioFormatException {
+    private Step.Silence silence(Words words, @Nullable MessageType type) throws ScenarioFormatException {
         String connection = connection(words);
         requireBegun(words, connection);
         boolean timed = words.take("for");
         if (!timed && version == Scenario.Version.ONE) {
             throw words.error("say for how long, as in 'for 500ms'");
         }
-        Step.Span time = timed ? usable(words, time(words), connection) : Step.Span.SILENCE;
+        Step.Span time = timed ? time(words, connection) : Step.Span.SILENCE;
         words.end();
         return new Step.Silence(words.line, connection, type, time);
     }

@@ -3,6 +3,7 @@ package io.rocecm.testkit.conform;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.ServiceId;
+import io.rocecm.codec.frame.Frame;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -29,6 +30,7 @@ final class Switchboard {
     final Target target;
     final Pace pace;
     final Closer closer;
+    final Optional<HandLink> byHand;
 
     private final RandomGenerator random;
     private final CompletableFuture<?> stop;
@@ -50,6 +52,7 @@ final class Switchboard {
         this.random = random;
         this.stop = stop;
         closer = new Closer(this, stop);
+        byHand = target.dataPeer().byHand().map(link -> new HandLink(this, link));
         // A locally administered GUID of its own keeps this run's QPNs from looking stale after an earlier run.
         guid = 0x0200_0000_0000_0000L | random.nextLong(1L << 56);
         nextQpn = random.nextInt(0x100, 0x10_0000);
@@ -101,6 +104,17 @@ final class Switchboard {
         lastAddressed = conversation;
         conversation.onAsked(message.type, wire.now());
         transmit(conversation, message);
+    }
+
+    void send(Conversation conversation, Draft draft) throws Setback {
+        lastAddressed = conversation;
+        conversation.lastStepTime = wire.now();
+        conversation.data.forgetRepeats();
+        for (Frame frame : draft.frames(() -> wire.addressed(conversation.local, conversation.peer))) {
+            transcript.add(wire.now(), conversation.name, Transcript.Role.SENT, new TransportPacket(frame), true);
+            conversation.data.backlog += frame.length();
+            wire.send(frame);
+        }
     }
 
     /** Sends the last REQ again. That is no step of the scenario. */
@@ -193,11 +207,11 @@ final class Switchboard {
                 .reduce((older, newer) -> newer)
                 .orElse(packet.isResponse() && known.contains(lastAddressed) ? lastAddressed : null);
         if (owner != null) {
-            owner.onHeard(packet);
+            owner.data.onHeard(packet, arrival.time());
         }
         if (!known.isEmpty()) {
-            transcript.add(
-                    arrival.time(), owner == null ? Transcript.STRAY : owner.name, Transcript.Role.HEARD, packet);
+            String name = owner == null ? Transcript.STRAY : owner.name;
+            transcript.add(arrival.time(), name, Transcript.Role.HEARD, packet, owner != null && owner.data.isUsed());
         }
     }
 

@@ -2,6 +2,7 @@ package io.rocecm.testkit.conform;
 
 import io.rocecm.codec.cm.MessageType;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,10 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param mismatches its fields that were wrong, if it was the one that was due
  */
 record Symptom(
-        @Nullable MessageType due,
-        boolean dueAgain,
-        @Nullable Packet came,
-        List<Mismatch> mismatches) {
+        @Nullable Enum<?> due, boolean dueAgain, @Nullable Packet came, List<Mismatch> mismatches) {
     static Symptom missing(Step.Expect step) {
         return new Symptom(step.type(), step.again(), null, List.of());
     }
@@ -38,7 +36,7 @@ record Symptom(
 
     /** Whether a peer with this symptom was bound to show the other too. */
     boolean explains(Symptom other) {
-        if (due != other.due || dueAgain != other.dueAgain) {
+        if (!Objects.equals(due, other.due) || dueAgain != other.dueAgain) {
             return false;
         }
         if (!mismatches.isEmpty() && !other.mismatches.isEmpty()) {
@@ -54,7 +52,12 @@ record Symptom(
         return !dueAgain && (refused || ignored);
     }
 
-    private static String title(@Nullable Packet packet) {
+    /** A data packet or its answer may simply have been lost, which the tester does not make up for. */
+    boolean looksLost() {
+        return due instanceof DataType && came == null;
+    }
+
+    static String title(@Nullable Packet packet) {
         return packet == null ? "" : packet.title();
     }
 }

@@ -11,7 +11,12 @@ import java.util.Optional;
  * @param data the private data of our REQs and REPs
  * @param peerData the private data that the peer's application sends, if we were told
  */
-record Target(Scenario.Peer peer, ServiceAddress service, PrivateData data, Optional<PrivateData> peerData) {
+record Target(
+        Scenario.Peer peer,
+        ServiceAddress service,
+        PrivateData data,
+        Optional<PrivateData> peerData,
+        DataPeer dataPeer) {
     /** Another port in the same port space, far from the neighbours that related services tend to take. */
     long unusedService() {
         return service.serviceId() ^ 0x5A5A;

@@ -80,16 +80,8 @@ final class TermParser {
     /** One term; or for {@code reserved}, one for each reserved field of the message's body. */
     List<Step.Term> term(Words words, String connection, MessageType type, boolean sending)
             throws ScenarioFormatException {
-        String word = words.next("a field");
-        Matcher term = TERM.matcher(word);
-        if (!term.matches()) {
-            throw words.error(Words.quote(word) + " is not FIELD=VALUE"
-                    + (sending ? "" : ", nor a comparison with !=, <= or >="));
-        }
-        Step.Relation relation = Stream.of(Step.Relation.values())
-                .filter(candidate -> candidate.symbol.equals(term.group(2)))
-                .findFirst()
-                .orElseThrow();
+        Matcher term = split(words, words.next("a field"), sending);
+        Step.Relation relation = Step.Relation.of(term.group(2));
         List<Slot> slots = term.group(1).equalsIgnoreCase("reserved")
                 ? Slot.all(type).stream()
                         .filter(slot -> slot.name().startsWith("reserved@"))
@@ -107,6 +99,16 @@ final class TermParser {
             terms.add(parsed);
         }
         return terms;
+    }
+
+    /** Its groups are the field, the relation and the value. */
+    static Matcher split(Words words, String word, boolean sending) throws ScenarioFormatException {
+        Matcher term = TERM.matcher(word);
+        if (!term.matches()) {
+            throw words.error(Words.quote(word) + " is not FIELD=VALUE"
+                    + (sending ? "" : ", nor a comparison with !=, <= or >="));
+        }
+        return term;
     }
 
     private static void checkSendable(Words words, Step.Term term) throws ScenarioFormatException {

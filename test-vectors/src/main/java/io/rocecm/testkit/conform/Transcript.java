@@ -44,7 +44,11 @@ final class Transcript {
 
     /** A connection without a name is none of the scenario's. */
     void add(long time, String connection, Role role, Packet packet) {
-        boolean asked = packet instanceof Message && !connection.equals(STRAY);
+        add(time, connection, role, packet, packet instanceof Message && !connection.equals(STRAY));
+    }
+
+    /** Only a few packets are kept that the scenario is not about. */
+    void add(long time, String connection, Role role, Packet packet, boolean asked) {
         if (!connection.isEmpty() && entries.size() < MAX_ENTRIES && (asked || unasked++ < MAX_UNASKED)) {
             entries.add(new Entry(time, connection, role, packet));
         }

@@ -11,6 +11,10 @@ record TransportPacket(Frame frame) implements Packet {
         return frame.opcode().isResponse();
     }
 
+    boolean is(DataType type) {
+        return DataType.of(frame).filter(type::equals).isPresent();
+    }
+
     int destinationQp() {
         return frame.bth().destinationQp();
     }
@@ -28,6 +32,16 @@ record TransportPacket(Frame frame) implements Packet {
     @Override
     public String toString() {
         return title() + " destinationQp=" + destinationQp() + " psn="
-                + frame.bth().psn();
+                + frame.bth().psn()
+                + frame.reth()
+                        .map(reth -> " address=0x%x key=0x%x length=%s"
+                                .formatted(
+                                        reth.virtualAddress(),
+                                        reth.remoteKey(),
+                                        Integer.toUnsignedString(reth.length())))
+                        .orElse("")
+                + frame.aeth().map(aeth -> " msn=" + aeth.msn()).orElse("")
+                + (frame.payloadLength() > 0 ? " payload=" + frame.payloadLength() : "")
+                + (frame.hasValidIcrc() ? "" : " icrc=bad");
     }
 }

@@ -4,6 +4,7 @@ import io.rocecm.api.Route;
 import io.rocecm.api.Scheduler;
 import io.rocecm.codec.DecodeError;
 import io.rocecm.codec.frame.Frame;
+import io.rocecm.codec.frame.FrameBuilder;
 import io.rocecm.codec.internal.Psn;
 import io.rocecm.transport.Link;
 import io.rocecm.transport.Loop;
@@ -38,6 +39,7 @@ final class Wire implements Transport.Receiver {
     private final Queue<Arrival> arrivals = new ArrayBlockingQueue<>(BACKLOG);
     private volatile CompletableFuture<Boolean> wakeUp = new CompletableFuture<>();
     private volatile @Nullable String trouble;
+    private volatile boolean ethernet;
     private int nextPsn;
 
     Wire(Transport transport) {
@@ -103,8 +105,20 @@ final class Wire implements Transport.Receiver {
     }
 
     void send(InetAddress local, InetAddress peer, Message message) {
-        Frame frame = message.toFrame(Frame.builder().addresses(local, peer).sourcePort(transport.sourcePort()));
+        send(message.toFrame(addressed(local, peer)));
+    }
+
+    FrameBuilder addressed(InetAddress local, InetAddress peer) {
+        return Frame.builder().addresses(local, peer).sourcePort(transport.sourcePort());
+    }
+
+    void send(Frame frame) {
         loop.execute(() -> transport.send(frame));
+    }
+
+    /** Whether the peer's frames have come whole, so that the IP and UDP headers are not a socket's. */
+    boolean carriesEthernet() {
+        return ethernet;
     }
 
     @Nullable
@@ -154,6 +168,7 @@ final class Wire implements Transport.Receiver {
     @Override
     public void received(Frame frame) {
         Packet packet = Packet.of(frame);
+        ethernet = frame.ethernet().isPresent();
         // A flood of data must leave room for the CM's messages.
         if (packet instanceof Message || arrivals.size() < BACKLOG / 2) {
             arrivals.offer(new Arrival(packet, frame.ip().source(), frame.ip().destination(), now()));

@@ -17,6 +17,8 @@ import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Vlan;
+import io.rocecm.testkit.conform.Scenario;
+import io.rocecm.testkit.conform.Suite;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -33,6 +35,14 @@ import net.jqwik.api.Combinators;
 @SuppressWarnings("exports") // Whoever uses this class requires jqwik for themselves.
 public final class Generators {
     private Generators() {}
+
+    /**
+     * Generated tests of a listener, for {@code Conformance.run}. jqwik shrinks one by leaving out operations. With data,
+     * they need a region and an echo.
+     */
+    public static Arbitrary<Scenario> scenarios(Suite suite) {
+        return Arbitraries.integers().list().ofMaxSize(12).map(moves -> Scenario.generated(suite, moves));
+    }
 
     /** Any header or message, from its builder: {@code views(Req::builder)}. */
     public static <T extends View> Arbitrary<T> views(Supplier<? extends AbstractBuilder<? extends T, ?>> builders) {

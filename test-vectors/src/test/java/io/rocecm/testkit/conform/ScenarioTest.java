@@ -107,7 +107,7 @@ class ScenarioTest {
             wait 601s                         | 5 | a time is at most 600s
             send DREQ;wait 1T                 | 6 | T comes from the REQ
             peer client                       | 5 | a scenario has one 'peer' line
-            needs ipv5                        | 5 | 'ipv5' is not ipv4, ipv6, accept or reject
+            needs ipv5                        | 5 | 'ipv5' is not ipv4, ipv6, accept, reject
             slow                              | 5 | the scenario has no steps
             """)
     void anErrorNamesTheFileTheLineAndTheCause(String lines, int line, String cause) {
@@ -214,7 +214,7 @@ class ScenarioTest {
     @Test
     void wordsOfOtherScenariosInAnyPlaceGiveAnErrorOrARun() {
         SplittableRandom random = new SplittableRandom(1);
-        List<List<String>> texts = Bench.builtIn().stream()
+        List<List<String>> texts = Scenario.builtIn(Suite.ALL).stream()
                 .map(scenario -> List.of(scenario.text().split("(?<=[\\s=.])(?=\\S)", -1)))
                 .toList();
         for (int i = 0; i < 3000; i++) {
@@ -236,8 +236,9 @@ class ScenarioTest {
                 Path.of(System.getProperty("rocecm.root"), "test-vectors/src/main/resources/io/rocecm/testkit/conform");
         try (Stream<Path> files = Files.list(folder)) {
             assertThat(files.map(file -> file.getFileName().toString()).filter(name -> !name.equals("index.txt")))
-                    .containsExactlyInAnyOrderElementsOf(
-                            Bench.builtIn().stream().map(Scenario::source).toList());
+                    .containsExactlyInAnyOrderElementsOf(Scenario.builtIn(Suite.ALL).stream()
+                            .map(Scenario::source)
+                            .toList());
         }
     }
 
@@ -250,11 +251,12 @@ class ScenarioTest {
                 .map(found -> found.group(1))
                 .toList();
 
-        assertThat(examples).hasSize(2);
+        assertThat(examples).hasSize(3);
         for (String example : examples) {
             Scenario scenario = Scenario.parse("example", example);
-            Bench bench = new Bench(
-                    scenario.peer() == Scenario.Peer.CLIENT ? Bench.Application.CONNECTS : Bench.Application.ACCEPTS);
+            Bench bench = scenario.peer() == Scenario.Peer.CLIENT
+                    ? new Bench(Bench.Application.CONNECTS)
+                    : new ToyNic().bench;
             assertThat(bench.tester.run(scenario).verdict()).isEqualTo(Verdict.PASSED);
         }
     }

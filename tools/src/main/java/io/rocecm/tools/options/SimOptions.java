@@ -20,8 +20,16 @@ public final class SimOptions {
     /** After a signal the bench gets this much real time to carry the disconnections. It may be in an endless wait. */
     private static final long GRACE_MILLIS = 1000;
 
-    @Option(names = "--seed", paramLabel = "N", description = "With --via sim:PATH, make the run repeatable.")
+    @Option(names = "--seed", paramLabel = "N", description = "Make a simulation, or generated tests, repeatable.")
     private @Nullable Long seed;
+
+    private boolean seedHasOtherUse;
+
+    /** The seed, for a command that has a use for it on a real wire too. */
+    public Optional<Long> takeSeed() {
+        seedHasOtherUse = true;
+        return Optional.ofNullable(seed);
+    }
 
     /**
      * Empty unless the wire is a bench, which then hears the command's exit status.
@@ -33,7 +41,9 @@ public final class SimOptions {
             TransportChoice wire, RouteOptions route, @Nullable InetAddress own, CommandContext context)
             throws IOException {
         if (wire.kind() != TransportChoice.Kind.SIM) {
-            refuseIf(seed != null, "--seed needs --via sim:PATH; a real peer may remember the ids of an earlier run");
+            refuseIf(
+                    seed != null && !seedHasOtherUse,
+                    "--seed needs --via sim:PATH; a real peer may remember the ids of an earlier run");
             return Optional.empty();
         }
         settleAddress(route, own);

@@ -10,6 +10,7 @@ import io.rocecm.testkit.conform.PeerReset;
 import io.rocecm.testkit.conform.Result;
 import io.rocecm.testkit.conform.RunAbortedException;
 import io.rocecm.testkit.conform.Scenario;
+import io.rocecm.testkit.conform.Suite;
 import io.rocecm.testkit.conform.Verdict;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
@@ -21,16 +22,16 @@ import io.rocecm.tools.output.OutputFiles;
 import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -50,16 +51,27 @@ import picocli.CommandLine.ParentCommand;
         })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ConformCommand implements Callable<Integer> {
+    private static final long FRESH_SEEDS = 1_000_000_000;
+
     @ParentCommand
     private CommandContext rocecm;
 
     @Parameters(
             paramLabel = "SCENARIO",
-            description = "A built-in name (* is a wildcard), a file, or a directory (default: all built-in ones).")
+            description = "A built-in name (* is a wildcard), a file, or a directory (default: the suite).")
     private List<String> arguments = new ArrayList<>();
 
     @Option(names = "--listen", description = "Listen on ADDR:PORT, and test a client that is restarted in a loop.")
     private boolean listen;
+
+    @Option(
+            names = "--suite",
+            paramLabel = "cm|data|all",
+            description = "Which built-in or generated tests (default: cm).")
+    private Suite suite = Suite.CM;
+
+    @Mixin
+    private GenerateOptions generate;
 
     @Option(names = "--slow", description = "Run the slow scenarios too.")
     private boolean slow;
@@ -94,10 +106,7 @@ public final class ConformCommand implements Callable<Integer> {
             description = "The peer has only this many: skip the scenarios that need more.")
     private @Nullable Integer queuePairs;
 
-    @Option(
-            names = "--via",
-            paramLabel = "udp|raw:IFACE|sim:PATH",
-            description = "How CM messages travel (default: udp).")
+    @Option(names = "--via", paramLabel = "udp|raw:IFACE|sim:PATH", description = "How packets travel (default: udp).")
     private TransportChoice via = TransportChoice.UDP;
 
     @Mixin
@@ -124,6 +133,9 @@ public final class ConformCommand implements Callable<Integer> {
     @Option(names = "--export", paramLabel = "DIR", description = "Write scenarios to files, to copy and change.")
     private @Nullable Path export;
 
+    @ArgGroup(validate = false, heading = "%nThe peer's data path:%n")
+    private DataOptions dataPath = new DataOptions();
+
     @ArgGroup(validate = false, heading = "%nAddresses by hand (default: from the host's tables):%n")
     private RouteOptions route = new RouteOptions();
 
@@ -131,14 +143,18 @@ public final class ConformCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         ConformReport report = new ConformReport(rocecm.console, json, verbose);
         if (list || print || export != null) {
-            show(ScenarioChoice.of(arguments), report);
+            show(ScenarioChoice.of(arguments, suite), report);
             return Exit.DONE;
         }
         check();
         ServiceAddress address = ServiceAddress.parse(arguments.get(0));
-        ScenarioChoice choice = ScenarioChoice.of(arguments.subList(1, arguments.size()));
+        ScenarioChoice choice = ScenarioChoice.of(arguments.subList(1, arguments.size()), suite);
         Scenario.Peer peer = listen ? Scenario.Peer.CLIENT : Scenario.Peer.LISTENER;
-        List<Scenario> scenarios = choice.toRun(peer, slow);
+        List<Scenario> scenarios = generate.count == null ? choice.toRun(peer, slow) : List.of();
+        long seed = generate.count == null
+                ? 0
+                : sim.takeSeed().orElseGet(() -> ThreadLocalRandom.current().nextLong(FRESH_SEEDS));
+        generate.prepare();
         if (junit != null) {
             // Finds a bad path before the run, and leaves no older report to be taken for this one.
             Files.write(junit, new byte[0]);
@@ -150,12 +166,12 @@ public final class ConformCommand implements Callable<Integer> {
             if (listen) {
                 rocecm.console.warn("waiting for a client on " + address);
             }
-            run = run(tester, scenarios, report);
+            run = run(tester, scenarios, seed, report);
         }
         if (junit != null) {
             JunitXml.write(junit, "conform." + JsonLine.word(peer), run);
         }
-        report.summary(run, choice.toRun(peer, true).size() - scenarios.size());
+        report.summary(run, scenarios.isEmpty() ? 0 : choice.toRun(peer, true).size() - scenarios.size());
         return run.abort().isPresent() || run.count(Verdict.FAILED) > 0 ? Exit.FAILED : Exit.DONE;
     }
 
@@ -171,6 +187,11 @@ public final class ConformCommand implements Callable<Integer> {
         Usage.refuseIf(
                 !raw && (route.vlan != null || route.vlanPriority != null),
                 "--vlan and --vlan-priority need --via raw:IFACE or sim:PATH");
+        dataPath.check(listen);
+        generate.check(listen, arguments.size() > 1);
+        if (dataPath.isGiven() && suite == Suite.CM && arguments.size() == 1) {
+            rocecm.console.warn("this run tests only the CM; --suite data or all tests the data path");
+        }
     }
 
     private Conformance open(ServiceAddress address, Recording recording) throws IOException {
@@ -185,6 +206,7 @@ public final class ConformCommand implements Callable<Integer> {
             Optional.ofNullable(timeout).ifPresent(tester::patience);
             Optional.ofNullable(clientWait).ifPresent(tester::clientWait);
             Optional.ofNullable(queuePairs).ifPresent(tester::queuePairs);
+            dataPath.applyTo(tester);
         } catch (IllegalArgumentException e) {
             wire.close();
             throw e;
@@ -203,12 +225,15 @@ public final class ConformCommand implements Callable<Integer> {
         return listen ? tester.testClient(address) : tester.testListener(address);
     }
 
-    private ConformRun run(Conformance tester, List<Scenario> scenarios, ConformReport report) {
+    private ConformRun run(Conformance tester, List<Scenario> scenarios, long seed, ConformReport report)
+            throws IOException {
         List<Result> results = new ArrayList<>();
         String abort = null;
         try {
-            for (Scenario scenario : scenarios) {
-                Result result = tester.run(scenario);
+            for (int i = 0; i < Objects.requireNonNullElse(generate.count, scenarios.size()); i++) {
+                Result result =
+                        generate.count == null ? tester.run(scenarios.get(i)) : tester.runGenerated(suite, seed + i);
+                generate.keep(result);
                 results.add(result);
                 report.result(result, tester.findings());
             }
@@ -223,7 +248,7 @@ public final class ConformCommand implements Callable<Integer> {
         return new ConformRun(
                 results,
                 tester.findings(),
-                scenarios.subList(results.size(), scenarios.size()),
+                scenarios.stream().skip(results.size()).toList(),
                 Optional.ofNullable(abort));
     }
 
@@ -250,10 +275,8 @@ public final class ConformCommand implements Callable<Integer> {
         Function<Scenario, Path> place = scenario -> directory.resolve(scenario.name() + Scenario.EXTENSION);
         for (Scenario scenario : scenarios) {
             Path file = place.apply(scenario);
-            byte[] text = scenario.text().getBytes(StandardCharsets.UTF_8);
             Usage.refuseIf(
-                    Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), text),
-                    file + " exists and differs; export to another directory");
+                    GenerateOptions.differs(file, scenario), file + " exists and differs; export to another directory");
         }
         Files.createDirectories(directory);
         for (Scenario scenario : scenarios) {

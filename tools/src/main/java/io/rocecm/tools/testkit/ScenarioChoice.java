@@ -1,6 +1,7 @@
 package io.rocecm.tools.testkit;
 
 import io.rocecm.testkit.conform.Scenario;
+import io.rocecm.testkit.conform.Suite;
 import io.rocecm.tools.options.Values;
 import io.rocecm.tools.output.JsonLine;
 import java.io.IOException;
@@ -22,24 +23,31 @@ final class ScenarioChoice {
 
     private ScenarioChoice() {}
 
-    /** Each word is a built-in name or pattern, or else a file or a directory. No words mean all built-in ones. */
-    static ScenarioChoice of(List<String> words) throws IOException {
+    /** Each word is a built-in name or pattern, or else a file or a directory. No words mean the whole suite. */
+    static ScenarioChoice of(List<String> words, Suite suite) throws IOException {
         ScenarioChoice choice = new ScenarioChoice();
-        List<Scenario> builtIn = Scenario.builtIn();
+        List<Scenario> ofSuite = Scenario.builtIn(suite);
         for (String word : words.isEmpty() ? List.of("*") : words) {
             String name = Values.trimmed(word);
             Pattern pattern = Pattern.compile(
                     Stream.of(name.split("\\*+", -1)).map(Pattern::quote).collect(Collectors.joining(".*")),
                     Pattern.CASE_INSENSITIVE);
-            List<Scenario> matches = builtIn.stream()
-                    .filter(scenario -> pattern.matcher(scenario.name()).matches())
-                    .toList();
+            List<Scenario> matches = matching(pattern, ofSuite);
+            if (matches.isEmpty()) {
+                matches = matching(pattern, Scenario.builtIn(Suite.ALL));
+            }
             matches.forEach(scenario -> choice.chosen.merge(scenario, !name.contains("*"), Boolean::logicalOr));
             if (matches.isEmpty()) {
                 choice.read(Path.of(word));
             }
         }
         return choice;
+    }
+
+    private static List<Scenario> matching(Pattern pattern, List<Scenario> scenarios) {
+        return scenarios.stream()
+                .filter(scenario -> pattern.matcher(scenario.name()).matches())
+                .toList();
     }
 
     private void read(Path path) throws IOException {

@@ -7,6 +7,7 @@ import io.rocecm.codec.frame.Ethernet;
 import io.rocecm.codec.frame.ExtensionHeader;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Vlan;
+import io.rocecm.testkit.conform.Suite;
 import io.rocecm.testkit.vectors.GoldenFrame;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
@@ -46,12 +47,6 @@ public final class VectorsCommand implements Callable<Integer> {
             ExtensionHeader.ATOMIC_ACK_ETH,
             ExtensionHeader.IMMEDIATE,
             ExtensionHeader.IETH);
-
-    private enum Suite {
-        CM,
-        DATA,
-        ALL
-    }
 
     @ParentCommand
     private CommandContext rocecm;
