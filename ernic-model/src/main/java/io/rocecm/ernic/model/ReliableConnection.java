@@ -17,6 +17,8 @@ final class ReliableConnection {
     static final int WORD_BYTES = 64;
 
     private static final int ECN_BITS = 2;
+    /** A P_Key without its membership bit. That the device checks it is inferred. */
+    private static final int PARTITION = 0x7FFF;
 
     final Chip chip;
     final Registers queuePair;
@@ -48,7 +50,9 @@ final class ReliableConnection {
     }
 
     void received(Frame frame) {
-        if (frame.opcode().isResponse()) {
+        if ((frame.bth().partitionKey() & PARTITION) != (queuePair.get(Field.PKEY) & PARTITION)) {
+            drop("wrong-partition");
+        } else if (frame.opcode().isResponse()) {
             requester.received(frame);
         } else {
             responder.received(frame);
