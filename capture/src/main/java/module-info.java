@@ -11,6 +11,8 @@ import org.jspecify.annotations.NullMarked;
 module io.rocecm.capture {
     requires io.netty.common;
     requires io.rocecm.iwarp;
+    requires org.apache.commons.compress;
+    requires org.apache.commons.io;
     requires transitive io.rocecm.codec;
     requires transitive io.rocecm.transport;
     requires transitive org.jspecify;

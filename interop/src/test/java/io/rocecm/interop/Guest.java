@@ -79,7 +79,7 @@ final class Guest {
         run(new ProcessBuilder("rm", "-rf", folder.toString()));
     }
 
-    private ProcessBuilder script(String... arguments) {
+    ProcessBuilder script(String... arguments) {
         ProcessBuilder builder =
                 new ProcessBuilder(Lab.ROOT.resolve("interop/linux-peer").toString());
         builder.command().addAll(List.of(arguments));
@@ -88,7 +88,7 @@ final class Guest {
         return builder;
     }
 
-    private static void run(ProcessBuilder command) {
+    static void run(ProcessBuilder command) {
         new Program(String.join(" ", command.command()), command)
                 .follow()
                 .patience(Duration.ofMinutes(12))

@@ -8,7 +8,9 @@ final class Loss {
     /** Whose frames are lost. */
     enum From {
         US("output"),
-        LINUX("input");
+        LINUX("input"),
+/** Between two guests. */
+GUESTS("forward");
 
         private final String hook;
 

@@ -147,12 +147,12 @@ class CodesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "0x00, RC, 23, RC_SEND_ONLY_WITH_INVALIDATE",
+        "0x00, RC, 25, RC_ATOMIC_WRITE",
         "0x20, UC, 12, UC_WRITE_ONLY_WITH_IMMEDIATE",
         "0x40, RD, 22, RD_RESYNC",
         "0x60, UD, 2, UD_SEND_ONLY_WITH_IMMEDIATE",
         "0x80, CNP, 1, CNP",
-        "0xA0, XRC, 23, XRC_SEND_ONLY_WITH_INVALIDATE"
+        "0xA0, XRC, 25, XRC_ATOMIC_WRITE"
     })
     void eachTransportHasItsOwnOperations(int first, Opcode.Transport transport, int count, String last) {
         List<Opcode> opcodes =

@@ -12,9 +12,10 @@ import io.rocecm.capture.packet.Dissector;
 import io.rocecm.capture.packet.Packet;
 import java.io.IOException;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /**
- * Explains the connections in one capture, in one pass. Memory follows the connections open at once, up to fixed limits,
+ * Explains the connections and flows in one capture, in one pass. Memory follows the connections open at once, up to fixed limits,
  * and not the capture's size. No content makes it fail. Not thread-safe: listeners run on the calling thread.
  *
  * <pre>{@code
@@ -32,6 +33,9 @@ public final class Analyzer {
     private final IwarpTracker iwarp = new IwarpTracker(ledger, () -> this.sawRdma);
     private final Tracker[] trackers = {roce, iwarp};
 
+    private final Surroundings surroundings = new Surroundings(ledger);
+    private final TapLosses tapLosses = new TapLosses(ledger);
+    private IntFunction<String> tapNames = id -> "interface " + id;
     private long frames;
     private boolean sawRdma;
     private boolean finished;
@@ -48,7 +52,18 @@ public final class Analyzer {
         return this;
     }
 
-    /** Fills in {@link ConnectionReport#steps()}, which costs time and memory. */
+    /** Adds a listener that gets each flow once: before its connection or, without a handshake, mostly at the end. */
+    public Analyzer onFlow(Consumer<FlowReport> listener) {
+        ledger.addFlowListener(listener);
+        return this;
+    }
+
+    /** The totals of the data. They are whole once the analysis has finished. */
+    public Traffic traffic() {
+        return ledger.traffic();
+    }
+
+    /** Fills in {@link ConnectionReport#steps()} and keeps the flows' histories for the page, which costs time and memory. */
     public Analyzer withSteps() {
         ledger.keepSteps();
         return this;
@@ -61,6 +76,7 @@ public final class Analyzer {
      * @throws CaptureFormatException if the input is damaged before any frame
      */
     public Analysis analyze(CaptureReader reader) throws IOException {
+        tapNames = reader::interfaceName;
         try {
             while (reader.next()) {
                 accept(reader.frame());
@@ -88,15 +104,28 @@ public final class Analyzer {
             noteCopy(packet);
             return;
         }
-        sawRdma |= packet.kind() == Packet.Kind.TCP ? iwarp.accept(packet) : roce.accept(packet);
-        if (frame.linkType() == LinkType.UNSUPPORTED) {
-            int code = frame.linkTypeCode();
-            ledger.raise(
-                    FindingCode.UNSUPPORTED_LINK_TYPE,
-                    code,
-                    () -> "Frames of link type " + code + " were skipped.",
-                    frame.number());
+        if (packet.isRdma()) {
+            sawRdma |= roce.accept(packet);
+            tapLosses.accept(packet);
+        } else if (packet.kind() == Packet.Kind.TCP) {
+            sawRdma |= iwarp.accept(packet);
+        } else if (frame.linkType() == LinkType.UNSUPPORTED) {
+            noteSkipped(frame);
+        } else {
+            surroundings.accept(packet);
         }
+    }
+
+    private void noteSkipped(CapturedFrame frame) {
+        int code = frame.linkTypeCode();
+        ledger.raise(
+                code < 0 ? FindingCode.UNREADABLE_FRAME : FindingCode.UNSUPPORTED_LINK_TYPE,
+                code,
+                () -> code < 0
+                        ? "Frame " + frame.number()
+                                + " starts with no header that is known, and was skipped. Its bytes may be swapped."
+                        : "Frames of link type " + code + " were skipped.",
+                frame.number());
     }
 
     /** Reports the connections that have ended without waiting for repeats. Call it when a live capture goes quiet. */
@@ -113,6 +142,8 @@ public final class Analyzer {
         for (Tracker tracker : trackers) {
             tracker.finish();
         }
+        tapLosses.finish(tapNames);
+        surroundings.finish(sawRdma);
         if (!sawRdma && ledger.connections() == 0) {
             ledger.raise(
                     FindingCode.NO_RDMA_TRAFFIC,
@@ -130,6 +161,9 @@ public final class Analyzer {
     }
 
     private void noteCopy(Packet packet) {
+        if (packet.isRdma()) {
+            tapLosses.accept(packet);
+        }
         if (packet.isRdma() || iwarp.follows(packet)) {
             long number = packet.frame().number();
             ledger.raise(

@@ -51,6 +51,15 @@ public enum FindingCode {
             Severity.ERROR,
             "Check that both queue pairs are ready and hold the agreed values, and that the link "
                     + "carries packets of the path MTU."),
+    BAD_ACK(
+            Severity.ERROR,
+            "Acknowledge only PSNs that have arrived. A requester may ignore such an ACK, or take lost data for delivered."),
+    BAD_SEQUENCE(
+            Severity.ERROR,
+            "Send each message as First, Middle and Last of one operation, with the length that its RETH gives."),
+    VERSION_MISMATCH(Severity.ERROR, "Choose a GID index of the same RoCE version on both hosts."),
+    ICMP_REFUSAL(
+            Severity.ERROR, "Let UDP port 4791 through to an RDMA device, on a path that carries packets of the MTU."),
     BAD_MPA_FRAME(
             Severity.ERROR,
             "Open the stream with the exact key. The length is at most 512, and counts revision 2's four "
@@ -93,6 +102,14 @@ public enum FindingCode {
             Severity.WARNING,
             "Linux sends the DREP only once its application disconnects too. Check that it does, and that the peer is up."),
     RECEIVER_NOT_READY(Severity.WARNING, "Post receive buffers earlier, or more of them."),
+    HEAVY_LOSS(
+            Severity.WARNING,
+            "Check flow control and the drop counters along the path. A shorter ACK timeout makes each loss cheaper."),
+    PAUSED(Severity.WARNING, "Find the slow receiver behind the sender of the pauses."),
+    MARKS_WITHOUT_NOTICES(
+            Severity.WARNING, "Turn on congestion notices in the receiver, and check that the capture includes them."),
+    UNRESOLVED_NEIGHBOUR(Severity.WARNING, "Check the address and the VLAN, or add a static neighbour entry."),
+    UNREADABLE_FRAME(Severity.WARNING, "Check the byte order of the hex. Bus beats need --beat-bytes."),
     RETRANSMISSION(Severity.NOTE, "A few are normal. Many mean loss, a full backlog or a slow application."),
     PACKET_LOSS(
             Severity.NOTE,
@@ -109,6 +126,7 @@ public enum FindingCode {
             "Start the capture before connecting. Programs that exchange QPNs by themselves send no handshake."),
     DUPLICATE_FRAMES(
             Severity.NOTE, "Each is counted once. Mirror one port, or capture on one interface, to avoid them."),
+    UNCHECKED_DATA(Severity.NOTE, "Use rocecm decode to see them."),
     FAILED_TCP(Severity.NOTE, "If that was an iWARP client, start the server, or check its address and port."),
     NO_CONNECTIONS(Severity.NOTE, "If you expected a handshake, start the capture earlier and check its filter.");
 

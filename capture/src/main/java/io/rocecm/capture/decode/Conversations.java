@@ -54,6 +54,11 @@ final class Conversations {
         return byNumber.getOrDefault(number, new Conversation(number, OptionalInt.empty(), false));
     }
 
+    /** The queue pair of the flow that the packet just followed belongs to. */
+    OptionalInt flowQpn(Packet packet) {
+        return packet.isCopy() || ledger.flowOfFrame() < 0 ? OptionalInt.empty() : OptionalInt.of(ledger.flowOfFrame());
+    }
+
     /** The conversation of the MPA connection that the packet just followed has revealed. */
     Conversation startOnPort(int port) {
         return new Conversation(numberedBeforeFrame + 1, OptionalInt.of(port), false);

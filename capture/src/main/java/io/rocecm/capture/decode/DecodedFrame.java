@@ -22,7 +22,15 @@ public final class DecodedFrame {
     /** Set for iWARP. */
     private final @Nullable MpaContent mpa;
 
-    DecodedFrame(Packet packet, @Nullable Conversation conversation, long startNanos, @Nullable MpaContent mpa) {
+    private final OptionalInt flowQpn;
+
+    DecodedFrame(
+            Packet packet,
+            @Nullable Conversation conversation,
+            long startNanos,
+            @Nullable MpaContent mpa,
+            OptionalInt flowQpn) {
+        this.flowQpn = flowQpn;
         this.mpa = mpa;
         this.packet = packet;
         this.conversation = conversation;
@@ -42,6 +50,11 @@ public final class DecodedFrame {
     /** The connection or SIDR exchange, numbered as the analysis numbers it. Data has one only if its REQ or REP was seen. */
     public OptionalLong connection() {
         return conversation == null ? OptionalLong.empty() : OptionalLong.of(conversation.number());
+    }
+
+    /** The queue pair of its flow: the one that a request goes to or, for an answer, that the request went to. */
+    public OptionalInt flowQpn() {
+        return flowQpn;
     }
 
     /** The port that the connection's request asked for, if that request was seen. */

@@ -30,7 +30,8 @@ public final class Decoder {
             return mpa.decode(packet, startNanos.orElse(0));
         }
         return packet.isRdma()
-                ? Optional.of(new DecodedFrame(packet.copy(), conversation, startNanos.orElse(0), null))
+                ? Optional.of(new DecodedFrame(
+                        packet.copy(), conversation, startNanos.orElse(0), null, conversations.flowQpn(packet)))
                 : Optional.empty();
     }
 }

@@ -12,6 +12,7 @@ import io.rocecm.capture.packet.TcpFields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** Decodes the TCP segments of MPA connections. A message is shown with the frame that makes it readable. */
 final class MpaDecoder {
@@ -47,7 +48,8 @@ final class MpaDecoder {
         }
         MpaContent content = new MpaContent(
                 heard.stream().map(Heard::event).toList(), remarks(packet, session), packet.payloadLength());
-        return Optional.of(new DecodedFrame(packet.copy(), listener.conversation(), startNanos, content));
+        return Optional.of(
+                new DecodedFrame(packet.copy(), listener.conversation(), startNanos, content, OptionalInt.empty()));
     }
 
     private List<String> remarks(Packet packet, Session session) {

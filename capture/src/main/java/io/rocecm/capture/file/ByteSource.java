@@ -6,7 +6,6 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.zip.ZipException;
 
 /** A window on a stream. It never waits for more bytes than were asked for, so frames on a pipe are not held back. */
 final class ByteSource extends InputStream {
@@ -53,13 +52,10 @@ final class ByteSource extends InputStream {
         } catch (EOFException e) {
             ended = true;
             compressionCut = true;
-        } catch (ZipException e) {
-            throw CaptureFormatException.atOffset(
-                    discarded + limit, "the gzip data is damaged (" + e.getMessage() + ")");
         }
     }
 
-    /** Whether the input was gzip that stopped before its trailer. */
+    /** Whether the input was compressed, and stopped before its trailer. */
     boolean compressionCut() {
         return compressionCut;
     }

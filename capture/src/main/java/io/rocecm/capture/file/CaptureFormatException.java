@@ -1,6 +1,7 @@
 package io.rocecm.capture.file;
 
 import java.io.IOException;
+import java.nio.file.Path;
 
 /**
  * The input is no capture, is damaged, or passes a limit. The message is written for users, begins with the place (a
@@ -15,6 +16,10 @@ public final class CaptureFormatException extends IOException {
 
     static CaptureFormatException atOffset(long offset, String problem) {
         return new CaptureFormatException("offset " + offset + ": " + problem);
+    }
+
+    CaptureFormatException in(Path file) {
+        return new CaptureFormatException(file + ": " + getMessage());
     }
 
     static CaptureFormatException atLine(long line, int column, String problem) {

@@ -1,20 +1,21 @@
 package io.rocecm.capture.file;
 
 import java.io.Closeable;
-import java.io.EOFException;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipException;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 
 /**
- * Streams the frames of a pcap, pcapng or hex capture, gzipped or not. The format is told from the content. The reader
+ * Streams the frames of a pcap, pcapng or hex capture, compressed or not. The format is told from the content. The reader
  * never seeks and hands over each frame once it has arrived, so the input may be a live pipe. Not thread-safe.
  *
  * <pre>{@code
@@ -26,20 +27,30 @@ import java.util.zip.ZipException;
  * }
  * }</pre>
  *
- * <p>In gzipped input, the offsets in messages count uncompressed bytes.
+ * <p>In compressed input, the offsets in messages count uncompressed bytes.
  */
 public final class CaptureReader implements Closeable {
     /** The longest frame that is read: four times tcpdump's largest snap length. */
     public static final int MAX_FRAME_BYTES = 1 << 20;
 
-    private final ByteSource source;
+    private static final int MAX_BEAT_BYTES = 128;
+
+    private final Closeable input;
     private final FrameParser parser;
+    private final Supplier<Optional<String>> shortfall;
     private final CapturedFrame frame = new CapturedFrame();
     private boolean ended;
 
-    private CaptureReader(ByteSource source) throws IOException {
-        this.source = source;
-        this.parser = parserFor(source);
+    private CaptureReader(ByteSource source, String compression, int beatBytes) throws IOException {
+        input = source;
+        parser = parserFor(source, beatBytes);
+        shortfall = () -> shortfall(source, compression);
+    }
+
+    private CaptureReader(MergedFiles files) {
+        input = files;
+        parser = files;
+        shortfall = files::truncation;
     }
 
     /**
@@ -53,57 +64,79 @@ public final class CaptureReader implements Closeable {
 
     /** Like {@link #open(Path)}. The reader owns the stream and buffers it; a failure to open closes it. */
     public static CaptureReader open(InputStream in) throws IOException {
+        return open(in, 1);
+    }
+
+    /**
+     * Like {@link #open(InputStream)}, for hex that is written as the beats of a bus, each with its first byte lowest.
+     *
+     * @param beatBytes the width of the bus, 1 to 128; 1 is wire order
+     */
+    public static CaptureReader open(InputStream in, int beatBytes) throws IOException {
         try {
+            if (beatBytes < 1 || beatBytes > MAX_BEAT_BYTES) {
+                throw new IllegalArgumentException(
+                        "a beat must have 1 to " + MAX_BEAT_BYTES + " bytes, not " + beatBytes);
+            }
             ByteSource source = new ByteSource(in);
-            boolean gzipped = source.request(2) && source.uint16(0) == 0x1F8B;
-            return new CaptureReader(gzipped ? new ByteSource(gunzip(source)) : source);
-        } catch (IOException e) {
+            String compression = source.request(4) ? compressionOf(source.int32(0)) : "";
+            return new CaptureReader(
+                    compression.isEmpty() ? source : new ByteSource(Unpacking.of(source, compression)),
+                    compression,
+                    beatBytes);
+        } catch (IOException | IllegalArgumentException e) {
             try (in) {
                 throw e;
             }
         }
     }
 
-    private static InputStream gunzip(InputStream compressed) throws IOException {
-        // GZIPInputStream looks for a further member only while bytes are "available", which a pipe cannot promise.
-        InputStream eager = new FilterInputStream(compressed) {
-            @Override
-            public int available() {
-                return 1;
-            }
-        };
-        try {
-            return new GZIPInputStream(eager, 1 << 16);
-        } catch (EOFException | ZipException e) {
-            throw CaptureFormatException.atOffset(0, "the gzip header is damaged or incomplete");
-        }
+    /**
+     * Reads regular files as one capture, in the order of time, and numbers the frames afresh. Files that show the same
+     * packets are from different taps, and their clocks are set to that of the first.
+     *
+     * @param beatBytes as for {@link #open(InputStream, int)}
+     */
+    public static CaptureReader merge(List<Path> files, int beatBytes) throws IOException {
+        return new CaptureReader(new MergedFiles(files, beatBytes));
     }
 
-    private static FrameParser parserFor(ByteSource source) throws IOException {
+    private static String compressionOf(int magic) {
+        return switch (magic) {
+            case 0x28B52FFD -> "zstd";
+            case 0xFD377A58 -> "xz";
+            case 0x04224D18 -> "lz4";
+            default -> magic >>> 16 == 0x1F8B ? "gzip" : magic >>> 8 == 0x425A68 ? "bzip2" : "";
+        };
+    }
+
+    private static FrameParser parserFor(ByteSource source, int beatBytes) throws IOException {
         if (!source.request(4)) {
             throw CaptureFormatException.atOffset(
                     source.buffered(), source.buffered() == 0 ? "the input is empty" : "too short to be a capture");
         }
         refuseForeignFormat(source.int32(0));
-        boolean utf16 = source.uint16(0) == 0xFFFE || source.uint16(0) == 0xFEFF;
+
         if (PcapParser.recognises(source)) {
             return new PcapParser(source);
         }
         if (PcapngParser.recognises(source)) {
             return new PcapngParser(source);
         }
-        if (!utf16) {
-            refuseBinary(source);
+        BOMInputStream text = BOMInputStream.builder()
+                .setInputStream(source)
+                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                .get();
+        boolean binary = startsBinary(source);
+        if (binary && !text.hasBOM()) {
+            throw CaptureFormatException.atOffset(0, "not a capture: neither pcap, pcapng, gzip nor hex text");
         }
-        return new HexParser(new InputStreamReader(source, utf16 ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8));
+        return new HexParser(
+                new InputStreamReader(text, Objects.requireNonNullElse(text.getBOMCharsetName(), "UTF-8")), beatBytes);
     }
 
     private static void refuseForeignFormat(int magic) throws CaptureFormatException {
-        String advice = switch (magic >>> 8 == 0x425A68 ? 0x425A6800 : magic) {
-            case 0x28B52FFD -> "zstd data; pipe it through zstdcat";
-            case 0xFD377A58 -> "xz data; pipe it through xzcat";
-            case 0x425A6800 -> "bzip2 data; pipe it through bzcat";
-            case 0x04224D18 -> "lz4 data; pipe it through lz4cat";
+        String advice = switch (magic) {
             case 0x504B0304 -> "a zip archive; unpack the capture from it";
             case 0x474D4255 -> "a Network Monitor capture; convert it with editcap";
             default -> "";
@@ -113,12 +146,8 @@ public final class CaptureReader implements Closeable {
         }
     }
 
-    private static void refuseBinary(ByteSource source) throws CaptureFormatException {
-        for (int at = 0; at < Math.min(source.buffered(), 64); at++) {
-            if (TextLines.isBinary(source.uint8(at))) {
-                throw CaptureFormatException.atOffset(0, "not a capture: neither pcap, pcapng, gzip nor hex text");
-            }
-        }
+    private static boolean startsBinary(ByteSource source) {
+        return IntStream.range(0, Math.min(source.buffered(), 64)).anyMatch(at -> TextLines.isBinary(source.uint8(at)));
     }
 
     /**
@@ -129,7 +158,10 @@ public final class CaptureReader implements Closeable {
      */
     public boolean next() throws IOException {
         ended = ended || !parser.next(frame);
-        if (!ended && frame.linkType() == LinkType.ERF && frame.capturedLength() >= Long.BYTES) {
+        if (!ended
+                && !(parser instanceof MergedFiles)
+                && frame.linkType() == LinkType.ERF
+                && frame.capturedLength() >= Long.BYTES) {
             frame.setTime(erfTimeNanos());
         }
         return !ended;
@@ -151,18 +183,27 @@ public final class CaptureReader implements Closeable {
 
     /** Once {@link #next()} has returned false: a sentence for users if the input stopped short of its proper end. */
     public Optional<String> truncation() {
+        return ended ? shortfall.get() : Optional.empty();
+    }
+
+    /** What to call the tap of the frames with this {@linkplain CapturedFrame#interfaceId() id}: its file, or its number. */
+    public String interfaceName(int interfaceId) {
+        return parser instanceof MergedFiles files ? files.nameOf(interfaceId) : "interface " + interfaceId;
+    }
+
+    private Optional<String> shortfall(ByteSource source, String compression) {
         String place = frame.number() == 0 ? "before the first whole frame" : "after frame " + frame.number();
-        if (ended && source.buffered() > 0) {
+        if (source.buffered() > 0) {
             return Optional.of("The capture ends inside the record at offset " + source.offset() + ", " + place + ".");
         }
-        if (ended && source.compressionCut()) {
-            return Optional.of("The gzip data ends early, " + place + ".");
+        if (source.compressionCut()) {
+            return Optional.of("The " + compression + " data ends early, " + place + ".");
         }
         return Optional.empty();
     }
 
     @Override
     public void close() throws IOException {
-        source.close();
+        input.close();
     }
 }

@@ -11,11 +11,19 @@ record FrameStart(LinkType linkType, int length) {
     static final int ICRC_BYTES = 4;
 
     private static final int NO_MATCH = -2;
+    private static final int SHORTEST_ETHERNET = 60;
     private static final int MAD_BYTES = 256;
     private static final int MAD_FROM_BTH_BYTES = 12 + 8 + MAD_BYTES + ICRC_BYTES;
 
     boolean recognised() {
         return linkType != LinkType.UNSUPPORTED;
+    }
+
+    /** Whether its headers give a length that so many bytes fill, but for the ICRC, padding or the FCS. */
+    boolean isWholeIn(int bytes) {
+        return length != UNKNOWN
+                && bytes >= length - ICRC_BYTES
+                && bytes <= Math.max(length, SHORTEST_ETHERNET) + 2 * ICRC_BYTES;
     }
 
     /** Tries the surest signs first: a MAC address may well begin like another header. */

@@ -3,6 +3,7 @@ package io.rocecm.capture.file;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Joins lines of hex into frames: a frame a line, wrapped over several lines, or a dump with offsets. */
@@ -13,13 +14,20 @@ final class HexParser implements FrameParser {
     private static final int BYTES_TO_RECOGNISE = 33;
 
     private static final int USUAL_ROW_BYTES = 16;
+    private static final int WIDEST_USUAL_BEAT = 128;
+
+    /** A label, a bracket, or a number that is followed by a longer run of digits. */
+    private static final Pattern MAY_BE_STAMPED =
+            Pattern.compile(" *+(?:\\[ *+\\d++]|\\d++:? ++\\p{XDigit}{28}|[^=:]{0,200}?[g-wyzG-WYZ])");
 
     private final TextLines lines;
+    private final int beatBytes;
     private final DumpCaption caption = new DumpCaption();
     private byte[] bytes = new byte[2048];
     private int length;
     private long timeNanos;
     private String text = "";
+    private long stampNanos;
     private @Nullable HexLine lookahead;
     /** Why the first line of words was not hex: the refusal, should no frame follow. */
     private @Nullable CaptureFormatException firstWords;
@@ -27,7 +35,8 @@ final class HexParser implements FrameParser {
     private int linesOfWords;
     private int lastDumpLength = -1;
 
-    HexParser(Reader in) {
+    HexParser(Reader in, int beatBytes) {
+        this.beatBytes = beatBytes;
         this.lines = new TextLines(in);
     }
 
@@ -42,11 +51,18 @@ final class HexParser implements FrameParser {
             if (!start.recognised() && length < 14) {
                 throw lines.error(0, "the hex that ends here has only " + length + " bytes, too few for a frame");
             }
+            if (frame.number() == 0 && start.length() == FrameStart.UNKNOWN) {
+                refuseBeats();
+            }
             firstWords = null;
             linesOfWords = 0;
             frame.advanceNumber();
             frame.setLink(
-                    start.recognised() ? start.linkType() : LinkType.ETHERNET, CapturedFrame.NO_LINK_TYPE_CODE, 0);
+                    start.recognised() || line instanceof HexLine.Plain || widthOfBeats() != 0
+                            ? start.linkType()
+                            : LinkType.ETHERNET,
+                    CapturedFrame.NO_LINK_TYPE_CODE,
+                    0);
             frame.setContent(timeNanos, bytes, 0, length, length);
             return true;
         }
@@ -54,6 +70,56 @@ final class HexParser implements FrameParser {
             throw firstWords != null ? firstWords : CaptureFormatException.atLine(1, 1, "the text holds no frames");
         }
         return false;
+    }
+
+    private void refuseBeats() throws CaptureFormatException {
+        int width = widthOfBeats();
+        if (width != 0) {
+            throw lines.error(
+                    0,
+                    "the hex that ends here looks like beats of a bus, first byte lowest; try --beat-bytes " + width);
+        }
+    }
+
+    /** The width of the bus whose beats the frame so far would be, or 0. */
+    private int widthOfBeats() {
+        for (int width = 2; width <= Math.min(length, WIDEST_USUAL_BEAT); width *= 2) {
+            FrameStart start = FrameStart.of(reversed(Arrays.copyOf(bytes, length), width), length);
+            if (start.length() >= BYTES_TO_RECOGNISE
+                    && start.length() <= length + FrameStart.ICRC_BYTES
+                    && width != beatBytes) {
+                return width;
+            }
+        }
+        return 0;
+    }
+
+    /** A last beat may be short. */
+    private static byte[] reversed(byte[] beats, int width) {
+        byte[] wire = new byte[beats.length];
+        for (int at = 0; at < beats.length; at++) {
+            int first = at - at % width;
+            wire[at] = beats[Math.min(first + width, beats.length) - 1 - at % width];
+        }
+        return wire;
+    }
+
+    /** A frame starts with a beat, and ends where its length says, or else at a line that is no beat. */
+    private void readBeats(byte[] first) throws IOException {
+        append(reversed(first, beatBytes));
+        while (lacksBeats() && (peek() instanceof HexLine.Plain || lookahead instanceof HexLine.Comment)) {
+            if (take() instanceof HexLine.Plain beat) {
+                append(reversed(beat.bytes(), beatBytes));
+            }
+        }
+        if (lacksBeats() && lookahead instanceof HexLine.Text words && words.damaged()) {
+            throw lines.error(words.index(), words.problem());
+        }
+    }
+
+    private boolean lacksBeats() {
+        int whole = FrameStart.of(bytes, length).length();
+        return whole == FrameStart.UNKNOWN || length < whole;
     }
 
     private boolean readFrame(HexLine line) throws IOException {
@@ -66,11 +132,15 @@ final class HexParser implements FrameParser {
         if (isClosingOffset(lastDumpLength)) {
             return false;
         }
-        if (caption.accept(text)) {
+        if (stampNanos == CapturedFrame.NO_TIME && caption.accept(text)) {
             noteWords(0, "a packet's summary with no hex below it; tcpdump needs -xx, tshark -x");
         } else if (line instanceof HexLine.Plain plain) {
-            timeNanos = CapturedFrame.NO_TIME;
-            readPlain(plain.bytes());
+            timeNanos = stampNanos;
+            if (beatBytes == 1) {
+                readPlain(plain.bytes());
+            } else {
+                readBeats(plain.bytes());
+            }
             return true;
         } else if (line instanceof HexLine.Text words) {
             if (words.damaged()) {
@@ -158,7 +228,9 @@ final class HexParser implements FrameParser {
         }
         while (true) {
             HexLine line = peek();
-            if (line instanceof HexLine.Plain next && continues(next.bytes(), first.length)) {
+            if (line instanceof HexLine.Plain next
+                    && (stampNanos == CapturedFrame.NO_TIME || isUnfinished())
+                    && continues(next.bytes(), first.length)) {
                 append(next.bytes());
             } else if (!(line instanceof HexLine.Comment) && !(line instanceof HexLine.Gap && isUnfinished())) {
                 if (line instanceof HexLine.Text words && words.damaged() && isUnfinished()) {
@@ -214,8 +286,21 @@ final class HexParser implements FrameParser {
             String line = lines.next();
             text = line == null ? "" : line;
             lookahead = line == null ? null : HexLine.parse(line);
+            LogLine logged = lookahead == null || isPlainlyHex(lookahead) ? null : LogLine.parse(text, beatBytes);
+            stampNanos = logged == null ? CapturedFrame.NO_TIME : logged.timeNanos();
+            lookahead = logged == null ? lookahead : logged.hex();
         }
         return lookahead;
+    }
+
+    /** A bare time stamp reads as hex too, or as the offset of a very long row. */
+    private boolean isPlainlyHex(HexLine line) {
+        if (line instanceof HexLine.Row row) {
+            return row.offset() == 0
+                    || row.offset() == length
+                    || (beatBytes == 1 && row.bytes().length <= 2 * USUAL_ROW_BYTES);
+        }
+        return line instanceof HexLine.Plain && !MAY_BE_STAMPED.matcher(text).lookingAt();
     }
 
     private @Nullable HexLine take() throws IOException {

@@ -1,19 +1,24 @@
 package io.rocecm.capture.packet;
 
+import io.netty.util.collection.LongObjectHashMap;
 import io.rocecm.capture.file.CapturedFrame;
 import io.rocecm.codec.cm.Gid;
 import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Deth;
-import io.rocecm.codec.frame.Ethernet;
 import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Lrh;
+import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Vlan;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,54 +28,179 @@ import org.jspecify.annotations.Nullable;
 final class CopyDetector {
     /** A mirror port repeats a frame within microseconds; no CM resends this soon. */
     private static final long SAME_PLACE_NANOS = 1_000_000;
+    /** Hardware may time out sooner than that, so data that follows many single packets must come sooner still. */
+    private static final long BACK_TO_BACK_NANOS = 10_000;
+
+    private static final int MANY_SINGLE_PACKETS = 32;
+
     /** Allows for queues between the two places. */
     private static final long OTHER_PLACE_NANOS = 50_000_000;
 
+    /** Two interfaces may have two clocks. */
+    private static final long OTHER_TAP_NANOS = 2_000_000_000;
+
     private static final int SLOT_BITS = 12;
+    private static final int MAX_REMEMBERED = 1 << 17;
+    private static final int MAX_PLACES = 8;
+    private static final int MAX_SENDINGS = 64;
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
     private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
-    /** The latest packet whose digest chose this slot. */
+    /** The latest sending of the packets with one digest, at the place that first saw one. */
     private static final class Sighting {
         long digest;
         long place;
+        int tap;
         long number;
         long timeNanos;
+        boolean doubled;
+
+        /** Null until it has been sent twice or seen elsewhere, in a capture with several places. */
+        @Nullable
+        Tally tally;
     }
 
+    /** The nth sighting at each place is of the nth sending, however the places' clocks stand. */
+    private static final class Tally {
+        final List<Long> sendings = new ArrayList<>(2);
+        final long[] places = new long[MAX_PLACES];
+        final int[] counts = new int[MAX_PLACES];
+
+        Tally(Sighting first) {
+            sendings.add(first.number);
+            places[0] = first.place;
+            counts[0] = 1;
+        }
+
+        long originalOf(long place, long number) {
+            int at = 0;
+            while (at < MAX_PLACES - 1 && counts[at] > 0 && places[at] != place) {
+                at++;
+            }
+            places[at] = place;
+            if (counts[at]++ < sendings.size()) {
+                return sendings.get(counts[at] - 1);
+            }
+            sendings.add(number);
+            if (sendings.size() > MAX_SENDINGS) {
+                sendings.remove(0);
+                Arrays.setAll(counts, i -> counts[i] > 1 ? counts[i] - 1 : counts[i]);
+            }
+            return 0;
+        }
+    }
+
+    /** Quick, but a packet displaces any other in its slot. That will do for copies that come at once. */
     private final @Nullable Sighting[] slots = new Sighting[1 << SLOT_BITS];
+
+    /** Takes over once packets come from several places. */
+    private final LongObjectHashMap<Sighting> remembered = new LongObjectHashMap<>();
+
+    private final ArrayDeque<Sighting> oldestFirst = new ArrayDeque<>();
+    private boolean severalPlaces;
+    private int firstTap;
+    private long packets;
     private long lastNak;
-    private boolean sawCopy;
+    private boolean sawDouble;
 
     /** The number of the frame that this packet is a copy of, or 0. */
     long originalOf(Packet packet) {
+        CapturedFrame frame = packet.frame();
+        firstTap = packets++ == 0 ? frame.interfaceId() : firstTap;
+        if (frame.interfaceId() != firstTap) {
+            rememberAll();
+        }
         long digest = digest(packet);
         long place = place(packet);
-        int slot = (int) (digest >>> (Long.SIZE - SLOT_BITS));
-        Sighting first = slots[slot];
-        CapturedFrame frame = packet.frame();
-        if (first == null) {
-            first = new Sighting();
-            slots[slot] = first;
-        } else if (first.digest == digest) {
-            long apart = Math.abs(frame.timeNanos() - first.timeNanos);
-            // Hardware answers a NAK within microseconds. A capture that doubles frames has shown that before its first
-            // NAK.
-            boolean askedFor = lastNak >= first.number && !sawCopy;
-            boolean atOnce = frame.hasTime() && apart < SAME_PLACE_NANOS && !askedFor;
-            if (place == first.place ? atOnce : apart <= OTHER_PLACE_NANOS) {
-                sawCopy = true;
-                return first.number;
+        Sighting known = sightingFor(digest);
+        if (known.number != 0 && known.digest == digest) {
+            long apart = Math.abs(frame.timeNanos() - known.timeNanos);
+            if (place == known.place && isDouble(packet, known, apart)) {
+                sawDouble = true;
+                known.doubled = true;
+                return known.number;
+            }
+            boolean soon = apart <= (frame.interfaceId() == known.tap ? OTHER_PLACE_NANOS : OTHER_TAP_NANOS);
+            if (place == known.place ? severalPlaces && apart <= OTHER_TAP_NANOS : soon) {
+                rememberAll();
+                return tally(known, packet, place);
             }
         }
-        first.digest = digest;
-        first.place = place;
-        first.number = frame.number();
-        first.timeNanos = frame.timeNanos();
-        if (packet.get(Layer.AETH, Aeth.SYNDROME) > Aeth.ACK) {
-            lastNak = frame.number();
-        }
+        known.digest = digest;
+        known.place = place;
+        known.tap = frame.interfaceId();
+        known.tally = null;
+        noteSending(known, packet);
         return 0;
+    }
+
+    private long tally(Sighting known, Packet packet, long place) {
+        known.tally = known.tally == null ? new Tally(known) : known.tally;
+        long original = known.tally.originalOf(place, packet.frame().number());
+        if (original == 0) {
+            noteSending(known, packet);
+        }
+        return original;
+    }
+
+    private void noteSending(Sighting sighting, Packet packet) {
+        sighting.number = packet.frame().number();
+        sighting.timeNanos = packet.frame().timeNanos();
+        sighting.doubled = false;
+        if (packet.get(Layer.AETH, Aeth.SYNDROME) > Aeth.ACK) {
+            lastNak = sighting.number;
+        }
+    }
+
+    private boolean isDouble(Packet packet, Sighting first, long apart) {
+        if (!packet.frame().hasTime() || apart >= SAME_PLACE_NANOS) {
+            return false;
+        }
+        // ACKs and CNPs repeat by nature, so only a capture that doubles other packets doubles them.
+        Opcode opcode = packet.opcode();
+        if (opcode.equals(Opcode.CNP) || opcode.equals(Opcode.RC_ACKNOWLEDGE)) {
+            return sawDouble && !first.doubled;
+        }
+        // Hardware answers a NAK within microseconds. A capture that doubles frames has shown that before its first
+        // NAK.
+        boolean mayBeResent =
+                packet.kind() == Packet.Kind.TRANSPORT && packets > MANY_SINGLE_PACKETS && apart > BACK_TO_BACK_NANOS;
+        return sawDouble || (lastNak < first.number && !mayBeResent);
+    }
+
+    /** The sighting with this digest, or one to overwrite. */
+    private Sighting sightingFor(long digest) {
+        int slot = (int) (digest >>> (Long.SIZE - SLOT_BITS));
+        Sighting sighting = severalPlaces ? remembered.get(digest) : slots[slot];
+        if (sighting == null) {
+            sighting = new Sighting();
+            sighting.digest = digest;
+            if (severalPlaces) {
+                remember(sighting);
+            } else {
+                slots[slot] = sighting;
+            }
+        }
+        return sighting;
+    }
+
+    private void rememberAll() {
+        if (!severalPlaces) {
+            severalPlaces = true;
+            for (Sighting sighting : slots) {
+                if (sighting != null) {
+                    remember(sighting);
+                }
+            }
+        }
+    }
+
+    private void remember(Sighting sighting) {
+        if (oldestFirst.size() == MAX_REMEMBERED) {
+            remembered.remove(oldestFirst.removeFirst().digest);
+        }
+        remembered.put(sighting.digest, sighting);
+        oldestFirst.addLast(sighting);
     }
 
     /** Covers what identifies a packet, and nothing that a switch or router changes. */
@@ -96,9 +226,9 @@ final class CopyDetector {
         return mix(mix(digest, packet.icrc()), packet.bytes(), afterBth, identifying);
     }
 
+    /** Leaves out the MAC addresses, into which some mirrors write a counter or the time. */
     private static long place(Packet packet) {
-        long place = mix(packet.vantage, packet.get(Layer.ETHERNET, Ethernet.SOURCE));
-        place = mix(place, (long) packet.vlanCount() << 16 | packet.get(Layer.VLAN, Vlan.ID));
+        long place = mix(mix(1, packet.vantage), (long) packet.vlanCount() << 16 | packet.get(Layer.VLAN, Vlan.ID));
         return mix(place, packet.get(Layer.IPV4, Ipv4.HOP_LIMIT) | packet.get(Layer.IPV6, Ipv6.HOP_LIMIT));
     }
 

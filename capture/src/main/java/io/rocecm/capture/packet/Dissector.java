@@ -24,6 +24,21 @@ public final class Dissector {
     private static final int ERF_BYTES = 16;
     private static final int ERF_EXTENSION_BYTES = 8;
 
+    private static final int TYPE_ARP = 0x0806;
+    private static final int TYPE_MAC_CONTROL = 0x8808;
+    private static final int ARP_BYTES = 28;
+    private static final int PAUSE_BYTES = 4;
+    private static final int ICMP_BYTES = 8;
+
+    private static final int PORT_VXLAN = 4789;
+    private static final int PORT_LINUX_VXLAN = 8472;
+    private static final int PORT_GENEVE = 6081;
+    private static final int OVERLAY_BYTES = 8;
+
+    private static final int PROTOCOL_ICMP = 1;
+    private static final int PROTOCOL_IPV4 = 4;
+    private static final int PROTOCOL_IPV6 = 41;
+    private static final int PROTOCOL_ICMPV6 = 58;
     private static final int PROTOCOL_TCP = 6;
     private static final int PROTOCOL_GRE = 47;
     private static final int IPV6_HOP_BY_HOP = 0;
@@ -118,6 +133,8 @@ public final class Dissector {
         switch (type) {
             case Ethernet.TYPE_IPV4, Ethernet.TYPE_IPV6 -> ip(at);
             case Ethernet.TYPE_ROCE_V1 -> roceV1(at);
+            case TYPE_ARP -> packet.mark(Layer.ARP, at, ARP_BYTES);
+            case TYPE_MAC_CONTROL -> packet.mark(Layer.MAC_CONTROL, at, PAUSE_BYTES);
             default -> {}
         }
     }
@@ -174,6 +191,8 @@ public final class Dissector {
             case Ip.PROTOCOL_UDP -> udp(at, ipEnd, fragment);
             case PROTOCOL_TCP -> tcp(at, ipEnd);
             case PROTOCOL_GRE -> gre(at, ipEnd);
+            case PROTOCOL_IPV4, PROTOCOL_IPV6 -> tunnel(Ethernet.TYPE_IPV4, at, ipEnd);
+            case PROTOCOL_ICMP, PROTOCOL_ICMPV6 -> packet.mark(Layer.ICMP, at, ICMP_BYTES);
             default -> {}
         }
     }
@@ -186,6 +205,7 @@ public final class Dissector {
         boolean rocePort = Udp.DESTINATION_PORT.read(bytes, at) == Udp.ROCE_PORT;
         // Home-made responders answer to the request's source port, and that mistake should not hide their replies.
         if (!rocePort && !transport.isUnmistakablyCm(bth)) {
+            overlay(Udp.DESTINATION_PORT.readInt(bytes, at), bth, ipEnd);
             return;
         }
         int udpEnd = at + Udp.LENGTH.readInt(bytes, at);
@@ -207,6 +227,30 @@ public final class Dissector {
         packet.flagIf(packet.has(Layer.IPV4) && Checksums.isIpv4Wrong(bytes, ip, at), Defect.IP_CHECKSUM);
         packet.flagIf(udpEnd == ipEnd && Checksums.isUdpWrong(packet, udpEnd), Defect.UDP_CHECKSUM);
         transport.dissect(Encapsulation.ROCE_V2, bth, end);
+    }
+
+    private void overlay(int port, int at, int ipEnd) {
+        if (at + OVERLAY_BYTES > packet.end) {
+            return;
+        }
+        if (port == PORT_VXLAN || port == PORT_LINUX_VXLAN) {
+            tunnel(GRE_BRIDGED_ETHERNET, at + OVERLAY_BYTES, ipEnd);
+        } else if (port == PORT_GENEVE) {
+            tunnel(uint16(at + 2), at + OVERLAY_BYTES + 4 * (bytes[at] & 0x3F), ipEnd);
+        }
+    }
+
+    /** Goes on with the inner packet, whose kind is given as an Ethernet type. */
+    private void tunnel(int type, int at, int ipEnd) {
+        if (++tunnels > MAX_TUNNELS) {
+            return;
+        }
+        enterTunnel(ipEnd);
+        if (type == GRE_BRIDGED_ETHERNET) {
+            ethernet(at);
+        } else {
+            network(type, at);
+        }
     }
 
     private void tcp(int at, int ipEnd) {
@@ -251,6 +295,9 @@ public final class Dissector {
         } else if (!erspanTwo && (type == GRE_ERSPAN_I_OR_II || type == GRE_BRIDGED_ETHERNET)) {
             enterTunnel(ipEnd);
             ethernet(at);
+        } else if (type == Ethernet.TYPE_IPV4 || type == Ethernet.TYPE_IPV6) {
+            enterTunnel(ipEnd);
+            ip(at);
         }
     }
 

@@ -1,7 +1,8 @@
 package io.rocecm.capture.packet;
 
 /**
- * A part of a {@link Packet}, in wire order. In a mirrored packet these are the inner ones. Later releases may add
+ * A part of a {@link Packet}, in wire order as far as the ICRC. In a mirrored or tunnelled packet these are the inner
+ * ones. Later releases may add
  * more.
  */
 public enum Layer {
@@ -24,5 +25,11 @@ public enum Layer {
     MESSAGE,
     /** What follows the transport or TCP headers, without padding and ICRC, perhaps cut short. */
     PAYLOAD,
-    ICRC
+    ICRC,
+    /** For IPv4 over Ethernet. */
+    ARP,
+    /** A pause or PFC frame. */
+    MAC_CONTROL,
+    /** Of IPv4 or IPv6. */
+    ICMP
 }

@@ -144,8 +144,17 @@ final class Script {
                 serverName(),
                 outcome,
                 exchange,
-                Stream.concat(remarks.stream(), Stream.ofNullable(firstProbe).map(Probes::note))
+                Stream.concat(remarks.stream(), Stream.ofNullable(firstProbe).map(Script::noteProbes))
                         .toList());
+    }
+
+    private static Remark noteProbes(Message first) {
+        return Remark.of(
+                Remark.Kind.NOTE,
+                first,
+                "From " + first
+                        + " on, REPs and RTUs are taken for keep-alive and left out: it follows the RTU, and not by the"
+                        + " response timeout.");
     }
 
     ReplayedConnection skipped(Remark why) {

@@ -1,23 +1,18 @@
 package io.rocecm.capture.replay;
 
+import io.rocecm.capture.analysis.iwarp.IwarpTracker;
+import io.rocecm.capture.analysis.roce.RoceTracker;
+import io.rocecm.capture.analysis.track.Ledger;
+import io.rocecm.capture.analysis.track.Tracker;
 import io.rocecm.capture.file.CapturedFrame;
 import io.rocecm.capture.mpa.Signature;
 import io.rocecm.capture.packet.Dissector;
 import io.rocecm.capture.packet.Host;
-import io.rocecm.capture.packet.Layer;
 import io.rocecm.capture.packet.Packet;
 import io.rocecm.codec.cm.CmMessage;
-import io.rocecm.codec.cm.ConnectionMessage;
-import io.rocecm.codec.cm.Dreq;
-import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.cm.MessageType;
-import io.rocecm.codec.cm.Mra;
-import io.rocecm.codec.cm.Rej;
 import io.rocecm.codec.cm.Rep;
 import io.rocecm.codec.cm.Req;
-import io.rocecm.codec.cm.Rtu;
-import io.rocecm.codec.cm.SidrRep;
-import io.rocecm.codec.cm.SidrReq;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,16 +24,17 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts a capture's CM messages into scripts, and hands each over once nothing more is to be expected for it. Scripts that
+ * Sorts a capture's CM messages into scripts, as the analysis matches them, and hands each over once nothing more is
+ * to be expected for it. Scripts that
  * bear on each other, because one reuses the other's queue pair, are handed over together.
  */
 final class Scripts {
     /** About 100 MB, or 80,000 established connections. */
     private static final int MAX_HELD_MESSAGES = 250_000;
 
+    private static final int MAX_WAITING = 30_000;
     private static final int MAX_ENDED = 4096;
     private static final int MAX_LINKED = 16;
 
@@ -55,21 +51,12 @@ final class Scripts {
         }
     }
 
-    private enum Space {
-        CLIENT_ID,
-        SERVER_ID,
-        TRANSACTION,
-        SIDR_ID,
-        CLIENT_QP,
-        SERVER_QP,
-        AWAITED_DATA
-    }
-
-    private record Key(Space space, Host client, Host server, long value, long guid) {}
+    private record QueuePair(Role owner, Host client, Host server, int qpn, long guid) {}
 
     private static final class Entry {
         final Script script;
-        final List<Key> keys = new ArrayList<>();
+        final List<Long> numbers = new ArrayList<>(1);
+        final List<QueuePair> queuePairs = new ArrayList<>(2);
         List<Entry> group = new ArrayList<>(List.of(this));
         Phase phase = Phase.WAITING;
         boolean ending;
@@ -80,7 +67,13 @@ final class Scripts {
     }
 
     private final Dissector dissector = new Dissector();
-    private final Map<Key, Entry> entries = new HashMap<>();
+    private final Ledger ledger = new Ledger();
+
+    /** iWARP is not replayed, but its connections use up numbers. */
+    private final List<Tracker> trackers = List.of(new RoceTracker(ledger), new IwarpTracker(ledger, () -> true));
+
+    private final Map<Long, Entry> byNumber = new HashMap<>();
+    private final Map<QueuePair, Entry> byQueuePair = new HashMap<>();
     private final Map<Phase, Set<Entry>> longestSilentFirst = new EnumMap<>(Phase.class);
     private final Consumer<List<Script>> complete;
     private long now;
@@ -116,13 +109,19 @@ final class Scripts {
         if (packet.isCopy()) {
             return;
         }
+        ledger.advanceTo(frame);
+        trackers.forEach(tracker -> tracker.accept(packet));
         if (packet.kind() == Packet.Kind.CM) {
-            if (!packet.has(Layer.MESSAGE, Rtu.REMOTE_COMM_ID) || !file(packet, packet.message())) {
+            if (ledger.connectionOfFrame() == 0) {
                 unusedFrames++;
+            } else if (ledger.frameIsProbe()) {
+                noteProbe(packet);
+            } else {
+                file(packet, ledger.frameIsFromClient() ? Role.CLIENT : Role.SERVER);
             }
             handOverSilent();
         } else if (packet.kind() == Packet.Kind.TRANSPORT && !in(Phase.WAITING).isEmpty()) {
-            onData(packet);
+            onData();
         } else if (packet.kind() == Packet.Kind.TCP && !sawIwarp) {
             sawIwarp = Signature.isMpa(packet);
         }
@@ -136,139 +135,60 @@ final class Scripts {
         rest.forEach(this::handOver);
     }
 
-    private void onData(Packet packet) {
-        Entry entry = find(Space.AWAITED_DATA, packet, Role.CLIENT, packet.destinationQp());
-        if (entry != null && entry.phase == Phase.WAITING && !entry.ending && entry.script.earlyDataNanos.isEmpty()) {
+    private void onData() {
+        Entry entry = byNumber.get(ledger.connectionOfFrame());
+        if (entry != null
+                && ledger.frameIsFromClient()
+                && entry.phase == Phase.WAITING
+                && !entry.ending
+                && entry.script.earlyDataNanos.isEmpty()) {
             entry.script.earlyDataNanos = OptionalLong.of(now);
             move(entry, Phase.ESTABLISHED);
         }
     }
 
-    /** False if the message belongs to no connection. */
-    private boolean file(Packet packet, CmMessage body) {
-        if (body instanceof Req req) {
-            onReq(packet, req);
-        } else if (body instanceof SidrReq request) {
-            onSidr(packet, body, Role.CLIENT, request.requestId());
-        } else if (body instanceof SidrRep reply) {
-            onSidr(packet, body, Role.SERVER, reply.requestId());
-        } else if (body instanceof ConnectionMessage ids) {
-            if (!isKeepAlive(packet, body, ids)) {
-                onFollowing(packet, body, ids);
-            }
-        } else {
-            return false;
+    private void noteProbe(Packet packet) {
+        Entry entry = byNumber.get(ledger.connectionOfFrame());
+        if (entry != null && entry.script.firstProbe == null) {
+            entry.script.firstProbe = Message.of(
+                    packet,
+                    packet.message(),
+                    now,
+                    packet.source().equals(entry.script.client) ? Role.CLIENT : Role.SERVER);
         }
-        return true;
     }
 
-    private void onReq(Packet packet, Req req) {
-        Entry entry = find(Space.CLIENT_ID, packet, Role.CLIENT, req.localCommId());
-        boolean repeat = entry != null
-                && entry.script.opening().body() instanceof Req first
-                && first.localQpn() == req.localQpn()
-                && first.startingPsn() == req.startingPsn()
-                && first.serviceId() == req.serviceId();
-        if (entry == null || !repeat) {
-            entry = start(packet, Role.CLIENT);
-            name(entry, Space.CLIENT_ID, req.localCommId(), 0);
-            name(entry, Space.TRANSACTION, packet.get(Layer.MAD, MadHeader.TRANSACTION_ID), 0);
-            link(entry, name(entry, Space.CLIENT_QP, req.localQpn(), req.localCaGuid()));
+    private void file(Packet packet, Role sender) {
+        CmMessage body = packet.message();
+        Entry entry =
+                byNumber.computeIfAbsent(ledger.connectionOfFrame(), number -> entryFor(number, packet, body, sender));
+        if (body instanceof Req req && !entry.script.has(MessageType.REQ)) {
+            link(entry, sender, req.localQpn(), req.localCaGuid());
+        } else if (body instanceof Rep rep && !entry.script.has(MessageType.REP)) {
+            link(entry, sender, rep.localQpn(), rep.localCaGuid());
         }
-        append(entry, packet, req, Role.CLIENT);
-    }
-
-    private void onSidr(Packet packet, CmMessage body, Role sender, int requestId) {
-        Entry known = find(Space.SIDR_ID, packet, sender, requestId);
-        Entry entry = known == null ? start(packet, sender) : known;
-        name(entry, Space.SIDR_ID, requestId, 0);
         append(entry, packet, body, sender);
     }
 
-    private boolean isKeepAlive(Packet packet, CmMessage body, ConnectionMessage ids) {
-        if (!(body instanceof Rep || body instanceof Rtu)) {
-            return false;
-        }
-        Script asServer = confirmed(packet, Role.SERVER, ids.remoteCommId(), ids.localCommId());
-        Script script =
-                asServer != null ? asServer : confirmed(packet, Role.CLIENT, ids.localCommId(), ids.remoteCommId());
-        if (script != null && script.firstProbe == null && body instanceof Rep) {
-            Message message = Message.of(packet, body, now, asServer != null ? Role.SERVER : Role.CLIENT);
-            script.firstProbe = Probes.isProbe(message, script) ? message : null;
-        }
-        return script != null && script.firstProbe != null;
-    }
-
-    private @Nullable Script confirmed(Packet packet, Role sender, int clientId, int serverId) {
-        Entry entry = find(Space.CLIENT_ID, packet, sender, clientId);
-        return entry != null && entry.script.has(MessageType.RTU) && entry.script.commId(Role.SERVER) == serverId
-                ? entry.script
+    /** A REQ that comes again after the end is played to the endpoint that remembers the first. */
+    private Entry entryFor(long number, Packet packet, CmMessage body, Role sender) {
+        Entry entry = body instanceof Req req
+                ? byQueuePair.get(
+                        new QueuePair(sender, packet.source(), packet.destination(), req.localQpn(), req.localCaGuid()))
                 : null;
-    }
-
-    /** Either id will do, so that a message with one wrong id is still held against its connection. */
-    private void onFollowing(Packet packet, CmMessage body, ConnectionMessage ids) {
-        Entry asClient = body instanceof Rep ? null : find(Space.CLIENT_ID, packet, Role.CLIENT, ids.localCommId());
-        Entry asServer = body instanceof Rtu ? null : find(Space.CLIENT_ID, packet, Role.SERVER, ids.remoteCommId());
-        if (asClient == null && asServer == null) {
-            asClient = body instanceof Rep ? null : find(Space.SERVER_ID, packet, Role.CLIENT, ids.remoteCommId());
-            asServer = body instanceof Rtu ? null : findByServer(packet, body, ids);
+        if (entry == null || !entry.script.opening().body().equals(body) || entry.numbers.size() == MAX_LINKED) {
+            count++;
+            entry = new Entry(new Script(number, packet, sender));
         }
-        Role sender;
-        Entry entry;
-        if (asClient != null && (asServer == null || asClient.script.commId(Role.SERVER) == ids.remoteCommId())) {
-            sender = Role.CLIENT;
-            entry = asClient;
-        } else if (asServer != null) {
-            sender = Role.SERVER;
-            entry = asServer;
-        } else {
-            // In mid-connection only these tell the two ends apart.
-            sender = body instanceof Rtu || body instanceof Dreq ? Role.CLIENT : Role.SERVER;
-            entry = start(packet, sender);
-            name(entry, Space.CLIENT_ID, sender == Role.CLIENT ? ids.localCommId() : ids.remoteCommId(), 0);
-        }
-        if (body instanceof Rep rep && !entry.script.has(MessageType.REP)) {
-            name(entry, Space.SERVER_ID, rep.localCommId(), 0);
-            name(entry, Space.AWAITED_DATA, rep.localQpn(), 0);
-            link(entry, name(entry, Space.SERVER_QP, rep.localQpn(), rep.localCaGuid()));
-        }
-        append(entry, packet, body, sender);
+        entry.numbers.add(number);
+        return entry;
     }
 
-    private @Nullable Entry findByServer(Packet packet, CmMessage body, ConnectionMessage ids) {
-        Entry entry = find(Space.SERVER_ID, packet, Role.SERVER, ids.localCommId());
-        if (entry != null || !(body instanceof Rep || body instanceof Rej || body instanceof Mra)) {
-            return entry;
-        }
-        entry = find(Space.TRANSACTION, packet, Role.SERVER, packet.get(Layer.MAD, MadHeader.TRANSACTION_ID));
-        return entry != null && entry.phase == Phase.WAITING ? entry : null;
-    }
-
-    private @Nullable Entry find(Space space, Packet packet, Role sender, long value) {
-        Host source = packet.source();
-        Host destination = packet.destination();
-        return entries.get(
-                sender == Role.CLIENT
-                        ? new Key(space, source, destination, value, 0)
-                        : new Key(space, destination, source, value, 0));
-    }
-
-    private Entry start(Packet packet, Role sender) {
-        return new Entry(new Script(++count, packet, sender));
-    }
-
-    /** Returns whoever had that name before. */
-    private @Nullable Entry name(Entry entry, Space space, long value, long guid) {
-        Key key = new Key(space, entry.script.client, entry.script.server, value, guid);
-        Entry before = entries.put(key, entry);
-        if (before != entry) {
-            entry.keys.add(key);
-        }
-        return before;
-    }
-
-    private static void link(Entry entry, @Nullable Entry older) {
+    /** Joins the group of whoever offered this queue pair before. */
+    private void link(Entry entry, Role owner, int qpn, long guid) {
+        QueuePair queuePair = new QueuePair(owner, entry.script.client, entry.script.server, qpn, guid);
+        entry.queuePairs.add(queuePair);
+        Entry older = byQueuePair.put(queuePair, entry);
         if (older != null && !older.ending && entry.group.size() == 1 && older.group.size() < MAX_LINKED) {
             entry.group = older.group;
             entry.group.add(entry);
@@ -315,7 +235,7 @@ final class Scripts {
                 Entry oldest = queue.iterator().next();
                 boolean over = now - oldest.script.last().nanos() > phase.patience
                         || (phase == Phase.ENDED && queue.size() > MAX_ENDED);
-                if (!over && held <= MAX_HELD_MESSAGES) {
+                if (!over && held <= MAX_HELD_MESSAGES && (phase != Phase.WAITING || queue.size() <= MAX_WAITING)) {
                     break;
                 }
                 oldest.script.cutShort |= !over && phase != Phase.ENDED;
@@ -331,7 +251,8 @@ final class Scripts {
             return;
         }
         for (Entry member : entry.group) {
-            member.keys.forEach(key -> entries.remove(key, member));
+            member.queuePairs.forEach(queuePair -> byQueuePair.remove(queuePair, member));
+            member.numbers.forEach(byNumber::remove);
             held -= member.script.messages.size();
         }
         complete.accept(entry.group.stream()

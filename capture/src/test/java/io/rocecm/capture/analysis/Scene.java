@@ -46,6 +46,7 @@ final class Scene {
 
     final List<byte[]> frames = new ArrayList<>();
     final List<ConnectionReport> connections = new ArrayList<>();
+    final List<FlowReport> flows = new ArrayList<>();
     private final List<Long> times = new ArrayList<>();
     private long nanos;
     private @Nullable Analysis analysis;
@@ -195,7 +196,8 @@ final class Scene {
 
     Analysis analysis() {
         if (analysis == null) {
-            Analyzer analyzer = new Analyzer().withSteps().onConnection(connections::add);
+            Analyzer analyzer =
+                    new Analyzer().withSteps().onConnection(connections::add).onFlow(flows::add);
             for (int i = 0; i < frames.size(); i++) {
                 analyzer.accept(CapturedFrame.of(i + 1, times.get(i), LinkType.ETHERNET, frames.get(i)));
             }

@@ -162,7 +162,7 @@ class CaptureReaderTest {
         assertThatThrownBy(() -> read(huge)).hasMessageStartingWith("offset 53: a frame of 2147483653 bytes");
         assertThatThrownBy(() -> read(new byte[0])).hasMessage("offset 0: the input is empty");
         assertThatThrownBy(() -> read(new byte[99])).hasMessageStartingWith("offset 0: not a capture");
-        assertThatThrownBy(() -> read(HexFormat.of().parseHex("28b52ffd00"))).hasMessageContaining("zstdcat");
+        assertThatThrownBy(() -> read(HexFormat.of().parseHex("504b030400"))).hasMessageContaining("zip archive");
         assertThatThrownBy(() -> read(join(section(BIG_ENDIAN), packet(BIG_ENDIAN, 6, 3, 0))))
                 .hasMessageStartingWith("offset 36: a frame belongs to interface 3");
     }

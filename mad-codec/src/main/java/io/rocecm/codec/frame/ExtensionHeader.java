@@ -8,6 +8,8 @@ public enum ExtensionHeader {
     DETH(Deth.SIZE),
     /** The shared receive queue of an XRC request. */
     XRCETH(4),
+    /** What a FLUSH covers, and how far it goes. */
+    FETH(4),
     /** See {@link Reth}. */
     RETH(Reth.SIZE),
     /** The address, key and operands of an atomic request. */

@@ -84,7 +84,9 @@ public final class Opcode {
         SEND_LAST_WITH_INVALIDATE(0x16),
         SEND_ONLY_WITH_INVALIDATE(0x17),
         CONGESTION_NOTIFICATION(-1),
-        UNKNOWN(-1);
+        UNKNOWN(-1),
+        FLUSH(0x1C),
+        ATOMIC_WRITE(0x1D);
 
         private final int code;
 
@@ -227,7 +229,8 @@ public final class Opcode {
             case SEND_LAST_WITH_IMMEDIATE, SEND_ONLY_WITH_IMMEDIATE, WRITE_LAST_WITH_IMMEDIATE ->
                 EnumSet.of(ExtensionHeader.IMMEDIATE);
             case SEND_LAST_WITH_INVALIDATE, SEND_ONLY_WITH_INVALIDATE -> EnumSet.of(ExtensionHeader.IETH);
-            case WRITE_FIRST, WRITE_ONLY, READ_REQUEST -> EnumSet.of(ExtensionHeader.RETH);
+            case WRITE_FIRST, WRITE_ONLY, READ_REQUEST, ATOMIC_WRITE -> EnumSet.of(ExtensionHeader.RETH);
+            case FLUSH -> EnumSet.of(ExtensionHeader.FETH, ExtensionHeader.RETH);
             case WRITE_ONLY_WITH_IMMEDIATE -> EnumSet.of(ExtensionHeader.RETH, ExtensionHeader.IMMEDIATE);
             case READ_RESPONSE_FIRST, READ_RESPONSE_LAST, READ_RESPONSE_ONLY, ACKNOWLEDGE ->
                 EnumSet.of(ExtensionHeader.AETH);

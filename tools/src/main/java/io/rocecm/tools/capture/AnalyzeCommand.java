@@ -2,7 +2,6 @@ package io.rocecm.tools.capture;
 
 import io.rocecm.capture.analysis.Analysis;
 import io.rocecm.capture.analysis.Analyzer;
-import io.rocecm.capture.analysis.ConnectionReport;
 import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.report.HtmlReport;
 import io.rocecm.capture.analysis.report.TextReport;
@@ -10,20 +9,22 @@ import io.rocecm.capture.file.CaptureReader;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.output.Console;
+import io.rocecm.tools.output.JsonLine;
 import io.rocecm.tools.output.OutputFiles;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 /** {@code rocecm analyze}. */
-@Command(name = "analyze", description = "Explain the connections in a capture, and what went wrong.")
+@Command(name = "analyze", description = "Explain the connections and flows in a capture, and what went wrong.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class AnalyzeCommand implements Callable<Integer> {
     private static final Path STANDARD_INPUT = Path.of("/dev/stdin");
@@ -31,10 +32,10 @@ public final class AnalyzeCommand implements Callable<Integer> {
     @ParentCommand
     private CommandContext rocecm;
 
-    @Parameters(paramLabel = "FILE", description = "pcap, pcapng or hex, gzipped or not; - is standard input.")
-    private String file;
+    @Mixin
+private CaptureFiles files;
 
-    @Option(names = "--summary", description = "Leave out the connections: only findings and totals.")
+    @Option(names = "--summary", description = "Leave out the connections and flows: only findings and totals.")
     private boolean summary;
 
     @Option(names = "--check", description = "Exit with status 1 if there is an error finding.")
@@ -46,54 +47,70 @@ public final class AnalyzeCommand implements Callable<Integer> {
     @Option(
             names = "--html",
             paramLabel = "FILE",
-            description = "Also write a page with a sequence diagram for each connection.")
+            description = "Also write a page with charts of the flows and a diagram of each connection.")
     private @Nullable Path page;
 
     @Override
     public Integer call() throws IOException {
         Console console = rocecm.console;
         TextReport text = new TextReport();
-        HtmlReport html = new HtmlReport(CaptureInput.nameOf(file));
+        HtmlReport html = new HtmlReport(files.name());
         Analyzer analyzer = new Analyzer();
         if (page != null) {
             checkPage(page);
-            analyzer.withSteps().onConnection(html);
+            analyzer.withSteps().onConnection(html).onFlow(html::addFlow);
         }
         Analysis analysis;
-        try (WatchedInput input = WatchedInput.open(file, rocecm, analyzer::reportEnded)) {
-            if (!summary) {
-                analyzer.onConnection(json ? connection -> print(connection, input) : text);
-            }
-            analysis = analyze(analyzer, input);
-            if (input.wasStopped() && !console.isClosed()) {
-                console.warn("interrupted after frame " + analysis.frames() + "; the report goes that far");
-            }
-        }
+        if (files.areSeveral()) {
+listen(analyzer, text, console::line);
+try (CaptureReader reader = files.open()) {
+analysis = analyzer.analyze(reader);
+}
+} else {
+try (WatchedInput input = WatchedInput.open(files.names.get(0), rocecm, analyzer::reportEnded)) {
+listen(analyzer, text, line -> print(line, input));
+analysis = analyze(analyzer, input);
+if (input.wasStopped() && !console.isClosed()) {
+console.warn("interrupted after frame " + analysis.frames() + "; the report goes that far");
+}
+}
+}
         if (json) {
             analysis.findings().forEach(finding -> console.line(AnalysisJson.of(finding)));
-            console.line(AnalysisJson.of(analysis));
+            console.line(AnalysisJson.of(analysis, analyzer.traffic()));
         } else {
-            text.lines(analysis).forEach(console::line);
+            text.lines(analysis, analyzer.traffic()).forEach(console::line);
         }
         if (page != null) {
-            OutputFiles.write(page, html.page(analysis));
+            OutputFiles.write(page, html.page(analysis, analyzer.traffic()));
         }
         return check && analysis.count(Severity.ERROR) > 0 ? Exit.FAILED : Exit.DONE;
     }
 
-    private Analysis analyze(Analyzer analyzer, WatchedInput input) throws IOException {
-        try (CaptureReader reader = CaptureReader.open(input)) {
+    private void listen(Analyzer analyzer, TextReport text, Consumer<JsonLine> lines) {
+if (summary) {
+return;
+}
+if (json) {
+analyzer.onConnection(connection -> lines.accept(AnalysisJson.of(connection))).onFlow(flow -> lines.accept(AnalysisJson.of(flow)));
+} else {
+analyzer.onConnection(text).onFlow(text::addFlow);
+}
+}
+
+private Analysis analyze(Analyzer analyzer, WatchedInput input) throws IOException {
+        try (CaptureReader reader = CaptureReader.open(input, files.beatBytes)) {
             return analyzer.analyze(reader);
         } catch (InterruptedIOException e) {
             return analyzer.finish();
         } catch (IOException e) {
-            throw CaptureInput.named(CaptureInput.nameOf(file), e);
+            throw CaptureInput.named(files.name(), e);
         }
     }
 
-    private void print(ConnectionReport connection, WatchedInput input) {
+    private void print(JsonLine line, WatchedInput input) {
         input.hideProgress();
-        rocecm.console.line(AnalysisJson.of(connection));
+        rocecm.console.line(line);
         // With nobody reading, only the page and the exit status are left to work for.
         if (page == null && !check && rocecm.console.isClosed()) {
             input.stop();
@@ -102,10 +119,12 @@ public final class AnalyzeCommand implements Callable<Integer> {
 
     /** Refuses now what would otherwise fail, or destroy a capture, after a long run. */
     private void checkPage(Path target) throws IOException {
-        Path source = file.equals("-") ? STANDARD_INPUT : Path.of(file);
+        for (String file : files.names) {
+Path source = file.equals("-") ? STANDARD_INPUT : Path.of(file);
         if (Files.exists(target) && Files.exists(source) && Files.isSameFile(target, source)) {
             throw new IllegalArgumentException("--html " + target + " would overwrite the capture");
         }
+}
         if (Files.isRegularFile(target) && isCapture(target)) {
             throw new IllegalArgumentException("--html " + target + " would overwrite a capture");
         }

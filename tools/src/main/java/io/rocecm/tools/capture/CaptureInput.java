@@ -6,7 +6,6 @@ import io.rocecm.tools.output.Console;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Path;
 
 /** A capture named on the command line, where {@code -} is standard input. Its failures and warnings carry the name. */
 final class CaptureInput implements Closeable {
@@ -15,10 +14,14 @@ final class CaptureInput implements Closeable {
     private final CaptureReader reader;
 
     CaptureInput(String file, Console console) throws IOException {
-        this.name = nameOf(file);
+this(CaptureFiles.of(file), console);
+}
+
+CaptureInput(CaptureFiles files, Console console) throws IOException {
+this.name = files.name();
         this.console = console;
         try {
-            this.reader = file.equals("-") ? CaptureReader.open(System.in) : CaptureReader.open(Path.of(file));
+            this.reader = files.open();
         } catch (IOException e) {
             throw named(name, e);
         }

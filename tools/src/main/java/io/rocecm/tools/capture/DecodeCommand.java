@@ -23,8 +23,8 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 /** {@code rocecm decode}. */
@@ -34,8 +34,8 @@ public final class DecodeCommand implements Callable<Integer> {
     @ParentCommand
     private CommandContext rocecm;
 
-    @Parameters(paramLabel = "FILE", description = "pcap, pcapng or hex, gzipped or not; - is standard input.")
-    private String file;
+    @Mixin
+private CaptureFiles files;
 
     @Option(
             names = {"--fields", "-v"},
@@ -68,7 +68,10 @@ public final class DecodeCommand implements Callable<Integer> {
     @Option(names = "--connection", paramLabel = "N", split = ",", description = "Only the connection shown as #N.")
     private List<Long> connections = new ArrayList<>();
 
-    @Option(names = "--frame", paramLabel = "N", split = ",", description = "Only the frame with this number.")
+    @Option(names = "--qp", paramLabel = "QPN", split = ",", description = "Only packets to this queue pair, and the answers to its requests.")
+private List<String> queuePairs = new ArrayList<>();
+
+@Option(names = "--frame", paramLabel = "N", split = ",", description = "Only the frame with this number.")
     private List<Long> frames = new ArrayList<>();
 
     @Override
@@ -79,16 +82,19 @@ public final class DecodeCommand implements Callable<Integer> {
         Predicate<DecodedFrame> filter = anyOf(addresses, Filters::address)
                 .and(anyOf(ports, Filters::port))
                 .and(anyOf(connections, Filters::connection))
-                .and(anyOf(frames, Filters::frame))
+                .and(anyOf(queuePairs, Filters::queuePair))
+.and(anyOf(frames, Filters::frame))
                 .and(cmOnly ? Filters.cm() : frame -> true);
         Decoder decoder = new Decoder();
         Set<Integer> unsupportedLinks = new HashSet<>();
         long decoded = 0;
         long printed = 0;
-        try (CaptureInput input = new CaptureInput(file, rocecm.console)) {
+        try (CaptureInput input = new CaptureInput(files, rocecm.console)) {
             while (input.next()) {
                 CapturedFrame captured = input.frame();
-                if (captured.linkType() == LinkType.UNSUPPORTED && unsupportedLinks.add(captured.linkTypeCode())) {
+                if (captured.linkType() == LinkType.UNSUPPORTED && captured.linkTypeCode() < 0) {
+rocecm.console.warn(input.name() + ": skipping frame " + captured.number() + ", which starts with no header that is known; its bytes may be swapped");
+} else if (captured.linkType() == LinkType.UNSUPPORTED && unsupportedLinks.add(captured.linkTypeCode())) {
                     rocecm.console.warn(input.name() + ": skipping frames of link type " + captured.linkTypeCode()
                             + ", which is not supported");
                 }

@@ -2,6 +2,7 @@ package io.rocecm.tools.capture;
 
 import io.rocecm.capture.decode.DecodedFrame;
 import io.rocecm.capture.packet.Host;
+import io.rocecm.capture.packet.Layer;
 import java.net.InetAddress;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -9,7 +10,9 @@ import java.util.function.Predicate;
 
 /** The tests by which {@code decode} and {@code diff} choose packets. */
 final class Filters {
-    private Filters() {}
+    private static final int MAX_QPN = 0xFFFFFF;
+
+private Filters() {}
 
     /** Packets from or to an IP address or GID. */
     static Predicate<DecodedFrame> address(InetAddress address) {
@@ -31,7 +34,20 @@ final class Filters {
         return frame -> frame.connection().equals(OptionalLong.of(number));
     }
 
-    /** The frame with this number. */
+    /** Packets to a queue pair, given in decimal or with {@code 0x}, and the answers to the requests among them. */
+static Predicate<DecodedFrame> queuePair(String text) {
+if (!text.matches("\\d{1,8}|0[xX]\\p{XDigit}{1,6}") || parseQpn(text) > MAX_QPN) {
+throw new IllegalArgumentException("a QPN must be 0 to " + MAX_QPN + ", in decimal or after 0x, not '" + text + "'");
+}
+int qpn = parseQpn(text);
+return frame -> (frame.packet().has(Layer.BTH) && frame.packet().destinationQp() == qpn) || frame.flowQpn().equals(OptionalInt.of(qpn));
+}
+
+private static int parseQpn(String text) {
+return text.matches("\\d+") ? Integer.parseInt(text) : Integer.decode(text);
+}
+
+/** The frame with this number. */
     static Predicate<DecodedFrame> frame(long number) {
         return frame -> frame.number() == number;
     }

@@ -4,13 +4,18 @@ import io.rocecm.capture.analysis.Analysis;
 import io.rocecm.capture.analysis.Analyzer;
 import io.rocecm.capture.analysis.ConnectionReport;
 import io.rocecm.capture.analysis.Finding;
+import io.rocecm.capture.analysis.FlowReport;
 import io.rocecm.capture.analysis.Latency;
 import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.Term;
+import io.rocecm.capture.analysis.Traffic;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,7 +25,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * An analysis as one page that needs no other file and runs no script. Give it to {@link Analyzer#onConnection} of an
+ * An analysis as one page that needs no other file. Its one script sorts the table of flows. Give it to {@link Analyzer#onConnection} of an
  * analyzer {@linkplain Analyzer#withSteps() with steps}. It keeps a hundred connections of each kind, and counts the
  * rest. Not thread-safe.
  */
@@ -30,6 +35,7 @@ public final class HtmlReport implements Consumer<ConnectionReport> {
     private static final int UNFOLDED = 5;
 
     private final String title;
+    private final FlowSelection flows = new FlowSelection(FlowSection.MAX_ROWS);
     private final Selection selection = new Selection(PER_GROUP);
 
     /** Starts a page for the capture of that name. */
@@ -42,8 +48,19 @@ public final class HtmlReport implements Consumer<ConnectionReport> {
         selection.add(connection);
     }
 
-    /** The whole page, in ASCII. */
+    /** Give this to {@link Analyzer#onFlow} for the flows to be listed and drawn. */
+    public void addFlow(FlowReport flow) {
+        flows.add(flow);
+    }
+
+    /** The page, in ASCII, without the totals of the data. */
     public String page(Analysis analysis) {
+        return page(analysis, Phrases.NO_TRAFFIC);
+    }
+
+    /** The whole page, in ASCII. */
+    public String page(Analysis analysis, Traffic traffic) {
+        String script = resource("sort.js");
         List<Selection.Group> groups = selection.groups();
         Set<Long> shown = groups.stream()
                 .flatMap(group -> group.kept.stream())
@@ -55,11 +72,11 @@ public final class HtmlReport implements Consumer<ConnectionReport> {
                 <head>
                 <meta charset="utf-8">
                 <meta name="viewport" content="width=device-width, initial-scale=1">
-                <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+                <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{}'">
                 <title>{} - rocecm analyze</title>
-                """, title);
-        html.add("<style>\n" + style() + "</style>\n</head>\n<body>\n");
-        html.add("<h1>{}</h1>\n<p>{}</p>\n", title, Phrases.totals(analysis));
+                """, sha256(script), title);
+        html.add("<style>\n" + resource("report.css") + "</style>\n</head>\n<body>\n");
+        html.add("<h1>{}</h1>\n<p>{}</p>\n", title, Phrases.totals(analysis, traffic));
         findings(
                 html,
                 "Problems",
@@ -67,6 +84,7 @@ public final class HtmlReport implements Consumer<ConnectionReport> {
                         .filter(finding -> finding.severity() != Severity.NOTE)
                         .toList(),
                 shown);
+        FlowSection.write(flows, html);
         latencies(html, Phrases.latencies(analysis));
         findings(
                 html,
@@ -76,11 +94,24 @@ public final class HtmlReport implements Consumer<ConnectionReport> {
                         .toList(),
                 shown);
         connections(html, groups, shown.size() <= UNFOLDED);
+        if (!flows.flows().isEmpty()) {
+            html.add("<script>" + script + "</script>\n");
+        }
         return html.add("</body>\n</html>\n").toString();
     }
 
-    private static String style() {
-        try (InputStream in = HtmlReport.class.getResourceAsStream("report.css")) {
+    private static String sha256(String script) {
+        try {
+            return Base64.getEncoder()
+                    .encodeToString(
+                            MessageDigest.getInstance("SHA-256").digest(script.getBytes(StandardCharsets.US_ASCII)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static String resource(String name) {
+        try (InputStream in = HtmlReport.class.getResourceAsStream(name)) {
             return new String(Objects.requireNonNull(in).readAllBytes(), StandardCharsets.US_ASCII);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

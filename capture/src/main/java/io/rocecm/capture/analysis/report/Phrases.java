@@ -3,9 +3,11 @@ package io.rocecm.capture.analysis.report;
 import io.rocecm.capture.analysis.Analysis;
 import io.rocecm.capture.analysis.ConnectionReport;
 import io.rocecm.capture.analysis.Finding;
+import io.rocecm.capture.analysis.FlowReport;
 import io.rocecm.capture.analysis.Latency;
 import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.Term;
+import io.rocecm.capture.analysis.Traffic;
 import io.rocecm.capture.analysis.track.Words;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -18,14 +20,21 @@ import java.util.stream.Collectors;
 final class Phrases {
     private Phrases() {}
 
-    static String totals(Analysis analysis) {
+    static final Traffic NO_TRAFFIC = new Traffic(0, 0, 0);
+
+    static String totals(Analysis analysis, Traffic traffic) {
         String outcomes = analysis.outcomes().entrySet().stream()
                 .filter(entry -> entry.getValue() > 0)
                 .map(entry -> entry.getValue() + " " + entry.getKey().id())
                 .collect(Collectors.joining(", "));
         return Words.count(analysis.frames(), "frame") + ", " + Words.count(analysis.connections(), "connection")
                 + (outcomes.isEmpty() ? "" : " (" + outcomes + ")") + ", "
-                + Words.count(analysis.retransmissions(), "retransmission") + ". "
+                + Words.count(analysis.retransmissions(), "retransmission")
+                + (traffic.flows() == 0
+                        ? ""
+                        : "; " + Words.count(traffic.flows(), "flow") + ", "
+                                + Words.count(traffic.resentPackets(), "data packet") + " resent")
+                + ". "
                 + Words.count(analysis.count(Severity.ERROR), "error") + ", "
                 + Words.count(analysis.count(Severity.WARNING), "warning") + ".";
     }
@@ -55,6 +64,11 @@ final class Phrases {
     static String ends(ConnectionReport connection) {
         return connection.client().host() + " -> "
                 + Words.address(connection.server().host(), connection.port());
+    }
+
+    static String ends(FlowReport flow) {
+        return flow.source() + " -> " + flow.destination() + " QP " + flow.qpn()
+                + (flow.connection().isPresent() ? " (#" + flow.connection().getAsLong() + ")" : "");
     }
 
     static String traffic(ConnectionReport connection) {

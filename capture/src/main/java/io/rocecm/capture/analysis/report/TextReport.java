@@ -5,7 +5,10 @@ import io.rocecm.capture.analysis.Analyzer;
 import io.rocecm.capture.analysis.ConnectionReport;
 import io.rocecm.capture.analysis.Finding;
 import io.rocecm.capture.analysis.FindingCode;
+import io.rocecm.capture.analysis.FlowReport;
 import io.rocecm.capture.analysis.Severity;
+import io.rocecm.capture.analysis.Traffic;
+import io.rocecm.capture.analysis.track.Words;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -22,6 +25,8 @@ public final class TextReport implements Consumer<ConnectionReport> {
 
     private final Selection selection = new Selection(PER_GROUP);
 
+    private final FlowSelection flows = new FlowSelection(PER_GROUP);
+
     /** Starts with no connections. */
     public TextReport() {}
 
@@ -30,14 +35,25 @@ public final class TextReport implements Consumer<ConnectionReport> {
         selection.add(connection);
     }
 
-    /** The report's lines, in ASCII. */
+    /** Give this to {@link Analyzer#onFlow} for the ten worst flows to be listed. */
+    public void addFlow(FlowReport flow) {
+        flows.add(flow);
+    }
+
+    /** The report's lines, in ASCII, without the totals of the data. */
     public List<String> lines(Analysis analysis) {
+        return lines(analysis, Phrases.NO_TRAFFIC);
+    }
+
+    /** The report's lines, in ASCII. */
+    public List<String> lines(Analysis analysis, Traffic traffic) {
         List<String> lines = new ArrayList<>();
         section(lines, "Problems", findings(analysis, true));
         section(lines, "Connections", connections());
+        section(lines, "Flows", flows());
         section(lines, "Notes", findings(analysis, false));
         section(lines, "Set-up times", latencies(analysis));
-        lines.add(Phrases.totals(analysis));
+        lines.add(Phrases.totals(analysis, traffic));
         return lines;
     }
 
@@ -80,6 +96,23 @@ public final class TextReport implements Consumer<ConnectionReport> {
         if (selection.ungrouped() > 0) {
             lines.add(Phrases.ungrouped(selection));
         }
+        return lines;
+    }
+
+    private List<String> flows() {
+        List<String> lines = new ArrayList<>();
+        for (FlowReport flow : flows.flows()) {
+            lines.add(Phrases.ends(flow) + ": " + Words.count(flow.packets(), "packet") + ", " + flow.resentPackets()
+                    + " resent ("
+                    + Words.percent(flow.resentPackets(), flow.packets()) + "), " + flow.bytes() + " bytes in "
+                    + Phrases.time(flow.duration())
+                    + ", " + Words.rate(flow.goodput())
+                    + flow.ackLatency()
+                            .map(time -> ", ACK latency " + Phrases.time(time))
+                            .orElse(""));
+            lines.add("  " + flow.verdict());
+        }
+        flows.rest().ifPresent(lines::add);
         return lines;
     }
 

@@ -4,16 +4,14 @@ import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.Ledger;
 import io.rocecm.capture.analysis.track.Peer;
-import io.rocecm.capture.analysis.track.Words;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.capture.packet.Packet;
 import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Reth;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each packet that is no CM message to the flow that it belongs to, and explains NAKs and congestion notices. */
+/** Gives each packet that is no CM message to the flow that it belongs to. */
 final class DataPackets {
     /** How many of the latest active connections are searched for one that a stray packet was meant for. */
     private static final int SEARCH_DEPTH = 256;
@@ -24,6 +22,8 @@ final class DataPackets {
 
     private final Ledger ledger;
     private final ConnectionTable table;
+    private final LooseFlows loose;
+    private final Congestion congestion;
     private final long[] strayKeys = new long[SLOTS];
     private final int[] straySearches = new int[SLOTS];
     /** The last flow on which each host sent a request, in a slot that its address chooses. */
@@ -32,6 +32,13 @@ final class DataPackets {
     DataPackets(Ledger ledger, ConnectionTable table) {
         this.ledger = ledger;
         this.table = table;
+        loose = new LooseFlows(ledger);
+        congestion = new Congestion(ledger);
+    }
+
+    void finish() {
+        loose.finish();
+        congestion.finish();
     }
 
     /** Returns the packet's connection, if it has one. */
@@ -39,17 +46,20 @@ final class DataPackets {
     RoceConnection accept(Packet packet, Peer source, Peer destination, boolean damaged) {
         Opcode opcode = packet.opcode();
         if (opcode.operation() == Opcode.Operation.CONGESTION_NOTIFICATION) {
-            ledger.raise(
-                    FindingCode.CONGESTION,
-                    Keys.of(source.key, destination.key),
-                    () -> source + " sent congestion notices (CNPs), asking " + destination + " to slow down.",
-                    ledger.frame());
+            congestion.notice(source, destination);
             return null;
         }
         boolean connected = opcode.transport() == Opcode.Transport.RC || opcode.transport() == Opcode.Transport.UC;
         if (!connected || opcode.operation() == Opcode.Operation.UNKNOWN) {
+            ledger.raise(
+                    FindingCode.UNCHECKED_DATA,
+                    opcode.transport().name().hashCode(),
+                    () -> "Packets such as " + opcode + " from " + source
+                            + " belong to no flow: only their headers and ICRCs are checked.",
+                    ledger.frame());
             return null;
         }
+        congestion.data(packet, destination);
         Side sender = senderOf(packet, source, destination);
         if (!damaged && (sender == null || !fits(packet, sender))) {
             Side meant = intendedSender(packet, source, destination);
@@ -58,8 +68,16 @@ final class DataPackets {
                 return record(packet, meant);
             }
         }
-        if (sender == null) {
-            reportStray(packet, source, destination, damaged);
+        // After its end, a connection's queue pairs may serve one that was set up without the CM.
+        if (sender == null || (sender.connection.isOver() && !isLate(packet, sender))) {
+            if (damaged) {
+                return null;
+            }
+            if (opcode.isResponse()) {
+                loose.response(packet, source, destination);
+            } else {
+                loose.request(packet, source, destination);
+            }
             return null;
         }
         // A damaged packet's values are in doubt, and its receiver drops it, so it counts as lost.
@@ -89,13 +107,18 @@ final class DataPackets {
         return !sender.connection.isOver() && flowOf(packet, sender).isNear(packet.psn());
     }
 
+    private static boolean isLate(Packet packet, Side sender) {
+        return flowOf(packet, sender).isNear(packet.psn());
+    }
+
     private void check(Packet packet, Side sender) {
         RoceConnection connection = sender.connection;
         Flow flow = flowOf(packet, sender);
         if (packet.opcode().isResponse()) {
             flow.response(packet);
-            explainNak(packet, sender.peer, sender.other().peer, connection);
-        } else if (!connection.isOver()) {
+        } else if (connection.isOver()) {
+            flow.lateRequest(packet);
+        } else {
             int slot = (int) sender.peer.key & (latestFlows.length - 1);
             flow.request(packet, latestFlows[slot]);
             latestFlows[slot] = flow;
@@ -157,59 +180,5 @@ final class DataPackets {
             return receiver.flow != null && receiver.flow.awaitsResponse(packet.psn());
         }
         return packet.psn() == (side.flow == null ? receiver.advertisedPsn() : side.flow.duePsn());
-    }
-
-    private void reportStray(Packet packet, Peer source, Peer destination, boolean damaged) {
-        ledger.raise(
-                FindingCode.MISSING_HANDSHAKE,
-                source.key + destination.key,
-                () -> "Data between " + source + " and " + destination + ", first to QP " + packet.destinationQp()
-                        + ", has no whole handshake in the capture to be checked against.",
-                ledger.frame());
-        if (!damaged) {
-            explainNak(packet, source, destination, null);
-        }
-    }
-
-    private void explainNak(Packet packet, Peer responder, Peer requester, @Nullable RoceConnection connection) {
-        int syndrome = packet.getInt(Layer.AETH, Aeth.SYNDROME);
-        if (syndrome <= Aeth.ACK) {
-            return;
-        }
-        boolean notReady = (syndrome & ~Aeth.ACK) == Aeth.RNR_NAK;
-        boolean sequence = syndrome == Aeth.NAK_SEQUENCE_ERROR;
-        if (sequence && connection != null) {
-            return; // The flow can tell a loss from a wrong PSN.
-        }
-        FindingCode code =
-                notReady ? FindingCode.RECEIVER_NOT_READY : sequence ? FindingCode.PACKET_LOSS : FindingCode.FATAL_NAK;
-        long sameAs = Keys.of(responder.key, requester.key, notReady ? 0 : syndrome);
-        Supplier<String> text = () -> responder + " refused PSN " + packet.psn() + " from " + requester + " with "
-                + meaning(syndrome, connection) + ".";
-        if (connection == null) {
-            ledger.raise(code, sameAs, text, ledger.frame());
-        } else {
-            connection.raise(code, sameAs, text, ledger.frame());
-        }
-    }
-
-    private static String meaning(int syndrome, @Nullable RoceConnection connection) {
-        if ((syndrome & ~Aeth.ACK) == Aeth.RNR_NAK) {
-            return "an RNR NAK: it had no receive buffer, and asks for a wait of "
-                    + Words.time(Aeth.rnrDelayNanos(syndrome & Aeth.ACK));
-        }
-        String mtu =
-                connection == null || connection.mtu == Offer.UNKNOWN ? "" : " (" + connection.mtu + " was agreed)";
-        return switch (syndrome) {
-            case Aeth.NAK_SEQUENCE_ERROR -> "a sequence NAK: that packet had not arrived when a later one did";
-            case Aeth.NAK_INVALID_REQUEST ->
-                "an invalid-request NAK: the length does not fit its MTU" + mtu
-                        + " or its buffer, the opcode is out of place, or there are too many READs";
-            case Aeth.NAK_ACCESS_ERROR ->
-                "a remote-access NAK: the R_Key, the address range or the access rights are wrong";
-            case Aeth.NAK_OPERATIONAL_ERROR ->
-                "a remote-operation NAK: it failed by itself, often on a bad receive buffer";
-            default -> "the unknown syndrome 0x" + Integer.toHexString(syndrome);
-        };
     }
 }

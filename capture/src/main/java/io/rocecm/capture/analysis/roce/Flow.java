@@ -1,7 +1,11 @@
 package io.rocecm.capture.analysis.roce;
 
+import io.rocecm.capture.analysis.track.FlowMeter;
+import io.rocecm.capture.analysis.track.Ledger;
+import io.rocecm.capture.analysis.track.Peer;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.capture.packet.Packet;
+import io.rocecm.codec.Mtu;
 import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Reth;
@@ -9,7 +13,7 @@ import io.rocecm.codec.internal.Psn;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests that one side sends, and their responses, held against the handshake.
+ * The requests to one queue pair, and their responses. A handshake, if there was one, only adds what was agreed.
  *
  * <p>A PSN that is not the next one may be a retransmission, a loss before the tap, a frame that the capture missed, or a
  * fault. So it is only a {@link Doubt} until what the peers do next clears it, and those that remain are left to
@@ -19,12 +23,52 @@ final class Flow {
     /** A PSN further than this from where it should be is not explained by frames that the capture missed. */
     private static final int PLAUSIBLE_GAP = 1 << 16;
 
+    private static final int UNLIMITED_RNR_RETRIES = 7;
+
     /** A packet with the right PSN for this flow, but for another queue pair. */
     record Stray(long frame, Side sender, int qpn, long position) {}
 
-    final Side requester;
-    final RoceConnection connection;
+    /** A refusal for good, with how many READs were outstanding. */
+    record FatalNak(long frame, int psn, int syndrome, int reads) {}
+
+    final Ledger ledger;
+    final Peer source;
+    final Peer destination;
+    final int qpn;
+
+    /** Null without a handshake. */
+    final @Nullable Side requester;
+
     final FlowFindings findings;
+    final FlowMeter meter;
+    private final MessageOrder order = new MessageOrder();
+
+    /** The agreed one, or else the size at which the first long message was cut. */
+    int mtu;
+
+    /** Without a handshake: how {@link LooseFlows} finds its answers. */
+    LooseFlows.@Nullable Pairing pairing;
+
+    /** The largest payload of a request, and where the first of that size was. */
+    int largest;
+
+    long largestAt;
+    long resentNanos;
+    long firstResentFrame;
+
+    /** RNR NAKs in a row, and the frame of the one that used up the agreed retries. */
+    private int notReadyNaks;
+
+    long rnrExhaustedFrame;
+    int rnrSyndrome;
+
+    @Nullable
+    FatalNak fatalNak;
+
+    /** An answer that expects a PSN far from any that was sent; its {@code position} is that PSN. */
+    @Nullable
+    Doubt otherExpectation;
+
     /** The PSN at position 0, or unknown until the first request if the capture lacks the offer. */
     int startPsn;
 
@@ -63,11 +107,71 @@ final class Flow {
     Stray stray;
 
     Flow(Side requester) {
+        this(
+                requester.connection.ledger,
+                requester.peer,
+                requester.other().peer,
+                requester.other().qpn(),
+                requester);
+    }
+
+    Flow(Ledger ledger, Peer source, Peer destination, int qpn, @Nullable Side requester) {
+        this.ledger = ledger;
+        this.source = source;
+        this.destination = destination;
+        this.qpn = qpn;
         this.requester = requester;
-        connection = requester.connection;
-        findings = new FlowFindings(requester);
-        startPsn = connection.rivalReply == null ? requester.other().advertisedPsn() : Offer.UNKNOWN;
+        meter = new FlowMeter(
+                ledger, source.host, destination.host, qpn, requester == null ? 0 : requester.connection.number);
+        mtu = requester == null ? Offer.UNKNOWN : requester.connection.mtu;
+        startPsn = requester != null && requester.connection.rivalReply == null
+                ? requester.other().advertisedPsn()
+                : Offer.UNKNOWN;
         agreed = startPsn != Offer.UNKNOWN;
+        findings = new FlowFindings(this);
+    }
+
+    int maxReadsOut() {
+        return requester == null ? Offer.UNKNOWN : requester.maxReadsOut();
+    }
+
+    /** The PSN that the requester advertised, for its peer to start with. */
+    int advertisedPsn() {
+        return requester == null ? Offer.UNKNOWN : requester.advertisedPsn();
+    }
+
+    /** Whether the handshake has been followed by a DREQ or a refusal. */
+    boolean isOver() {
+        return requester != null && requester.connection.isOver();
+    }
+
+    /** Whether the answers may be those of another flow with the same PSNs. */
+    boolean isPairedInDoubt() {
+        return pairing != null && pairing.inDoubt;
+    }
+
+    void markNotable() {
+        meter.markFault();
+        if (requester != null) {
+            requester.connection.markNotable();
+        }
+    }
+
+    /** Whether it has sent this PSN, and had no answer to it. */
+    boolean isOutstanding(int psn) {
+        long position = positionOf(psn);
+        return position >= answered && (position < next || (nextUnsure && position < next + PLAUSIBLE_GAP));
+    }
+
+    /** Whether it has not come as far as this PSN. */
+    boolean isYetToSend(int psn) {
+        return positionOf(psn) >= next && !nextUnsure;
+    }
+
+    /** Forgets the answers, which have turned out to be another flow's. */
+    void disown() {
+        answered = 0;
+        earlyAnswer = null;
     }
 
     /** The PSN of the next new request, or {@link Offer#UNKNOWN}. */
@@ -97,18 +201,26 @@ final class Flow {
     }
 
     private long frame() {
-        return connection.ledger.frame();
+        return ledger.frame();
     }
 
     /** Takes a packet that would fit here if it were not addressed to another queue pair. */
     void misdirected(Packet packet, Side sender) {
         if (stray == null) {
             stray = new Stray(frame(), sender, packet.destinationQp(), positionOf(packet.psn()));
-            connection.markNotable();
+            markNotable();
         } else if (!stray.sender().equals(sender)
                 && stray.qpn() != stray.sender().qpn()) {
             // It is answered, so that is a working connection with the same PSNs, whose handshake the capture lacks.
             stray = null;
+        }
+    }
+
+    /** Takes a request that was already on its way when the connection ended. */
+    void lateRequest(Packet packet) {
+        if (started) {
+            long position = positionOf(packet.psn());
+            meter.request(packet, position, position + span(packet));
         }
     }
 
@@ -117,7 +229,7 @@ final class Flow {
         if (startPsn == Offer.UNKNOWN) {
             startPsn = packet.psn();
         }
-        checkSize(packet, requester);
+        checkSize(packet, true);
         long position = positionOf(packet.psn());
         if (stray != null && stray.sender().equals(requester) && position >= stray.position()) {
             stray = null;
@@ -128,6 +240,14 @@ final class Flow {
             checkStart(packet.psn(), position, before);
         }
         long end = position + span(packet);
+        meter.request(packet, position, end);
+        if (rnrExhaustedFrame != 0 && position <= answered) {
+            findings.notReady(rnrExhaustedFrame, psnAt(answered), rnrSyndrome);
+            rnrExhaustedFrame = 0;
+        }
+        if (otherExpectation != null && otherExpectation.position == packet.psn()) {
+            otherExpectation = null;
+        }
         if (earlyAnswer != null && end > earlyAnswer.position) {
             answeredUpTo(earlyAnswer.position + 1);
             earlyAnswer = null;
@@ -142,19 +262,21 @@ final class Flow {
     }
 
     private void checkStart(int psn, long position, @Nullable Flow before) {
-        if (position == 0 || !agreed) {
+        if (position == 0 || !agreed || requester == null) {
             return;
         }
-        boolean inherited = before != null
-                && before.requester.peer.key == requester.peer.key
-                && before.connection.number < connection.number
-                && (psn == before.duePsn() || psn == before.startPsn);
-        boolean swapped = psn == requester.advertisedPsn();
+        long earlier = before != null
+                        && before.requester != null
+                        && before.source.key == source.key
+                        && (psn == before.duePsn() || psn == before.startPsn)
+                ? before.requester.connection.number
+                : 0;
+        boolean inherited = earlier != 0 && earlier < requester.connection.number;
+        boolean swapped = psn == advertisedPsn();
         // Where PSNs start alike and close together, either match may be chance after a few missed frames.
         boolean close = position > 0 && position <= 8;
         if (position < 0 || position > PLAUSIBLE_GAP || (!close && (swapped || inherited))) {
-            breakOff(() -> findings.wrongStart(
-                    psn, startPsn, swapped, before != null && inherited ? before.connection.number : 0));
+            breakOff(() -> findings.wrongStart(psn, startPsn, swapped, inherited ? earlier : 0));
         }
     }
 
@@ -162,11 +284,12 @@ final class Flow {
         if (packet.opcode().operation() != Opcode.Operation.READ_REQUEST || !isMeasurable(packet)) {
             return 1;
         }
-        return Math.max((packet.get(Layer.RETH, Reth.LENGTH) + connection.mtu - 1) / connection.mtu, 1);
+        return mtu == Offer.UNKNOWN ? 1 : Math.max((packet.get(Layer.RETH, Reth.LENGTH) + mtu - 1) / mtu, 1);
     }
 
     private boolean isMeasurable(Packet read) {
-        return connection.mtu != Offer.UNKNOWN && read.has(Layer.RETH);
+        return read.has(Layer.RETH)
+                && (mtu != Offer.UNKNOWN || read.get(Layer.RETH, Reth.LENGTH) <= Mtu.MTU_256.bytes());
     }
 
     private void advance(Packet packet, long position, long end) {
@@ -175,8 +298,16 @@ final class Flow {
                 findings.missed(frame());
             } else if (gap == null) {
                 gap = new Doubt(frame(), position, Math.max(next, answered));
-                connection.markNotable();
+                markNotable();
             }
+        }
+        String disorder = order.accept(packet, position == next);
+        if (disorder != null && !broken) {
+            findings.badSequence(true, disorder);
+        }
+        if (packet.payloadLength() > largest) {
+            largest = packet.payloadLength();
+            largestAt = position;
         }
         next = end;
         rounds = 0;
@@ -185,13 +316,15 @@ final class Flow {
         if (!nextUnsure
                 && (operation == Opcode.Operation.READ_REQUEST
                         || operation == Opcode.Operation.COMPARE_SWAP
-                        || operation == Opcode.Operation.FETCH_ADD)) {
+                        || operation == Opcode.Operation.FETCH_ADD
+                        || operation == Opcode.Operation.FLUSH
+                        || operation == Opcode.Operation.ATOMIC_WRITE)) {
             addRead(new Reads.Read(
                     frame(),
                     position,
                     end,
                     packet.get(Layer.RETH, Reth.VIRTUAL_ADDRESS),
-                    packet.get(Layer.RETH, Reth.LENGTH)));
+                    operation == Opcode.Operation.READ_REQUEST ? packet.get(Layer.RETH, Reth.LENGTH) : 0));
         }
     }
 
@@ -200,9 +333,9 @@ final class Flow {
             reads = new Reads();
         }
         int outstanding = reads.add(read);
-        if (requester.maxReadsOut() != Offer.UNKNOWN && outstanding > requester.maxReadsOut() && excessRead == null) {
+        if (maxReadsOut() != Offer.UNKNOWN && outstanding > maxReadsOut() && excessRead == null) {
             excessRead = new Doubt(frame(), read.first, reads.oldestOutstanding().first);
-            connection.markNotable();
+            markNotable();
         }
     }
 
@@ -214,7 +347,7 @@ final class Flow {
             breakOff(() -> findings.reused(packet.psn(), duePsn()));
         } else if (position < 0 && agreed && next < PLAUSIBLE_GAP) {
             breakOff(() -> findings.beforeStart(packet.psn(), duePsn(), startPsn));
-        } else if (!broken) {
+        } else if (!broken && !meter.isAfterRnr()) {
             findings.resent(packet.psn());
         }
         if (read != null) {
@@ -223,9 +356,10 @@ final class Flow {
         if (position <= previous) {
             rounds = position == resentFrom ? rounds + 1 : 1;
             resentFrame = rounds == 1 ? frame() : resentFrame;
+            resentNanos = rounds == 1 ? ledger.now() : resentNanos;
             resentFrom = position;
-            resentLength =
-                    read == null ? packet.payloadLength() : (int) Math.min(read.length, Math.max(connection.mtu, 0));
+            firstResentFrame = firstResentFrame == 0 ? frame() : firstResentFrame;
+            resentLength = read == null ? packet.payloadLength() : (int) Math.min(read.length, Math.max(mtu, 0));
             if (earlyAnswer != null) {
                 earlyAnswer.repeats++;
             }
@@ -244,7 +378,7 @@ final class Flow {
         if (packet.opcode().operation() != Opcode.Operation.READ_REQUEST) {
             return read.length == 0;
         }
-        long address = read.address + (position - read.first) * connection.mtu;
+        long address = read.address + (position - read.first) * mtu;
         return !packet.has(Layer.RETH) || end == read.end || packet.get(Layer.RETH, Reth.VIRTUAL_ADDRESS) == address;
     }
 
@@ -259,15 +393,24 @@ final class Flow {
             stray = null;
         }
         // After the end, the queue pair may serve a connection that was set up without the CM.
-        boolean live = !connection.isOver();
+        boolean live = !isOver();
         if (live) {
-            checkSize(packet, requester.other());
+            checkSize(packet, false);
         }
-        if (!started || broken || (!live && !isNear(packet.psn()))) {
+        int syndrome = packet.getInt(Layer.AETH, Aeth.SYNDROME);
+        if (!started || (!live && !isNear(packet.psn()))) {
+            findings.unpairedNak(packet.psn(), syndrome);
             return;
         }
         long position = positionOf(packet.psn());
-        int syndrome = packet.getInt(Layer.AETH, Aeth.SYNDROME);
+        meter.response(packet, position, isOutstanding(packet.psn()));
+        if (syndrome > Aeth.NAK_SEQUENCE_ERROR && fatalNak == null) {
+            fatalNak =
+                    new FatalNak(frame(), packet.psn(), syndrome, reads == null ? 0 : reads.outstandingUpTo(position));
+        }
+        if (broken) {
+            return;
+        }
         if (syndrome == Aeth.NAK_SEQUENCE_ERROR) {
             sequenceNak(packet, position);
         } else if (syndrome > Aeth.ACK) {
@@ -281,19 +424,33 @@ final class Flow {
         Reads.Read read = reads == null ? null : reads.covering(position);
         if (position < 0 && agreed && answered == 0) {
             breakOff(() -> findings.wrongExpectation(frame(), packet.psn(), startPsn));
-        } else if (read != null && position > read.first) {
+        } else if (position < 0 && answered == 0) {
+            expectsOther(packet.psn(), true);
+        } else if (read != null && position > read.first && !isPairedInDoubt()) {
             breakOff(() -> findings.expectsInsideRead(packet.psn(), psnAt(read.end), read));
         } else if (position > next) {
             doubtAnswer(position - 1, false);
         } else {
-            findings.sequenceNak(packet.psn());
+            // Linux follows an RNR NAK with a sequence NAK for the packets behind the refused one.
+            if (!meter.isAfterRnr()) {
+                findings.sequenceNak(packet.psn());
+            }
             answeredUpTo(position);
             if (gap != null && position >= gap.due) {
                 gap.due = position;
                 gap.confirmed = true;
-                nakNanos = connection.ledger.now();
+                nakNanos = ledger.now();
             }
         }
+    }
+
+    /** Notes an answer that shows which PSN the responder expects. It may be meant for another flow. */
+    void expectsOther(int psn, boolean byNak) {
+        if (otherExpectation == null || otherExpectation.position != psn) {
+            otherExpectation = new Doubt(frame(), psn, next);
+        }
+        otherExpectation.repeats++;
+        otherExpectation.confirmed |= byNak;
     }
 
     private void refusal(int syndrome, long position) {
@@ -306,6 +463,19 @@ final class Flow {
         }
         rounds = 0;
         broken = fatal;
+        if (!fatal) {
+            notReady(syndrome, position);
+        }
+    }
+
+    private void notReady(int syndrome, long position) {
+        int allowed = requester == null ? Offer.UNKNOWN : requester.other().rnrRetries;
+        if (allowed != Offer.UNKNOWN && allowed != UNLIMITED_RNR_RETRIES && ++notReadyNaks > allowed) {
+            rnrExhaustedFrame = frame();
+            rnrSyndrome = syndrome;
+        } else {
+            findings.notReady(frame(), psnAt(position), syndrome);
+        }
     }
 
     private void acknowledgement(Packet packet, long position) {
@@ -316,12 +486,22 @@ final class Flow {
             doubtAnswer(position, beganWithSend && !executed);
             return;
         }
+        // A responder never takes back what it has acknowledged.
+        if (earlyAnswer != null
+                && position >= answered
+                && position < earlyAnswer.position
+                && packet.opcode().equals(Opcode.RC_ACKNOWLEDGE)) {
+            if (!isPairedInDoubt()) {
+                findings.badAck(earlyAnswer.frame, psnAt(earlyAnswer.position), psnAt(earlyAnswer.due - 1));
+            }
+            earlyAnswer = null;
+        }
         if (position < -1 && agreed && answered == 0) {
             breakOff(() -> findings.wrongExpectation(frame(), Psn.plus(packet.psn(), 1), startPsn));
             return;
         }
         Reads.Read read = reads == null ? null : reads.covering(position);
-        if (read != null && !packet.opcode().equals(Opcode.RC_ACKNOWLEDGE)) {
+        if (read != null && !packet.opcode().equals(Opcode.RC_ACKNOWLEDGE) && !isPairedInDoubt()) {
             checkReadResponse(packet, position, read);
         }
         answeredUpTo(position + 1);
@@ -340,6 +520,13 @@ final class Flow {
         if (!placed && !tail && !read.repeated) {
             long due = opcode.endsMessage() ? read.end - 1 : Math.max(answered, read.first);
             breakOff(() -> findings.misplacedResponse(opcode, packet.psn(), psnAt(due), read));
+        } else if (placed && opcode.endsMessage() && read.length > 0 && !read.repeated) {
+            long length = (position - read.first) * mtu + packet.payloadLength();
+            if (length != read.length) {
+                findings.badSequence(
+                        false,
+                        "ends a READ response after " + length + " bytes, where the RETH asked for " + read.length);
+            }
         }
     }
 
@@ -348,7 +535,7 @@ final class Flow {
         if (earlyAnswer == null) {
             earlyAnswer = new Doubt(frame(), position, next);
             earlyAnswer.confirmed = answered == 0 && agreed && (confirmed || position - next > PLAUSIBLE_GAP);
-            connection.markNotable();
+            markNotable();
         }
     }
 
@@ -358,6 +545,9 @@ final class Flow {
         }
         answered = position;
         rounds = 0;
+        notReadyNaks = 0;
+        rnrExhaustedFrame = 0;
+        otherExpectation = null;
         if (reads != null) {
             reads.answeredUpTo(position);
         }
@@ -370,12 +560,19 @@ final class Flow {
         }
     }
 
-    private void checkSize(Packet packet, Side sender) {
+    private void checkSize(Packet packet, boolean fromRequester) {
         int length = packet.payloadLength();
-        if (connection.mtu != Offer.UNKNOWN
-                && (length > connection.mtu
-                        || (length < connection.mtu && !packet.opcode().endsMessage()))) {
-            breakOff(() -> findings.wrongSize(sender, packet.opcode(), length));
+        boolean full = !packet.opcode().endsMessage();
+        if (mtu == Offer.UNKNOWN && full) {
+            if (length >= Mtu.MTU_256.bytes() && length <= Mtu.MTU_4096.bytes() && Integer.bitCount(length) == 1) {
+                mtu = length;
+            } else {
+                breakOff(() -> findings.wrongSize(fromRequester, packet.opcode(), length));
+            }
+        } else if (mtu != Offer.UNKNOWN
+                && (length > mtu || (length < mtu && full))
+                && (fromRequester || !isPairedInDoubt())) {
+            breakOff(() -> findings.wrongSize(fromRequester, packet.opcode(), length));
         }
     }
 

@@ -1,8 +1,13 @@
 package io.rocecm.capture.analysis.roce;
 
 import io.rocecm.capture.analysis.FindingCode;
+import io.rocecm.capture.analysis.Severity;
+import io.rocecm.capture.analysis.track.FlowMeter;
 import io.rocecm.capture.analysis.track.Keys;
+import io.rocecm.capture.analysis.track.Peer;
+import io.rocecm.capture.analysis.track.Words;
 import io.rocecm.codec.Mtu;
+import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Opcode;
 import java.util.function.Supplier;
 
@@ -11,16 +16,16 @@ final class FlowFindings {
     private static final String SWAPPED =
             " That is the PSN that it advertised itself: the starting PSNs are applied the wrong way round.";
 
-    private final Side requester;
+    private final Flow flow;
 
-    FlowFindings(Side requester) {
-        this.requester = requester;
+    FlowFindings(Flow flow) {
+        this.flow = flow;
     }
 
     void wrongStart(int psn, int agreed, boolean swapped, long inheritedFrom) {
         unexpected(
                 now(),
-                () -> "The " + requester + " starts with PSN " + psn + " where the agreed " + agreed + " is due."
+                () -> name(true) + " starts with PSN " + psn + " where the agreed " + agreed + " is due."
                         + (swapped
                                 ? SWAPPED
                                 : inheritedFrom != 0
@@ -55,12 +60,13 @@ final class FlowFindings {
     }
 
     void wrongExpectation(long frame, int expected, int due) {
-        Side responder = requester.other();
+
         unexpected(
                 frame,
-                () -> "The " + responder + " answers as if it expected PSN " + expected + " where " + due
-                        + " is due, so its receive PSN is not the agreed one."
-                        + (expected == requester.advertisedPsn()
+                () -> name(false) + " answers as if it expected PSN " + expected + " where " + due
+                        + " is due, so its receive PSN is not "
+                        + (flow.requester == null ? "its peer's send PSN." : "the agreed one.")
+                        + (expected == flow.advertisedPsn()
                                 ? " That is the PSN that its peer advertised: the starting PSNs are applied the wrong way "
                                         + "round."
                                 : ""));
@@ -69,130 +75,271 @@ final class FlowFindings {
     void expectsInsideRead(int expected, int due, Reads.Read read) {
         unexpected(
                 now(),
-                () -> "The " + requester.other() + " expects PSN " + expected + " where " + due + " is due. " + read
+                () -> name(false) + " expects PSN " + expected + " where " + due + " is due. " + read
                         + ", and it counted too few.");
     }
 
     void misplacedResponse(Opcode opcode, int psn, int due, Reads.Read read) {
         unexpected(
                 now(),
-                () -> "The " + requester.other() + " sends " + opcode + " with PSN " + psn + " where " + due
-                        + " is due. " + read + ", one for each packet of the response.");
+                () -> name(false) + " sends " + opcode + " with PSN " + psn + " where " + due + " is due. " + read
+                        + ", one for each packet of the response.");
     }
 
     void notExecuted(long frame, int psn) {
-        requester.connection.raiseOrWarn(
+        raiseOrWarn(
                 false,
                 FindingCode.UNEXPECTED_PSN,
                 ownKey(),
-                () -> "The " + requester.other() + " acknowledges the first SEND, PSN " + psn
+                () -> name(false) + " acknowledges the first SEND, PSN " + psn
                         + ", but counts no message (MSN 0), and nothing follows. It may have taken it for a "
                         + "duplicate, if its receive PSN is one too high.",
                 frame);
     }
 
     Runnable wrongQueuePair(long frame, Side sender, int qpn) {
-        return () -> requester.connection.raise(
+        return () -> raise(
                 FindingCode.WRONG_QPN,
-                Keys.of(requester.connection.number, sender.isClient() ? 1 : 0),
+                Keys.of(sender.connection.number, sender.isClient() ? 1 : 0),
                 () -> "The " + sender + " sends to destination QPN " + qpn + (qpn == sender.qpn() ? ", its own," : "")
                         + " where the agreed " + sender.other().qpn() + " is due.",
                 frame);
     }
 
-    void wrongSize(Side sender, Opcode opcode, int length) {
-        int mtu = requester.connection.mtu;
+    void wrongSize(boolean fromRequester, Opcode opcode, int length) {
+        int mtu = flow.mtu;
         boolean anMtu = Integer.bitCount(length) == 1 && !opcode.endsMessage();
-        requester.connection.raise(
+        String due = mtu == Offer.UNKNOWN
+                ? "one MTU: 256, 512, 1024, 2048 or 4096 bytes"
+                : flow.requester == null
+                        ? "the " + mtu + " bytes at which this flow's messages were cut"
+                        : "the agreed MTU of " + mtu;
+        raise(
                 FindingCode.MTU_MISMATCH,
-                Keys.of(sender.peer.key, mtu),
-                () -> "The " + sender + " sends " + length + " bytes in " + opcode + ", which must carry "
-                        + (opcode.endsMessage() ? "at most" : "exactly") + " the agreed MTU of " + mtu + "."
+                Keys.of((fromRequester ? flow.source : flow.destination).key, mtu),
+                () -> name(fromRequester) + " sends " + length + " bytes in " + opcode + ", which must carry "
+                        + (opcode.endsMessage() ? "at most " : "exactly ") + due + "."
                         + (anMtu ? " It is using an MTU of " + length + "." : ""),
                 now());
     }
 
-    void fullResponsesDropped(long frame, int rounds) {
-        int mtu = requester.connection.mtu;
-        requester.connection.raise(
+    void differentMtus(long frame, int peersMtu) {
+        raise(
                 FindingCode.MTU_MISMATCH,
-                Keys.of(requester.peer.key, mtu),
-                () -> "The " + requester + " hears its peer, but drops READ responses of the agreed MTU, " + mtu
+                flow.source.key + flow.destination.key,
+                () -> flow.source + " cuts its messages at " + flow.mtu + " bytes, and " + flow.destination + " at "
+                        + peersMtu + ". Neither takes the other's packets.",
+                frame);
+    }
+
+    void otherVersion(long frame) {
+        raise(
+                FindingCode.VERSION_MISMATCH,
+                flow.source.key + flow.destination.key,
+                () -> versions(flow.source, flow.destination),
+                frame);
+    }
+
+    static String versions(Peer one, Peer other) {
+        return (one.speaksV1 ? one : other) + " speaks RoCEv1 and " + (one.speaksV1 ? other : one)
+                + " RoCEv2, so each drops the other's packets. Check the GID index.";
+    }
+
+    void badSequence(boolean fromRequester, String clause) {
+        raise(FindingCode.BAD_SEQUENCE, ownKey(), () -> name(fromRequester) + " " + clause + ".", now());
+    }
+
+    void badAck(long frame, int psn, int latest) {
+        raise(
+                FindingCode.BAD_ACK,
+                ownKey(),
+                () -> name(false) + " acknowledges PSN " + psn + " when nothing after " + latest
+                        + " had been sent, and then goes on from where it was.",
+                frame);
+    }
+
+    void heavyLoss() {
+        FlowMeter meter = flow.meter;
+        raise(
+                FindingCode.HEAVY_LOSS,
+                pathKey(),
+                () -> name(true) + " sent " + meter.resentPackets() + " of " + meter.packets()
+                        + " packets again (" + Words.percent(meter.resentPackets(), meter.packets())
+                        + ") in its flow to QP " + flow.qpn + " of "
+                        + flow.destination + ". " + meter.verdict(),
+                Math.max(flow.firstResentFrame, meter.firstFrame()));
+    }
+
+    void notReady(long frame, int psn, int syndrome) {
+        raise(
+                FindingCode.RECEIVER_NOT_READY,
+                pathKey(),
+                () -> Naks.refused(flow.destination, flow.source, psn) + Naks.meaning(syndrome) + ".",
+                frame);
+    }
+
+    void rnrRetriesUsedUp(Side requester) {
+        raise(
+                FindingCode.RECEIVER_NOT_READY,
+                Severity.ERROR,
+                pathKey(),
+                () -> Naks.refused(flow.destination, flow.source, flow.psnAt(flow.answered))
+                        + Naks.meaning(flow.rnrSyndrome)
+                        + ". The RNR retry count (rnrRetryCount) in its " + (requester.isClient() ? "REP" : "REQ")
+                        + " is " + requester.other().rnrRetries + ", so the sender gives up.",
+                flow.rnrExhaustedFrame);
+    }
+
+    /** {@code cause} is a sentence, or empty if the capture does not show it. */
+    void fatalNak(Flow.FatalNak nak, String cause) {
+        raise(
+                FindingCode.FATAL_NAK,
+                Keys.of(pathKey(), nak.syndrome()),
+                () -> Naks.refused(flow.destination, flow.source, nak.psn())
+                        + (cause.isEmpty() ? Naks.meaning(nak.syndrome()) + "." : "an invalid-request NAK. " + cause),
+                nak.frame());
+    }
+
+    /** An answer that fits none of its requests. */
+    void unpairedNak(int psn, int syndrome) {
+        if (syndrome > Aeth.ACK) {
+            raise(
+                    Naks.codeOf(syndrome),
+                    Keys.of(pathKey(), syndrome),
+                    () -> Naks.refused(flow.destination, flow.source, psn) + Naks.meaning(syndrome) + ".",
+                    now());
+        }
+    }
+
+    void fullResponsesDropped(long frame, int rounds) {
+        int mtu = flow.mtu;
+        raise(
+                FindingCode.MTU_MISMATCH,
+                Keys.of(flow.source.key, mtu),
+                () -> name(true) + " hears its peer, but drops READ responses of the agreed MTU, " + mtu
                         + " bytes, and asked again " + rounds + " times. Its queue pair or its link has another MTU.",
                 frame);
     }
 
     void tooManyReads(long frame, boolean refused) {
-        requester.connection.raiseOrWarn(
+        raiseOrWarn(
                 refused,
                 FindingCode.READ_DEPTH_EXCEEDED,
                 pathKey(),
-                () -> "The " + requester + " has more READs or atomics outstanding than the agreed "
-                        + requester.maxReadsOut()
+                () -> name(true) + " has more READs or atomics outstanding than the agreed "
+                        + flow.maxReadsOut()
                         + (refused ? ", and its peer refused." : ". Its peer answered all the same."),
                 frame);
     }
 
-    void stalled(long frame, int psn, int rounds, int length, boolean answered) {
-        boolean large = length > Mtu.MTU_256.bytes();
-        String hint = answered
-                ? " although it was answered, so it drops the answers."
-                        + (large ? " They carry " + length + " bytes: its MTU may not be the agreed one." : "")
-                : " and it was never acknowledged."
-                        + (large
-                                ? " That takes packets of " + length
-                                        + " bytes: the link's or the receiver's MTU may be too small."
-                                : "");
-        requester.connection.raise(
+    void stalled(boolean answered, boolean paused) {
+        int retries = flow.requester == null ? Offer.UNKNOWN : flow.requester.connection.retryCount;
+        raise(
                 FindingCode.STALLED_TRANSFER,
                 ownKey(),
-                () -> "The " + requester + " repeated PSN " + psn + " " + rounds + " times" + hint,
-                frame);
+                () -> name(true) + " repeated PSN " + flow.psnAt(flow.resentFrom)
+                        + (flow.requester == null ? " (to QP " + flow.qpn + " of " + flow.destination + ") " : " ")
+                        + flow.rounds + " times"
+                        + (answered
+                                ? " although it was answered, so it drops the answers."
+                                : " and it was never acknowledged.")
+                        + (paused ? " Pause frames held its priority meanwhile." : sizeEvidence(answered))
+                        + (flow.rounds == retries
+                                ? " That uses up the REQ's retry count of " + retries + ", so its queue pair fails."
+                                : ""),
+                flow.resentFrame);
+    }
+
+    private String sizeEvidence(boolean answered) {
+        int length = flow.resentLength;
+        if (length <= Mtu.MTU_256.bytes()) {
+            return "";
+        }
+        if (answered) {
+            return " They carry " + length + " bytes: its MTU may not be the agreed one.";
+        }
+        if (flow.answered > flow.largestAt && length <= flow.largest) {
+            return " Packets of this size had been acknowledged before, so the path or the peer has failed since.";
+        }
+        return flow.answered > 0
+                ? " Smaller packets were answered, but none of " + length
+                        + " bytes: the link's MTU is probably too small for them."
+                : " That takes packets of " + length + " bytes: the link's or the receiver's MTU may be too small.";
     }
 
     void resent(int psn) {
-        requester.connection.raise(
+        raise(
                 FindingCode.PACKET_LOSS,
                 pathKey(),
-                () -> requester.peer + " sent data to " + requester.other().peer + " again, first PSN " + psn + ".",
+                () -> flow.source + " sent data to " + flow.destination + " again, first PSN " + psn + ".",
                 now());
     }
 
     void sequenceNak(int psn) {
-        requester.connection.raise(
+        raise(
                 FindingCode.PACKET_LOSS,
                 ~pathKey(),
-                () -> requester.other().peer + " sent a sequence NAK: PSN " + psn + " from " + requester.peer
+                () -> flow.destination + " sent a sequence NAK: PSN " + psn + " from " + flow.source
                         + " had not arrived when a later one did.",
                 now());
     }
 
     void missed(long frame) {
-        requester.connection.raise(
+        raise(
                 FindingCode.MISSED_FRAMES,
                 ~pathKey(),
-                () -> "The capture lacks data packets from " + requester.peer + " to " + requester.other().peer
+                () -> "The capture lacks data packets from " + flow.source + " to " + flow.destination
                         + ", and nothing shows that they were lost.",
                 frame);
     }
 
     private String sends(int psn, int due) {
-        return "The " + requester + " sends PSN " + psn + " where " + due + " is due.";
+        return name(true) + " sends PSN " + psn + " where " + due + " is due.";
     }
 
     private void unexpected(long frame, Supplier<String> message) {
-        requester.connection.raise(FindingCode.UNEXPECTED_PSN, ownKey(), message, frame);
+        raise(FindingCode.UNEXPECTED_PSN, ownKey(), message, frame);
     }
 
     private long now() {
-        return requester.connection.ledger.frame();
+        return flow.ledger.frame();
     }
 
     private long ownKey() {
-        return Keys.of(requester.connection.number, requester.isClient() ? 2 : 3);
+        return flow.requester == null
+                ? Keys.of(pathKey(), flow.qpn)
+                : Keys.of(flow.requester.connection.number, flow.requester.isClient() ? 2 : 3);
+    }
+
+    /** {@code The client 192.0.2.1}, or without a handshake {@code The requester 192.0.2.1}. */
+    private String name(boolean ofRequester) {
+        if (flow.requester == null) {
+            return ofRequester ? "The requester " + flow.source : "The responder " + flow.destination;
+        }
+        return "The " + (ofRequester ? flow.requester : flow.requester.other());
+    }
+
+    private void raise(FindingCode code, long sameAs, Supplier<String> message, long frame) {
+        raise(code, code.severity(), sameAs, message, frame);
+    }
+
+    private void raiseOrWarn(boolean certain, FindingCode code, long sameAs, Supplier<String> message, long frame) {
+        raise(code, certain ? code.severity() : Severity.WARNING, sameAs, message, frame);
+    }
+
+    private void raise(FindingCode code, Severity severity, long sameAs, Supplier<String> message, long frame) {
+        flow.meter.noteFinding(severity);
+        if (severity == Severity.ERROR && frame == now()) {
+            flow.meter.markFault();
+        }
+        if (flow.requester == null) {
+            flow.ledger.raise(code, severity, sameAs, message, frame);
+        } else {
+            flow.requester.connection.raise(code, severity, sameAs, message, frame);
+        }
     }
 
     private long pathKey() {
-        return Keys.of(requester.peer.key, requester.other().peer.key);
+        return Keys.of(flow.source.key, flow.destination.key);
     }
 }

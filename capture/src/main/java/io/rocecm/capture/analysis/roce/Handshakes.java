@@ -9,17 +9,27 @@ import io.rocecm.codec.Mtu;
 import io.rocecm.codec.cm.Dreq;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.Mra;
+import io.rocecm.codec.cm.Rep;
 import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.SidrRep;
 import io.rocecm.codec.cm.SidrStatus;
 import io.rocecm.codec.frame.Bth;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** Applies each CM message to its connection. It observes and does not take part, so any message may be missing. */
 final class Handshakes {
+    private static final int MAX_STALE = 1024;
+
+    /** An attempt that follows a reject 10 this soon is the recovery from it. */
+    private static final long RECOVERY_NANOS = 2_000_000_000;
+
     private final Ledger ledger;
     private final ConnectionTable table;
     private final Matcher matcher;
+
+    /** The latest attempts that drew reject 10. */
+    private final ArrayDeque<RoceConnection> stale = new ArrayDeque<>();
 
     Handshakes(Ledger ledger, ConnectionTable table) {
         this.ledger = ledger;
@@ -30,6 +40,12 @@ final class Handshakes {
     /** Returns the message's connection, if it has one. */
     @Nullable
     RoceConnection accept(Message message) {
+        RoceConnection probed = matcher.probedBy(message);
+        if (probed != null) {
+            probed.addProbe();
+            table.touch(probed);
+            return probed;
+        }
         Side sender = matcher.senderOf(message);
         if (sender == null) {
             return null;
@@ -97,8 +113,11 @@ final class Handshakes {
         }
         connection.mtu = Mtu.ofCode(message.field(Req.PATH_MTU)).map(Mtu::bytes).orElse(Offer.UNKNOWN);
         connection.requestTimeout = message.field(Req.REMOTE_RESPONSE_TIMEOUT);
+        connection.replyTimeout = message.field(Req.LOCAL_RESPONSE_TIMEOUT);
         connection.nvme = message.nvmeRequest();
         connection.maxRetries = message.field(Req.MAX_CM_RETRIES);
+        connection.retryCount = message.field(Req.RETRY_COUNT);
+        client.rnrRetries = message.field(Req.RNR_RETRY_COUNT);
         connection.plainTransport = message.field(Req.TRANSPORT_TYPE) <= Req.TRANSPORT_UC;
         if (client.qpn() > Bth.CM_QP) {
             checkQueuePairIsFree(connection, message);
@@ -125,6 +144,8 @@ final class Handshakes {
         boolean outOfRetries = former.requests > Math.max(former.maxRetries, 1);
         if (!outOfRetries && former.serviceKey() == connection.serviceKey()) {
             client.earlier = new Side.Earlier(former.number, former.firstFrame);
+            connection.twin = former.number;
+            former.twin = connection.number;
             connection.raise(
                     FindingCode.RETRY_WITH_NEW_ID,
                     connection.pathKey(),
@@ -160,7 +181,16 @@ final class Handshakes {
         Offer first = server.offer;
         Offer reply = Offer.of(message);
         connection.replies++;
+        connection.lastReplyNanos = ledger.now();
         server.damage = message.damage;
+        server.rnrRetries = message.field(Rep.RNR_RETRY_COUNT);
+        if (connection.refusal != null && connection.refusal.byClient() && connection.refusal.isStale()) {
+            connection.staleRefusal = connection.refusal;
+            connection.refusal = null;
+            connection.replies = 1;
+            takeReply(connection, reply);
+            return;
+        }
         if (first == null) {
             timeReply(connection, message);
         }
@@ -241,6 +271,9 @@ final class Handshakes {
             takeReply(connection, connection.rivalReply);
         }
         connection.established = true;
+        if (!stale.isEmpty()) {
+            stale.removeIf(refused -> isSettledBy(refused, connection));
+        }
         if (server.offer == null) {
             server.peer.answersUnseen |= !server.peer.heard;
             table.bindQueuePairs(connection);
@@ -249,10 +282,26 @@ final class Handshakes {
         }
     }
 
-    private static void refuse(Side sender, Message message) {
+    private static boolean isSettledBy(RoceConnection refused, RoceConnection established) {
+        long later = established.firstNanos - refused.firstNanos;
+        refused.recovered = refused.refusal != null
+                && refused.refusal.frame() < established.firstFrame
+                && later < RECOVERY_NANOS
+                && refused.client.peer.key == established.client.peer.key
+                && refused.serviceKey() == established.serviceKey();
+        return refused.recovered || later >= RECOVERY_NANOS;
+    }
+
+    private void refuse(Side sender, Message message) {
         RoceConnection connection = sender.connection;
         if (connection.refusal == null && connection.closer == null) {
             connection.refusal = Refusal.of(message, sender.isClient());
+            if (connection.refusal.isStale() && !connection.sidr && connection.twin == 0) {
+                stale.addLast(connection);
+                if (stale.size() > MAX_STALE) {
+                    stale.removeFirst();
+                }
+            }
         }
     }
 

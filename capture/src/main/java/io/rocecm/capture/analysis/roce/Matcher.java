@@ -9,10 +9,20 @@ import io.rocecm.capture.packet.Layer;
 import io.rocecm.codec.cm.Dreq;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.SidrRep;
+import io.rocecm.codec.cm.Timeouts;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which connection a CM message belongs to, and which side sent it. */
 final class Matcher {
+    private static final long SHORTEST_KEEP_ALIVE_NANOS = 100_000_000;
+
+    /** When a retry comes, in timeouts. Linux rounds down, and adds the path's delay. */
+    private static final double EARLIEST_RETRY = 0.88;
+
+    private static final double LATEST_RETRY = 1.12;
+
     private final Ledger ledger;
     private final ConnectionTable table;
     /** The latest request of each client, in a slot that its address chooses. */
@@ -31,6 +41,55 @@ final class Matcher {
             case SIDR_REP -> resolver(message);
             default -> follower(message);
         };
+    }
+
+    /** The established connection that a keep-alive probe, or the answer to one, is about. A probe is a REP. */
+    @Nullable
+    RoceConnection probedBy(Message message) {
+        boolean probe = message.type == MessageType.REP;
+        if ((!probe && message.type != MessageType.RTU) || message.damage != null) {
+            return null;
+        }
+        RoceConnection asClient =
+                established(byClient(message.source, message.localId), message.destination, message.remoteId);
+        RoceConnection asServer =
+                established(byClient(message.destination, message.remoteId), message.source, message.localId);
+        RoceConnection connection = asClient == null ? asServer : asClient;
+        if (connection == null) {
+            return null;
+        }
+        if (probe) {
+            connection.probed |= asServer == null || isProbeOfServer(connection, message);
+        }
+        return connection.probed ? connection : null;
+    }
+
+    /** A server that lacks the RTU sends the very same REP, but at the timeout that the REQ gave it. */
+    private boolean isProbeOfServer(RoceConnection connection, Message message) {
+        Offer reply = connection.server.offer;
+        if (reply == null
+                || !reply.agreesWith(Offer.of(message))
+                || connection.requestedAgainWhenEstablished
+                || connection.client.sent(MessageType.RTU) == 0
+                || connection.rtuDamage != null) {
+            return false;
+        }
+        long gap = ledger.now() - connection.lastReplyNanos;
+        double timeouts = (double) gap
+                / (double) Timeouts.toNanos(
+                        connection.replyTimeout > 0 ? connection.replyTimeout : Verdicts.USUAL_TIMEOUT);
+        return (gap >= SHORTEST_KEEP_ALIVE_NANOS && (timeouts < EARLIEST_RETRY || timeouts > LATEST_RETRY))
+                || (connection.maxRetries > 0 && connection.replies > connection.maxRetries);
+    }
+
+    private static @Nullable RoceConnection established(
+            @Nullable RoceConnection connection, Peer server, int serverId) {
+        return connection != null
+                        && connection.established
+                        && connection.server.peer.key == server.key
+                        && connection.server.id == serverId
+                ? connection
+                : null;
     }
 
     private Side requester(Message request) {
@@ -146,7 +205,7 @@ final class Matcher {
     private boolean isMisaddressed(Message message) {
         Side sender = swappedSender(message);
         if (sender == null) {
-            sender = senderByTransaction(message);
+            sender = message.type == MessageType.DREP ? senderByOneId(message) : senderByTransaction(message);
         }
         if (sender == null) {
             return false;
@@ -184,6 +243,24 @@ final class Matcher {
         return asServer != null && fits ? asServer.server : null;
     }
 
+    /** The side that owes a DREP, if this one has either id right. */
+    private @Nullable Side senderByOneId(Message drep) {
+        return Stream.of(
+                        byClient(drep.destination, drep.remoteId),
+                        byClient(drep.source, drep.localId),
+                        latest[slot(drep.destination)],
+                        latest[slot(drep.source)])
+                .filter(Objects::nonNull)
+                .flatMap(connection -> Stream.of(connection.client, connection.server))
+                .filter(side -> side.peer.key == drep.source.key
+                        && side.other().peer.key == drep.destination.key
+                        && side.other().sent(MessageType.DREQ) > 0
+                        && side.sent(MessageType.DREP) == 0
+                        && (side.id == drep.localId || side.other().id == drep.remoteId))
+                .findFirst()
+                .orElse(null);
+    }
+
     private @Nullable Side senderByTransaction(Message message) {
         boolean fromClient = message.type == MessageType.RTU;
         Peer client = fromClient ? message.source : message.destination;
@@ -194,7 +271,8 @@ final class Matcher {
         }
         boolean awaited = fromClient
                 ? connection.server.offer != null
-                : message.type == MessageType.REP && connection.server.offer == null;
+                : (message.type == MessageType.REP || message.type == MessageType.REJ)
+                        && connection.server.offer == null;
         boolean fits = awaited
                 && connection.client.peer.key == client.key
                 && connection.server.peer.key == server.key

@@ -58,6 +58,15 @@ final class Reads {
         return outstanding.size();
     }
 
+    /** How many are outstanding up to the one at the position, or 0 if there is none there. */
+    int outstandingUpTo(long position) {
+        return covering(position) == null
+                ? 0
+                : (int) outstanding.stream()
+                        .filter(read -> read.first <= position)
+                        .count();
+    }
+
     Read oldestOutstanding() {
         return outstanding.getFirst();
     }

@@ -2,6 +2,7 @@ package io.rocecm.capture.analysis.roce;
 
 import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.Outcome;
+import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.RejectData;
 import io.rocecm.capture.analysis.track.Words;
@@ -57,6 +58,10 @@ record Refusal(
         return HexFormat.of().formatHex(data, 0, Math.min(length, MAX_DATA_BYTES));
     }
 
+    boolean isStale() {
+        return code == RejectReason.STALE_CONNECTION.code();
+    }
+
     /** Raises the finding and reports the connection. */
     void conclude(RoceConnection connection) {
         boolean gaveUp = byClient
@@ -66,7 +71,17 @@ record Refusal(
         Side.Earlier earlier = (byClient ? connection.server : connection.client).earlier;
         Supplier<String> text = () -> gaveUp ? gaveUp(connection) : explain(connection, finding, earlier);
         long sameAs = Keys.of(connection.serviceKey(), byClient ? ~code : code, Objects.hashCode(data));
-        if (finding == FindingCode.STALE_CONNECTION && earlier != null) {
+        if (gaveUp && connection.requests > 1 && !connection.server.spoke && !connection.server.peer.answersUnseen) {
+            connection.raise(
+                    FindingCode.UNANSWERED,
+                    sameAs,
+                    () -> connection.service() + " did not answer the REQ from " + connection.client.peer + ", sent "
+                            + connection.requests + " times, and the client withdrew it.",
+                    connection.firstFrame,
+                    frame);
+        } else if (connection.recovered) {
+            connection.raise(finding, Severity.NOTE, sameAs, () -> text.get() + " The next attempt succeeded.", frame);
+        } else if (finding == FindingCode.STALE_CONNECTION && earlier != null) {
             connection.raise(finding, Keys.of(sameAs, earlier.number()), text, earlier.frame(), frame);
         } else {
             connection.raise(finding, sameAs, text, frame);
@@ -105,11 +120,14 @@ record Refusal(
             case NO_LISTENER -> "Nothing listens on " + connection.service() + ": refused" + reason + ".";
             case CONSUMER_REJECT -> who + reason + ": " + applicationReason(connection) + ".";
             case STALE_CONNECTION ->
-                who + reason + ": it still has "
-                        + (earlier == null
-                                ? "a connection, not in this capture,"
-                                : "connection " + earlier.number() + " (frame " + earlier.frame() + ")")
-                        + " with the same GUID and QPN. Its peer probably restarted without disconnecting.";
+                connection.twin != 0
+                        ? who + reason + ": the client asked twice for one QPN, under different ids (see connection "
+                                + connection.twin + "). That retry is the cause."
+                        : who + reason + ": it still has "
+                                + (earlier == null
+                                        ? "a connection, not in this capture,"
+                                        : "connection " + earlier.number() + " (frame " + earlier.frame() + ")")
+                                + " with the same GUID and QPN. Its peer probably restarted without disconnecting.";
             default -> who + reason + suggestedMtu() + ".";
         };
     }

@@ -29,7 +29,9 @@ final class RoceConnection extends Track {
     long serviceId;
     int mtu = Offer.UNKNOWN;
     int requestTimeout = Offer.UNKNOWN;
+    int replyTimeout = Offer.UNKNOWN;
     int maxRetries = Offer.UNKNOWN;
+    int retryCount = Offer.UNKNOWN;
 
     @Nullable
     NvmeRequest nvme;
@@ -39,6 +41,7 @@ final class RoceConnection extends Track {
     int requests;
     int replies;
     long lastRequestFrame;
+    long lastReplyNanos;
     /** The service timeout of the server's MRA. */
     int extraTime = Offer.UNKNOWN;
     /** A second, different REP, until the client shows which one it took. */
@@ -61,6 +64,19 @@ final class RoceConnection extends Track {
 
     @Nullable
     Refusal refusal;
+    /** A client's reject 10 that the server has answered with another REP. */
+    @Nullable
+    Refusal staleRefusal;
+
+    /** Whether it drew reject 10, and the client's next attempt succeeded. */
+    boolean recovered;
+
+    /** Whether a side has sent a keep-alive probe. */
+    boolean probed;
+
+    /** The other connection, if a REQ was retried under a new id; or 0. */
+    long twin;
+
     /** The side that sent the first DREQ. */
     @Nullable
     Side closer;

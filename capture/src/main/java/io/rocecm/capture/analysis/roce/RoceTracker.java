@@ -7,6 +7,7 @@ import io.rocecm.capture.analysis.track.Peer;
 import io.rocecm.capture.analysis.track.Tracker;
 import io.rocecm.capture.analysis.track.Words;
 import io.rocecm.capture.packet.Defect;
+import io.rocecm.capture.packet.Encapsulation;
 import io.rocecm.capture.packet.IcrcState;
 import io.rocecm.capture.packet.Packet;
 import io.rocecm.codec.cm.MessageType;
@@ -38,9 +39,19 @@ public final class RoceTracker implements Tracker {
         Peer destination = ledger.peer(packet.destination());
         Damage damage = Damage.of(packet);
         source.heard = true;
+        source.lastFrame = ledger.frame();
+        source.speaksV1 |= packet.encapsulation() == Encapsulation.ROCE_V1;
+        source.speaksV2 |= packet.encapsulation() == Encapsulation.ROCE_V2;
+        source.sentSoundIcrc |= packet.icrcState() == IcrcState.VALID;
+        if (destination.badIcrcFinding != 0) {
+            noteTolerance(packet, source, destination);
+        }
         RoceConnection connection = null;
         if (packet.kind() == Packet.Kind.TRANSPORT) {
-            connection = data.accept(packet, source, destination, damage != null);
+            // A host that gets no ICRC right may have a peer that does not check, so its flows are followed all the
+            // same.
+            boolean dropped = packet.hasDefects() || (damage != null && source.sentSoundIcrc);
+            connection = data.accept(packet, source, destination, dropped);
         } else if (packet.kind() == Packet.Kind.CM && Message.isTraceable(packet)) {
             connection = handshakes.accept(new Message(packet, source, destination, damage));
         }
@@ -54,13 +65,27 @@ public final class RoceTracker implements Tracker {
         return true;
     }
 
+    private void noteTolerance(Packet packet, Peer source, Peer careless) {
+        MessageType type = packet.messageType();
+        boolean answer = packet.opcode().isResponse() || type == MessageType.REP || type == MessageType.RTU;
+        if (answer && !careless.sentSoundIcrc && !careless.badIcrcsTolerated && source.key != careless.key) {
+            careless.badIcrcsTolerated = true;
+            ledger.amend(
+                    FindingCode.BAD_ICRC,
+                    careless.badIcrcFinding,
+                    source + " answers all the same, so this peer does not check ICRCs; others do.");
+        }
+    }
+
     private void reportDamage(Packet packet, Peer source, @Nullable RoceConnection connection) {
         if (packet.icrcState() == IcrcState.BAD) {
             String mistake = icrcMistakes.explain(packet);
+            long sameAs = Keys.of(source.key, mistake.hashCode());
+            source.badIcrcFinding = source.badIcrcFinding == 0 ? sameAs : source.badIcrcFinding;
             raise(
                     connection,
                     FindingCode.BAD_ICRC,
-                    Keys.of(source.key, mistake.hashCode()),
+                    sameAs,
                     () -> "The " + name(packet) + " from " + source + " has ICRC " + icrc(packet.icrc()) + " where "
                             + icrc(packet.expectedIcrc()) + " is due: " + mistake + ".");
         }
@@ -110,5 +135,6 @@ public final class RoceTracker implements Tracker {
     @Override
     public void finish() {
         table.retireAll();
+        data.finish();
     }
 }

@@ -30,6 +30,9 @@ final class Side {
     @Nullable
     Flow flow;
 
+    /** How often its offer lets its peer repeat a request after an RNR NAK. */
+    int rnrRetries = Offer.UNKNOWN;
+
     /** A count from 0 to 15 for each attribute id from REQ to APR, in four bits each. */
     private long sent;
 

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 /** Judges a connection once no more of it is to come. What a peer did is told apart from what the capture lacks. */
 final class Verdicts {
     /** Linux's, for a request that does not state its own. */
-    private static final int USUAL_TIMEOUT = 20;
+    static final int USUAL_TIMEOUT = 20;
 
     private final RoceConnection connection;
     private final Side client;
@@ -29,6 +29,16 @@ final class Verdicts {
     }
 
     private void conclude() {
+        if (connection.refusal == null && !connection.established) {
+            connection.refusal = connection.staleRefusal;
+        }
+        if (!connection.established && client.peer.speaksAnotherVersionThan(server.peer)) {
+            connection.raise(
+                    FindingCode.VERSION_MISMATCH,
+                    client.peer.key + server.peer.key,
+                    () -> FlowFindings.versions(client.peer, server.peer),
+                    connection.firstFrame);
+        }
         boolean confirmed = connection.established || connection.closer != null;
         reportFaults(client, confirmed || server.offer != null);
         reportFaults(server, confirmed || (connection.refusal == null && !isReplyIgnored()));
@@ -142,7 +152,11 @@ final class Verdicts {
 
     private void open() {
         boolean byData = client.sent(MessageType.RTU) == 0;
-        boolean ignored = client.sent(MessageType.RTU) > 2 && connection.requests < connection.replies - 1;
+        // Keep-alive may happen to have the period of the retries, but then the server is otherwise at work.
+        boolean working = connection.probed
+                || (server.flow != null && server.flow.started)
+                || (client.flow != null && client.flow.answered > 0);
+        boolean ignored = !working && client.sent(MessageType.RTU) > 2 && connection.requests < connection.replies - 1;
         if ((byData || ignored) && connection.replies > 2 && server.offer != null) {
             String cause = byData ? " sends data but no RTU, though" : " sends RTUs, but they are lost or ignored:";
             connection.raiseOrWarn(

@@ -24,7 +24,7 @@ final class Findings {
     private static final class Group {
         final FindingCode code;
         final Severity severity;
-        final String message;
+        String message;
         final Lowest frames = new Lowest();
         final Lowest connections = new Lowest();
         long count;
@@ -63,6 +63,18 @@ final class Findings {
         if (connection != 0) {
             group.connections.add(connection);
         }
+    }
+
+    void amend(FindingCode code, long sameAs, String sentence) {
+        Group group = byCode.getOrDefault(code, Map.of())
+                .get(Keys.of(code.severity().name().hashCode(), sameAs));
+        if (group != null) {
+            group.message += " " + sentence;
+        }
+    }
+
+    void amendAll(FindingCode code, String sentence) {
+        byCode.getOrDefault(code, Map.of()).values().forEach(group -> group.message += " " + sentence);
     }
 
     List<Finding> toList() {

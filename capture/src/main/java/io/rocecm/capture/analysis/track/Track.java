@@ -92,7 +92,8 @@ public abstract class Track {
         raise(code, certain ? code.severity() : Severity.WARNING, sameAs, message, shownBy);
     }
 
-    private void raise(FindingCode code, Severity severity, long sameAs, Supplier<String> message, long[] shownBy) {
+    public final void raise(
+            FindingCode code, Severity severity, long sameAs, Supplier<String> message, long... shownBy) {
         ledger.findings.add(code, severity, sameAs, number, message, shownBy);
         if (ledger.listeners.isEmpty()) {
             return;
@@ -118,6 +119,7 @@ public abstract class Track {
     /** Counts the current frame as one that sets up or ends the connection. */
     public final void addControl(boolean fromClient, boolean repeat, String name, Supplier<String> detail) {
         ledger.connectionOfFrame = number;
+        ledger.frameIsFromClient = fromClient;
         frames.add(currentFrame());
         if (repeat) {
             retransmissions++;
@@ -128,10 +130,17 @@ public abstract class Track {
         }
     }
 
+    /** Claims the current frame, which changes nothing in the connection. */
+    public final void addProbe() {
+        ledger.connectionOfFrame = number;
+        ledger.frameIsProbe = true;
+    }
+
     /** Counts the current frame as data, once it has been checked. */
     public final void addData(boolean fromClient, Object name, Supplier<String> detail) {
         ledger.connectionOfFrame = number;
         dataPackets++;
+        ledger.frameIsFromClient = fromClient;
         int limit = notableFrame == currentFrame() ? MAX_DATA_STEPS : FIRST_DATA_STEPS;
         if (steps != null && dataSteps < limit && ledger.dataStepsLeft > 0) {
             dataSteps++;

@@ -4,6 +4,7 @@ import io.rocecm.capture.packet.Host;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.OptionalInt;
 
 /** Values as reports write them. */
@@ -26,6 +27,25 @@ public final class Words {
                 .stripTrailingZeros()
                 .toPlainString();
         return number + (scale == 3 ? " us" : scale == 6 ? " ms" : " s");
+    }
+
+    /** {@code 0.25%}, {@code 79.9%}. */
+    public static String percent(long part, long whole) {
+        return threeDigits(whole == 0 ? 0 : 100.0 * (double) part / (double) whole) + "%";
+    }
+
+    /** {@code 1.5 Mb/s}. */
+    public static String rate(double bitsPerSecond) {
+        int step = (int) Math.min(Math.log10(Math.max(bitsPerSecond, 1)) / 3, 3);
+        return threeDigits(bitsPerSecond / Math.pow(1000, step))
+                + List.of(" b/s", " kb/s", " Mb/s", " Gb/s").get(step);
+    }
+
+    private static String threeDigits(double value) {
+        return BigDecimal.valueOf(value)
+                .round(THREE_DIGITS)
+                .stripTrailingZeros()
+                .toPlainString();
     }
 
     /** Eight hex digits after {@code 0x}. */
