@@ -9,8 +9,8 @@ final class Loss {
     enum From {
         US("output"),
         LINUX("input"),
-/** Between two guests. */
-GUESTS("forward");
+        /** Between two guests. */
+        GUESTS("forward");
 
         private final String hook;
 

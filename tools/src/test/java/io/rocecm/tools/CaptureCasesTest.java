@@ -19,7 +19,9 @@ class CaptureCasesTest {
     private static final Pattern PROBLEM = Pattern.compile("^  ((?:error|warning) [a-z-]+)", Pattern.MULTILINE);
 
     private static Invocation.Result run(String command, String file, String... options) {
-        return Invocation.run(Stream.concat(Stream.of(command, CASES.resolve(file).toString()), Stream.of(options)).toArray(String[]::new));
+        return Invocation.run(
+                Stream.concat(Stream.of(command, CASES.resolve(file).toString()), Stream.of(options))
+                        .toArray(String[]::new));
     }
 
     @ParameterizedTest
@@ -52,11 +54,20 @@ class CaptureCasesTest {
         String text = String.join("\n", run("analyze", "flows/" + file).out());
         Invocation.Result json = run("analyze", "flows/" + file, "--json", "--summary", "--check");
 
-        assertThat(PROBLEM.matcher(text).results().map(found -> found.group(1)).distinct().collect(Collectors.joining(", "))).isEqualTo(problems);
+        assertThat(PROBLEM.matcher(text)
+                        .results()
+                        .map(found -> found.group(1))
+                        .distinct()
+                        .collect(Collectors.joining(", ")))
+                .isEqualTo(problems);
         assertThat(text).contains(words).doesNotContain("missed-frames", "restarted");
         assertThat(text.contains("packet-loss")).isEqualTo(resent > 0 && !file.startsWith("rnr"));
         assertThat(text.contains("duplicate-frames")).isEqualTo(file.startsWith("two-taps"));
-        assertThat(json.out()).noneMatch(line -> line.contains("\"type\":\"flow\"")).last().asString().contains("\"resentPackets\":" + resent + ",");
+        assertThat(json.out())
+                .noneMatch(line -> line.contains("\"type\":\"flow\""))
+                .last()
+                .asString()
+                .contains("\"resentPackets\":" + resent + ",");
         assertThat(json.status()).isEqualTo(problems.contains("error") ? 1 : 0);
     }
 
@@ -69,27 +80,42 @@ class CaptureCasesTest {
 
     @Test
     void thePageShowsWhereTheStallBegan(@TempDir Path folder) throws IOException {
-        run("analyze", "flows/nocm-stall.pcap.gz", "--html", folder.resolve("page").toString());
+        run(
+                "analyze",
+                "flows/nocm-stall.pcap.gz",
+                "--html",
+                folder.resolve("page").toString());
 
         assertThat(Files.readString(folder.resolve("page"))).contains("Around frame 645", "<rect class=\"resent\"");
     }
 
     @Test
     void decodeChoosesAQueuePairWithItsAnswers() {
-        assertThat(run("decode", "flows/nocm-mtu.pcap", "--qp", "0x42").out()).hasSize(3).last().asString().contains("RC_ACKNOWLEDGE QP 33");
-        assertThat(run("decode", "flows/nocm-mtu.pcap", "--qp", "16777216").status()).isEqualTo(2);
+        assertThat(run("decode", "flows/nocm-mtu.pcap", "--qp", "0x42").out())
+                .hasSize(3)
+                .last()
+                .asString()
+                .contains("RC_ACKNOWLEDGE QP 33");
+        assertThat(run("decode", "flows/nocm-mtu.pcap", "--qp", "16777216").status())
+                .isEqualTo(2);
     }
 
     @Test
     void framesBehindTimeStamps() {
-        assertThat(run("decode", "text/display-time.hex", "--json").out()).satisfiesExactly(
-                line -> assertThat(line).contains("\"time\":0.000001200", "\"REQ\""), line -> assertThat(line).contains("\"time\":0.000003400", "\"REP\""));
+        assertThat(run("decode", "text/display-time.hex", "--json").out())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("\"time\":0.000001200", "\"REQ\""),
+                        line -> assertThat(line).contains("\"time\":0.000003400", "\"REP\""));
     }
 
     @Test
     void beats() {
         assertThat(run("decode", "text/axis64.hex").err()).contains("--beat-bytes 8");
-        assertThat(run("decode", "text/axis64.hex", "--beat-bytes", "8", "--json").out()).singleElement().asString().contains("\"REQ\"", "\"icrc\":\"valid\"");
+        assertThat(run("decode", "text/axis64.hex", "--beat-bytes", "8", "--json")
+                        .out())
+                .singleElement()
+                .asString()
+                .contains("\"REQ\"", "\"icrc\":\"valid\"");
     }
 
     @Test

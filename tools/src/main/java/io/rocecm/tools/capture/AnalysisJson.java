@@ -59,20 +59,29 @@ final class AnalysisJson {
     }
 
     static JsonLine of(FlowReport flow) {
-JsonLine line = new JsonLine().with("type", "flow").with("source", flow.source()).with("destination", flow.destination()).with("qpn", flow.qpn());
-flow.connection().ifPresent(number -> line.with("connection", number));
-line.with("packets", flow.packets()).with("resentPackets", flow.resentPackets()).with("bytes", flow.bytes())
-.with("seconds", seconds(flow.duration())).with("goodputBitsPerSecond", Math.round(flow.goodput()));
-flow.ackLatency().ifPresent(latency -> line.with("ackLatencyMicros", micros(latency)));
-return line.with("timeoutSeconds", seconds(flow.lostToTimeouts())).with("rnrSeconds", seconds(flow.lostToRnrWaits()))
-.with("pausedSeconds", seconds(flow.lostToPauses())).with("verdict", flow.verdict());
-}
+        JsonLine line = new JsonLine()
+                .with("type", "flow")
+                .with("source", flow.source())
+                .with("destination", flow.destination())
+                .with("qpn", flow.qpn());
+        flow.connection().ifPresent(number -> line.with("connection", number));
+        line.with("packets", flow.packets())
+                .with("resentPackets", flow.resentPackets())
+                .with("bytes", flow.bytes())
+                .with("seconds", seconds(flow.duration()))
+                .with("goodputBitsPerSecond", Math.round(flow.goodput()));
+        flow.ackLatency().ifPresent(latency -> line.with("ackLatencyMicros", micros(latency)));
+        return line.with("timeoutSeconds", seconds(flow.lostToTimeouts()))
+                .with("rnrSeconds", seconds(flow.lostToRnrWaits()))
+                .with("pausedSeconds", seconds(flow.lostToPauses()))
+                .with("verdict", flow.verdict());
+    }
 
-private static BigDecimal seconds(Duration time) {
-return BigDecimal.valueOf(time.toNanos(), 9);
-}
+    private static BigDecimal seconds(Duration time) {
+        return BigDecimal.valueOf(time.toNanos(), 9);
+    }
 
-static JsonLine of(Analysis analysis, Traffic traffic) {
+    static JsonLine of(Analysis analysis, Traffic traffic) {
         JsonLine outcomes = new JsonLine();
         analysis.outcomes().forEach((outcome, count) -> outcomes.with(outcome.id(), count));
         JsonLine line = new JsonLine()
@@ -82,7 +91,10 @@ static JsonLine of(Analysis analysis, Traffic traffic) {
                 .with("outcomes", outcomes)
                 .with("errors", analysis.count(Severity.ERROR))
                 .with("warnings", analysis.count(Severity.WARNING))
-                .with("retransmissions", analysis.retransmissions()).with("flows", traffic.flows()).with("resentPackets", traffic.resentPackets()).with("congestionNotices", traffic.congestionNotices());
+                .with("retransmissions", analysis.retransmissions())
+                .with("flows", traffic.flows())
+                .with("resentPackets", traffic.resentPackets())
+                .with("congestionNotices", traffic.congestionNotices());
         analysis.requestToReply().ifPresent(latency -> line.with("requestToReply", of(latency)));
         analysis.replyToReady().ifPresent(latency -> line.with("replyToReady", of(latency)));
         return line;

@@ -33,7 +33,7 @@ public final class AnalyzeCommand implements Callable<Integer> {
     private CommandContext rocecm;
 
     @Mixin
-private CaptureFiles files;
+    private CaptureFiles files;
 
     @Option(names = "--summary", description = "Leave out the connections and flows: only findings and totals.")
     private boolean summary;
@@ -62,19 +62,19 @@ private CaptureFiles files;
         }
         Analysis analysis;
         if (files.areSeveral()) {
-listen(analyzer, text, console::line);
-try (CaptureReader reader = files.open()) {
-analysis = analyzer.analyze(reader);
-}
-} else {
-try (WatchedInput input = WatchedInput.open(files.names.get(0), rocecm, analyzer::reportEnded)) {
-listen(analyzer, text, line -> print(line, input));
-analysis = analyze(analyzer, input);
-if (input.wasStopped() && !console.isClosed()) {
-console.warn("interrupted after frame " + analysis.frames() + "; the report goes that far");
-}
-}
-}
+            listen(analyzer, text, console::line);
+            try (CaptureReader reader = files.open()) {
+                analysis = analyzer.analyze(reader);
+            }
+        } else {
+            try (WatchedInput input = WatchedInput.open(files.names.get(0), rocecm, analyzer::reportEnded)) {
+                listen(analyzer, text, line -> print(line, input));
+                analysis = analyze(analyzer, input);
+                if (input.wasStopped() && !console.isClosed()) {
+                    console.warn("interrupted after frame " + analysis.frames() + "; the report goes that far");
+                }
+            }
+        }
         if (json) {
             analysis.findings().forEach(finding -> console.line(AnalysisJson.of(finding)));
             console.line(AnalysisJson.of(analysis, analyzer.traffic()));
@@ -88,17 +88,18 @@ console.warn("interrupted after frame " + analysis.frames() + "; the report goes
     }
 
     private void listen(Analyzer analyzer, TextReport text, Consumer<JsonLine> lines) {
-if (summary) {
-return;
-}
-if (json) {
-analyzer.onConnection(connection -> lines.accept(AnalysisJson.of(connection))).onFlow(flow -> lines.accept(AnalysisJson.of(flow)));
-} else {
-analyzer.onConnection(text).onFlow(text::addFlow);
-}
-}
+        if (summary) {
+            return;
+        }
+        if (json) {
+            analyzer.onConnection(connection -> lines.accept(AnalysisJson.of(connection)))
+                    .onFlow(flow -> lines.accept(AnalysisJson.of(flow)));
+        } else {
+            analyzer.onConnection(text).onFlow(text::addFlow);
+        }
+    }
 
-private Analysis analyze(Analyzer analyzer, WatchedInput input) throws IOException {
+    private Analysis analyze(Analyzer analyzer, WatchedInput input) throws IOException {
         try (CaptureReader reader = CaptureReader.open(input, files.beatBytes)) {
             return analyzer.analyze(reader);
         } catch (InterruptedIOException e) {
@@ -120,11 +121,11 @@ private Analysis analyze(Analyzer analyzer, WatchedInput input) throws IOExcepti
     /** Refuses now what would otherwise fail, or destroy a capture, after a long run. */
     private void checkPage(Path target) throws IOException {
         for (String file : files.names) {
-Path source = file.equals("-") ? STANDARD_INPUT : Path.of(file);
-        if (Files.exists(target) && Files.exists(source) && Files.isSameFile(target, source)) {
-            throw new IllegalArgumentException("--html " + target + " would overwrite the capture");
+            Path source = file.equals("-") ? STANDARD_INPUT : Path.of(file);
+            if (Files.exists(target) && Files.exists(source) && Files.isSameFile(target, source)) {
+                throw new IllegalArgumentException("--html " + target + " would overwrite the capture");
+            }
         }
-}
         if (Files.isRegularFile(target) && isCapture(target)) {
             throw new IllegalArgumentException("--html " + target + " would overwrite a capture");
         }

@@ -11,10 +11,16 @@ import picocli.CommandLine.Parameters;
 /** The captures that {@code analyze} and {@code decode} read. */
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class CaptureFiles {
-    @Parameters(paramLabel = "FILE", arity = "1..*", description = "pcap, pcapng or hex, compressed or not; - is standard input. Several are merged by time.")
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "1..*",
+            description = "pcap, pcapng or hex, compressed or not; - is standard input. Several are merged by time.")
     List<String> names;
 
-    @Option(names = "--beat-bytes", paramLabel = "N", description = "The hex is beats of a bus of N bytes, first byte lowest.")
+    @Option(
+            names = "--beat-bytes",
+            paramLabel = "N",
+            description = "The hex is beats of a bus of N bytes, first byte lowest.")
     int beatBytes = 1;
 
     boolean areSeveral() {
@@ -27,7 +33,8 @@ final class CaptureFiles {
 
     CaptureReader open() throws IOException {
         if (!areSeveral()) {
-            return CaptureReader.open(names.contains("-") ? System.in : Files.newInputStream(Path.of(names.get(0))), beatBytes);
+            return CaptureReader.open(
+                    names.contains("-") ? System.in : Files.newInputStream(Path.of(names.get(0))), beatBytes);
         }
         if (names.contains("-")) {
             throw new IllegalArgumentException("standard input cannot be read together with files");

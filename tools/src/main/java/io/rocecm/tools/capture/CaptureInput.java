@@ -14,11 +14,11 @@ final class CaptureInput implements Closeable {
     private final CaptureReader reader;
 
     CaptureInput(String file, Console console) throws IOException {
-this(CaptureFiles.of(file), console);
-}
+        this(CaptureFiles.of(file), console);
+    }
 
-CaptureInput(CaptureFiles files, Console console) throws IOException {
-this.name = files.name();
+    CaptureInput(CaptureFiles files, Console console) throws IOException {
+        this.name = files.name();
         this.console = console;
         try {
             this.reader = files.open();

@@ -35,7 +35,7 @@ public final class DecodeCommand implements Callable<Integer> {
     private CommandContext rocecm;
 
     @Mixin
-private CaptureFiles files;
+    private CaptureFiles files;
 
     @Option(
             names = {"--fields", "-v"},
@@ -68,10 +68,14 @@ private CaptureFiles files;
     @Option(names = "--connection", paramLabel = "N", split = ",", description = "Only the connection shown as #N.")
     private List<Long> connections = new ArrayList<>();
 
-    @Option(names = "--qp", paramLabel = "QPN", split = ",", description = "Only packets to this queue pair, and the answers to its requests.")
-private List<String> queuePairs = new ArrayList<>();
+    @Option(
+            names = "--qp",
+            paramLabel = "QPN",
+            split = ",",
+            description = "Only packets to this queue pair, and the answers to its requests.")
+    private List<String> queuePairs = new ArrayList<>();
 
-@Option(names = "--frame", paramLabel = "N", split = ",", description = "Only the frame with this number.")
+    @Option(names = "--frame", paramLabel = "N", split = ",", description = "Only the frame with this number.")
     private List<Long> frames = new ArrayList<>();
 
     @Override
@@ -83,7 +87,7 @@ private List<String> queuePairs = new ArrayList<>();
                 .and(anyOf(ports, Filters::port))
                 .and(anyOf(connections, Filters::connection))
                 .and(anyOf(queuePairs, Filters::queuePair))
-.and(anyOf(frames, Filters::frame))
+                .and(anyOf(frames, Filters::frame))
                 .and(cmOnly ? Filters.cm() : frame -> true);
         Decoder decoder = new Decoder();
         Set<Integer> unsupportedLinks = new HashSet<>();
@@ -93,8 +97,10 @@ private List<String> queuePairs = new ArrayList<>();
             while (input.next()) {
                 CapturedFrame captured = input.frame();
                 if (captured.linkType() == LinkType.UNSUPPORTED && captured.linkTypeCode() < 0) {
-rocecm.console.warn(input.name() + ": skipping frame " + captured.number() + ", which starts with no header that is known; its bytes may be swapped");
-} else if (captured.linkType() == LinkType.UNSUPPORTED && unsupportedLinks.add(captured.linkTypeCode())) {
+                    rocecm.console.warn(input.name() + ": skipping frame " + captured.number()
+                            + ", which starts with no header that is known; its bytes may be swapped");
+                } else if (captured.linkType() == LinkType.UNSUPPORTED
+                        && unsupportedLinks.add(captured.linkTypeCode())) {
                     rocecm.console.warn(input.name() + ": skipping frames of link type " + captured.linkTypeCode()
                             + ", which is not supported");
                 }

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 final class Filters {
     private static final int MAX_QPN = 0xFFFFFF;
 
-private Filters() {}
+    private Filters() {}
 
     /** Packets from or to an IP address or GID. */
     static Predicate<DecodedFrame> address(InetAddress address) {
@@ -35,19 +35,21 @@ private Filters() {}
     }
 
     /** Packets to a queue pair, given in decimal or with {@code 0x}, and the answers to the requests among them. */
-static Predicate<DecodedFrame> queuePair(String text) {
-if (!text.matches("\\d{1,8}|0[xX]\\p{XDigit}{1,6}") || parseQpn(text) > MAX_QPN) {
-throw new IllegalArgumentException("a QPN must be 0 to " + MAX_QPN + ", in decimal or after 0x, not '" + text + "'");
-}
-int qpn = parseQpn(text);
-return frame -> (frame.packet().has(Layer.BTH) && frame.packet().destinationQp() == qpn) || frame.flowQpn().equals(OptionalInt.of(qpn));
-}
+    static Predicate<DecodedFrame> queuePair(String text) {
+        if (!text.matches("\\d{1,8}|0[xX]\\p{XDigit}{1,6}") || parseQpn(text) > MAX_QPN) {
+            throw new IllegalArgumentException(
+                    "a QPN must be 0 to " + MAX_QPN + ", in decimal or after 0x, not '" + text + "'");
+        }
+        int qpn = parseQpn(text);
+        return frame -> (frame.packet().has(Layer.BTH) && frame.packet().destinationQp() == qpn)
+                || frame.flowQpn().equals(OptionalInt.of(qpn));
+    }
 
-private static int parseQpn(String text) {
-return text.matches("\\d+") ? Integer.parseInt(text) : Integer.decode(text);
-}
+    private static int parseQpn(String text) {
+        return text.matches("\\d+") ? Integer.parseInt(text) : Integer.decode(text);
+    }
 
-/** The frame with this number. */
+    /** The frame with this number. */
     static Predicate<DecodedFrame> frame(long number) {
         return frame -> frame.number() == number;
     }
