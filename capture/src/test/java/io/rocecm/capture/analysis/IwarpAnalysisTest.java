@@ -16,6 +16,7 @@ import io.rocecm.capture.packet.Frames;
 import io.rocecm.iwarp.codec.FpduWriter;
 import io.rocecm.iwarp.codec.Framing;
 import io.rocecm.iwarp.codec.MpaFrame;
+import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Rtr;
 import io.rocecm.iwarp.codec.Segment;
 import io.rocecm.iwarp.codec.Terminate;
@@ -216,6 +217,15 @@ class IwarpAnalysisTest {
             scene.client(new FpduWriter(new Framing(false, i == 0)).write(Segment.write(1, 0, payload)));
         }
         assertThat(scene.result()).isEqualTo("[open] [error bad-marker]");
+    }
+
+    @Test
+    void aWriteWithImmediateDataIsNoFault() throws IOException {
+        scene.connect(request(), reply())
+                .client(fpdu(Segment.write(1, 0, new byte[4])))
+                .client(fpdu(Segment.message(RdmapOpcode.IMMEDIATE, 0, 0, new byte[8])))
+                .client(fpdu(SEND.withMsn(2)));
+        assertThat(scene.result()).isEqualTo("[open] []");
     }
 
     @Test

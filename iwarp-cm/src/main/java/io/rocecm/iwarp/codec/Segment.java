@@ -92,7 +92,7 @@ public final class Segment {
         return bytes.get(1) & 0xF;
     }
 
-    /** Empty for a number that RFC 5040 does not define. */
+    /** Empty for a number that neither RFC 5040 nor RFC 7306 defines. */
     public Optional<RdmapOpcode> opcode() {
         return RdmapOpcode.of(opcodeNumber());
     }

@@ -78,9 +78,22 @@ final class Terms {
         return request.reply(settings.markers(), settings.crc() || request.crc(), answer, data);
     }
 
-    /** It states the depths that we wanted. */
+    /**
+     * It states the depths that we wanted. Intel's irdma judges a rejection's terms before it sees the rejection, and
+     * always asks for peer-to-peer mode. So in that mode they are terms that the initiator could have taken.
+     */
     MpaFrame rejection(MpaFrame request, PrivateData data) {
-        return reply(request, new Agreed(wanted, Optional.empty()), data).rejecting();
+        Agreed terms = request.enhanced()
+                .filter(EnhancedSetup::peerToPeer)
+                .map(this::harmless)
+                .orElseGet(() -> new Agreed(wanted, Optional.empty()));
+        return reply(request, terms, data).rejecting();
+    }
+
+    private Agreed harmless(EnhancedSetup offer) {
+        Rtr rtr = best(offer.rtr(), PREFERENCE).orElse(Rtr.WRITE);
+        int ird = Math.max(wanted.ird(), rtr == Rtr.READ ? 1 : 0);
+        return new Agreed(new Depths(ird, Math.min(wanted.ord(), offer.ird())), Optional.of(rtr));
     }
 
     /** The initiator's judgement. */

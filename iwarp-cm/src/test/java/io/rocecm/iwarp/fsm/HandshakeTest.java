@@ -11,6 +11,7 @@ import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Rtr;
 import io.rocecm.iwarp.codec.Segment;
 import io.rocecm.iwarp.codec.TerminateCause;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -99,13 +100,42 @@ class HandshakeTest {
                         + " but our ORD is 6 and our IRD 5");
     }
 
+    /** Intel's irdma takes a rejection for a reset unless its terms would have done for an acceptance. */
+    @ParameterizedTest
+    @CsvSource({
+        "8008 4004, 80104008, a Read and no more than its IRD",
+        "8000 4000, 80104000, even if that is 0",
+        "8040 c004, 80108010, a Write is preferred",
+        "8008 0004, 80108008, with no offer we name a Write"
+    })
+    void aRejectionInPeerToPeerModeHasTermsThatCouldBeTaken(String offer, String terms, String why) {
+        End end = End.in(State.AWAITING_REQUEST).request("50 02 0004 " + offer);
+        assertThat(end.then(m -> m.reject(PrivateData.ofHex("cafe"))).takeFrame())
+                .as(why)
+                .isEqualTo("70020006" + terms + "cafe");
+    }
+
+    @Test
+    void theMessagesOfRfc7306ReachTheApplication() {
+        Segment[] sent = {
+            Segment.message(RdmapOpcode.IMMEDIATE, 0, 0, new byte[8]),
+            Segment.message(RdmapOpcode.IMMEDIATE_SOLICITED, 0, 0, new byte[8]).withMsn(2),
+            Segment.message(RdmapOpcode.ATOMIC_REQUEST, 0, 0, new byte[52]),
+            Segment.message(RdmapOpcode.ATOMIC_RESPONSE, 0, 0, new byte[12])
+        };
+        assertThat(End.in(State.ESTABLISHED).fpdus(sent).segments).containsExactly(sent);
+        assertThat(List.of(sent))
+                .map(segment -> segment.opcodeNumber() + "/" + segment.queue())
+                .containsExactly("8/0", "9/0", "10/1", "11/3");
+    }
+
     @Test
     void aRejectionCarriesPrivateDataAndIsNotRetried() {
         End server = End.in(State.REQUEST_RECEIVED).then(m -> m.reject(PrivateData.ofHex("cafe")));
         assertThat(server.calls).doesNotContain("FIN");
         End client = End.in(State.REQUEST_SENT).reply(server.takeFrame()).then(StateMachine::finReceived);
         assertThat(client.ending().privateData()).hasToString("cafe");
-        assertThat(client.ending()).hasToString("rejected: 127.0.0.1:7471 refused (its IRD is 16 and its ORD 16)");
+        assertThat(client.ending()).hasToString("rejected: 127.0.0.1:7471 refused (its IRD is 16 and its ORD 8)");
         assertThat(client.calls).doesNotContain("connect");
     }
 
