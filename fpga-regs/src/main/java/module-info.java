@@ -8,9 +8,14 @@ module io.rocecm.ernic {
     requires com.sun.jna;
 
     exports io.rocecm.ernic;
+    exports io.rocecm.ernic.device to
+            io.rocecm.host;
+    exports io.rocecm.ernic.window to
+            io.rocecm.host;
     exports io.rocecm.ernic.qp to
             io.rocecm.host;
     exports io.rocecm.ernic.map to
             io.rocecm.ernic.model,
+            io.rocecm.host,
             io.rocecm.testkit;
 }

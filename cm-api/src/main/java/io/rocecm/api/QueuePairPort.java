@@ -145,7 +145,10 @@ public interface QueuePairPort extends AutoCloseable {
         /** Data has arrived, so the peer is established even if its RTU was lost. */
         void firstData();
 
-        /** The queue pair has failed, for the reason in these words. Its connection is ended. */
+        /**
+         * The queue pair has failed, for the reason in these words. Its connection is ended. Until {@code stop} completes,
+         * this is still reported in place of the peer's disconnecting.
+         */
         void failed(String why);
 
         /** As {@link #failed}, where the cause is an access to memory that is not allowed. */

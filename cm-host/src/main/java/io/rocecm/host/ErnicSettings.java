@@ -27,6 +27,7 @@ public record ErnicSettings(
         @Nullable Integer globalBase,
         @Nullable Integer lastOpcode,
         @Nullable Integer recoveryRetries,
+        @Nullable Integer regions,
         @Nullable Path savedWrites) {
     void applyTo(Ernic.Builder driver) {
         driver.generation(generation).resetLive(resetLive).writeDscp(writeDscp);
@@ -36,9 +37,11 @@ public record ErnicSettings(
         Optional.ofNullable(globalBase).ifPresent(driver::globalBase);
         Optional.ofNullable(lastOpcode).ifPresent(driver::lastOpcode);
         Optional.ofNullable(recoveryRetries).ifPresent(driver::retryCountAfterRecovery);
+        Optional.ofNullable(regions).ifPresent(driver::regions);
     }
 
     void applyTo(ErnicModel.Builder model) {
+        Optional.ofNullable(regions).ifPresent(model::regions);
         Optional.ofNullable(globalBase).ifPresent(model::globalBase);
         if (anyLength) {
             model.anyLength(true);

@@ -78,7 +78,7 @@ final class RoceAssembly {
     }
 
     private RoceEndpoint.Builder withModel(Transport wire) throws IOException {
-        ErnicModel chip = buildModel();
+        ErnicModel chip = settings.buildModel();
         model = chip;
         Ernic.Builder configured = configure(chip.registers()).dma(chip.dma());
         if (usesInterrupts()) {
@@ -96,13 +96,6 @@ final class RoceAssembly {
     private Transport closing(Transport transport) {
         undo.push(transport::close);
         return transport;
-    }
-
-    private ErnicModel buildModel() {
-        ErnicModel.Builder chip = ErnicModel.builder(settings.ernic().generation());
-        settings.ernic().applyTo(chip);
-        Optional.ofNullable(settings.qp1()).ifPresent(qp1 -> qp1.applyTo(chip));
-        return chip.build();
     }
 
     private Ernic openHardware(DeviceChoice.Mapped place) throws IOException {
@@ -139,12 +132,10 @@ final class RoceAssembly {
 
     private Ernic.Builder configure(RegisterWindow window) {
         Ernic.Builder driver =
-                Ernic.builder(window).adopting(settings.state() != null).warnings(surroundings.operator()::warn);
-        settings.ernic().applyTo(driver);
+                settings.driver(window).adopting(settings.state() != null).warnings(surroundings.operator()::warn);
+        surroundings.network().random().ifPresent(driver::random);
         settings.route().addresses().forEach(driver::address);
-        Optional.ofNullable(settings.qp1()).ifPresent(qp1 -> qp1.applyTo(driver));
         Optional.ofNullable(settings.route().mac()).ifPresent(driver::mac);
-        Optional.ofNullable(settings.qpns()).ifPresent(qpns -> driver.qpns(qpns.first(), qpns.last()));
         Consumer<RegisterWrite> saving = savedWrites::add;
         Stream.of(surroundings.registerTrace(), settings.ernic().savedWrites() == null ? null : saving)
                 .filter(Objects::nonNull)

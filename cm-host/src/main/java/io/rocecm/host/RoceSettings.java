@@ -1,5 +1,8 @@
 package io.rocecm.host;
 
+import io.rocecm.ernic.Ernic;
+import io.rocecm.ernic.RegisterWindow;
+import io.rocecm.ernic.model.ErnicModel;
 import io.rocecm.transport.RoceEndpoint;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -25,6 +28,23 @@ public record RoceSettings(
         @Nullable Path recording,
         @Nullable StateSettings state)
         implements ProtocolSettings {
+    /** All that describes the device, but for its memory, its interrupt and its addresses. */
+    public Ernic.Builder driver(RegisterWindow window) {
+        Ernic.Builder driver = Ernic.builder(window);
+        ernic.applyTo(driver);
+        Optional.ofNullable(qp1).ifPresent(given -> given.applyTo(driver));
+        Optional.ofNullable(qpns).ifPresent(given -> driver.qpns(given.first(), given.last()));
+        return driver;
+    }
+
+    /** The model is built to be the device that the settings describe. */
+    public ErnicModel buildModel() {
+        ErnicModel.Builder chip = ErnicModel.builder(ernic.generation());
+        ernic.applyTo(chip);
+        Optional.ofNullable(qp1).ifPresent(given -> given.applyTo(chip));
+        return chip.build();
+    }
+
     void applyTo(RoceEndpoint.Builder endpoint) {
         Optional.ofNullable(mtu).ifPresent(endpoint::mtu);
         Optional.ofNullable(caGuid).ifPresent(endpoint::caGuid);

@@ -41,7 +41,7 @@ public record RouteSettings(
                 requireNonNullElse(linkMtu, 1500));
     }
 
-    HostRouter newRouter() {
+    public HostRouter newRouter() {
         HostRouter.Builder router = HostRouter.builder();
         addresses.forEach(router::address);
         Optional.ofNullable(networkInterface).ifPresent(router::networkInterface);

@@ -7,19 +7,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Settings with nothing given by hand. */
 public final class PlainSettings {
+    private static final RouteSettings ROUTE = new RouteSettings(List.of(), null, null, null, null, null, null);
+
     private PlainSettings() {}
 
     public static EndpointSettings model(@Nullable Integer mtu, @Nullable Path recording) {
-        RouteSettings route = new RouteSettings(List.of(), null, null, null, null, null, null);
-        ErnicSettings ernic =
-                new ErnicSettings(Generation.V3, null, false, false, false, null, null, null, null, null, null, null);
         return new EndpointSettings(
                 new RoceSettings(
                         TransportChoice.UDP,
                         null,
-                        route,
+                        ROUTE,
                         DeviceChoice.Builtin.MODEL,
-                        ernic,
+                        ernic(Generation.V3, null),
                         null,
                         mtu,
                         null,
@@ -27,5 +26,19 @@ public final class PlainSettings {
                         null),
                 null,
                 PeerLimits.NONE);
+    }
+
+    public static RoceSettings ofBoard(
+            DeviceChoice place,
+            Generation generation,
+            @Nullable DmaRegion dma,
+            @Nullable Qp1Settings qp1,
+            QpnRange qpns) {
+        return new RoceSettings(
+                TransportChoice.UDP, qp1, ROUTE, place, ernic(generation, dma), qpns, null, null, null, null);
+    }
+
+    private static ErnicSettings ernic(Generation generation, @Nullable DmaRegion dma) {
+        return new ErnicSettings(generation, dma, false, false, false, null, null, null, null, null, null, null, null);
     }
 }

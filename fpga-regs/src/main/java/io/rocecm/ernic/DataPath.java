@@ -50,6 +50,11 @@ public final class DataPath {
         return new MemoryRegion(transfers.register(bytes, access));
     }
 
+    /** As {@link Ernic#registerAt}, in this connection's protection domain. */
+    public MemoryRegion registerAt(long busAddress, long length, MemoryRegion.Access access) {
+        return new MemoryRegion(transfers.registerAt(busAddress, length, access));
+    }
+
     /**
      * Sends a copy of 1 byte to 8 MiB. One that does not fit the peer's receive buffer ends the connection.
      *
@@ -62,6 +67,12 @@ public final class DataPath {
     /** RDMA WRITE of 1 byte to 8 MiB. Leave those bytes of the source unchanged until it completes. */
     public CompletableFuture<Void> write(
             MemoryRegion source, int offset, int length, long remoteAddress, int remoteKey) {
+        return write(source, (long) offset, length, remoteAddress, remoteKey);
+    }
+
+    /** The same, from anywhere in a region of more than 2 GiB. */
+    public CompletableFuture<Void> write(
+            MemoryRegion source, long offset, int length, long remoteAddress, int remoteKey) {
         return transfers.post(WorkRequest.WRITE, source.region, offset, length, remoteAddress, remoteKey);
     }
 
@@ -72,6 +83,11 @@ public final class DataPath {
      * @throws IllegalStateException also if the two ends agreed on no READs from our side
      */
     public CompletableFuture<Void> read(MemoryRegion sink, int offset, int length, long remoteAddress, int remoteKey) {
+        return read(sink, (long) offset, length, remoteAddress, remoteKey);
+    }
+
+    /** The same, to anywhere in a region of more than 2 GiB. */
+    public CompletableFuture<Void> read(MemoryRegion sink, long offset, int length, long remoteAddress, int remoteKey) {
         return transfers.post(WorkRequest.READ, sink.region, offset, length, remoteAddress, remoteKey);
     }
 

@@ -16,6 +16,7 @@ import io.rocecm.ernic.device.Device;
 import io.rocecm.ernic.device.DmaAllocator;
 import io.rocecm.ernic.device.Profile;
 import io.rocecm.ernic.device.Settings;
+import io.rocecm.ernic.map.RegionTable;
 import io.rocecm.ernic.map.RegisterMap;
 import io.rocecm.ernic.map.Registers;
 import io.rocecm.ernic.map.Slots;
@@ -31,6 +32,7 @@ import io.rocecm.transport.Router;
 import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +40,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,15 +124,32 @@ public final class Ernic implements QueuePairPort {
      * Sets DMA memory aside for RDMA, from any thread. The peers of all connections in this protection domain can reach
      * it, given its key. The caller closes it.
      *
-     * @throws IllegalStateException if there is no DMA memory, no room in it, or no free entry in the device's table;
+     * @throws RegionTableFullException if the device's table has no free entry
+     * @throws IllegalStateException if there is no DMA memory or no room in it;
      *     or if the driver is {@linkplain Builder#adopting adopting}, and its endpoint has not opened yet
      */
     public MemoryRegion register(int bytes, MemoryRegion.Access access, int protectionDomain) {
+        return new MemoryRegion(regions().register(bytes, access, ErnicOptions.domain(protectionDomain)));
+    }
+
+    /**
+     * Registers memory of the caller's own, such as the FPGA's DDR or huge pages, by the address at which the device
+     * reaches it. The driver never touches those bytes, and cannot check that they exist. Otherwise as {@link #register}.
+     *
+     * @param length up to 2^48-1 bytes; on V1 the region must be shorter than 4 GiB, and end within them
+     * @throws IllegalArgumentException also if it overlaps the driver's DMA memory
+     */
+    public MemoryRegion registerAt(long busAddress, long length, MemoryRegion.Access access, int protectionDomain) {
+        return new MemoryRegion(
+                regions().registerAt(busAddress, length, access, ErnicOptions.domain(protectionDomain)));
+    }
+
+    private Regions regions() {
         Regions regions = driver().regions();
         if (regions == null) {
             throw new IllegalStateException("a memory region needs DMA memory");
         }
-        return new MemoryRegion(regions.register(bytes, access, ErnicOptions.domain(protectionDomain)));
+        return regions;
     }
 
     /**
@@ -288,6 +308,9 @@ public final class Ernic implements QueuePairPort {
         private @Nullable Integer retransmitBuffers;
         private @Nullable Integer lastOpcode;
         private int retryCountAfterRecovery;
+        private int rnrCountAfterRecovery = 7;
+        private int regions = RegionTable.USUAL_ENTRIES;
+        private @Nullable RandomGenerator random;
         private boolean writeDscp;
 
         private Builder(RegisterWindow window) {
@@ -445,9 +468,22 @@ public final class Ernic implements QueuePairPort {
             return this;
         }
 
-        /** What recovery writes to STATQP's two retry counts. The guide does not say; default 0. */
+        /** The entries of the memory-region table, which the device tree has as {@code xlnx,num-pd}. Default 256. */
+        public Builder regions(int entries) {
+            regions = Checks.inRange("the number of regions", entries, 1, Generation.V4.maxQpn() + 1);
+            return this;
+        }
+
+        /** The source of the regions' keys, for repeatable tests. By default a {@link SecureRandom}. */
+        public Builder random(RandomGenerator generator) {
+            random = requireNonNull(generator, "generator");
+            return this;
+        }
+
+        /** What recovery writes to STATQP's two retry counts. By default 0, and 7 for the RNR count, which counts down. */
         public Builder retryCountAfterRecovery(int count) {
             retryCountAfterRecovery = Checks.inRange("the retry count", count, 0, 7);
+            rnrCountAfterRecovery = count;
             return this;
         }
 
@@ -474,7 +510,7 @@ public final class Ernic implements QueuePairPort {
             try {
                 RegisterMap map =
                         globalBase == null ? new RegisterMap(generation) : new RegisterMap(generation, globalBase);
-                Registers registers = new Registers(window, map, trace);
+                Registers registers = new Registers(window, map.withRegions(regions), trace);
                 checkSize(map, firstQpn);
                 registers.checkAlive();
                 int last = lastQpn == null ? Device.defaultLastQpn(registers, firstQpn, memory != null) : lastQpn;
@@ -507,6 +543,7 @@ public final class Ernic implements QueuePairPort {
                     requireNonNullElse(retransmitBuffers, profile.retransmitBuffers()),
                     requireNonNullElse(lastOpcode, profile.lastOpcode()),
                     retryCountAfterRecovery,
+                    rnrCountAfterRecovery,
                     writeDscp,
                     qp1Depth,
                     requireNonNullElse(slotFormat, Slots.usualFormat(generation)),
@@ -516,6 +553,7 @@ public final class Ernic implements QueuePairPort {
                     drainTimeout,
                     watchInterval,
                     stepExecutor,
+                    random == null ? new SecureRandom() : random,
                     warnings);
         }
     }

@@ -3,7 +3,8 @@ package io.rocecm.ernic;
 import io.rocecm.ernic.data.Region;
 
 /**
- * A piece of the device's DMA memory, all zero at first. It is valid until it or its driver is closed; after that, using
+ * A piece of the driver's DMA memory, all zero at first, or of {@linkplain Ernic#registerAt the application's own}. It is
+ * valid until it or its driver is closed; after that, using
  * it throws {@link IllegalStateException}. Thread-safe, but nothing orders these copies against the peer's accesses.
  */
 public final class MemoryRegion implements AutoCloseable {
@@ -22,7 +23,7 @@ public final class MemoryRegion implements AutoCloseable {
         this.region = region;
     }
 
-    /** What a peer puts in its request for the first byte: the bus address, a multiple of 256. */
+    /** What a peer puts in its request for the first byte: the bus address. The driver picks multiples of 256. */
     public long address() {
         return region.address();
     }
@@ -32,12 +33,21 @@ public final class MemoryRegion implements AutoCloseable {
         return region.key();
     }
 
-    /** In bytes. */
+    /** The {@link #length}, or {@link Integer#MAX_VALUE} if that is less. */
     public int size() {
-        return region.size();
+        return (int) Math.min(length(), Integer.MAX_VALUE);
     }
 
-    /** Copies bytes out, or throws {@link IndexOutOfBoundsException}. */
+    /** In bytes. */
+    public long length() {
+        return region.length();
+    }
+
+    /**
+     * Copies bytes out, or throws {@link IndexOutOfBoundsException}.
+     *
+     * @throws UnsupportedOperationException for the application's own memory, as does {@link #write}
+     */
     public byte[] read(int offset, int length) {
         return region.read(offset, length);
     }

@@ -57,8 +57,10 @@ public final class RegisterDump {
 
     private final List<Section> sections;
     private final List<Finding> findings;
+    private final int linesPassedOver;
 
-    private RegisterDump(List<Section> sections, List<Finding> findings) {
+    private RegisterDump(List<Section> sections, List<Finding> findings, int linesPassedOver) {
+        this.linesPassedOver = linesPassedOver;
         this.sections = List.copyOf(sections);
         this.findings = List.copyOf(findings);
     }
@@ -75,6 +77,11 @@ public final class RegisterDump {
     /** The gravest first. */
     public List<Finding> findings() {
         return findings;
+    }
+
+    /** How many lines of a text were about something else, as in a program's log. Comments do not count. */
+    public int linesPassedOver() {
+        return linesPassedOver;
     }
 
     /** Says how to read. It never writes to a device. Each {@link IOException} has a message of one line. */
@@ -110,7 +117,7 @@ public final class RegisterDump {
 
         /**
          * Where the window starts: an offset in a device or an image (default 0), or an address in a text (by default
-         * the lowest one there, rounded down to a multiple of the window's size).
+         * the multiple of the window's size at which most lines name a register).
          */
         public Reader origin(long address) {
             if (address < 0 || address % Integer.BYTES != 0) {
@@ -121,7 +128,7 @@ public final class RegisterDump {
             return this;
         }
 
-        /** Where to look for the fatal-error queue, which alone has a fatal queue pair's code. The caller closes it. */
+        /** Where to look for the fatal-error queue and the error buffer, which have the causes. The caller closes it. */
         public Reader dma(DmaMemory value) {
             memory = requireNonNull(value, "memory");
             return this;
@@ -169,7 +176,7 @@ public final class RegisterDump {
         private RegisterDump report(Snapshot now, @Nullable Snapshot earlier) {
             int last = lastQpn == null ? map.generation().maxQpn() : lastQpn;
             Report report = Report.of(now, earlier, memory, firstQpn, last);
-            return new RegisterDump(report.sections(), report.findings());
+            return new RegisterDump(report.sections(), report.findings(), now.linesPassedOver());
         }
     }
 }

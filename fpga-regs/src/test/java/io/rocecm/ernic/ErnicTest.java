@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.rocecm.api.PathAttributes;
 import io.rocecm.api.QueuePair;
 import io.rocecm.api.QueuePairPort.Reservation;
+import io.rocecm.ernic.device.Omissions;
 import io.rocecm.ernic.map.Registers;
 import java.io.IOException;
 import java.time.Duration;
@@ -250,9 +251,10 @@ class ErnicTest {
                         "20330=00000000",
                         "20394=00000000",
                         "203d8=00000000",
-                        "20388=00000000",
+                        "20388=70000000",
+                        "20308=00000000",
                         "20004=00000000");
-        assertThat(bench.warnings).isEmpty();
+        assertThat(bench.warnings).containsExactly(Omissions.SWITCHED_OFF);
     }
 
     @Test

@@ -176,7 +176,10 @@ class MappedWindowTest {
         assertThat(stopped).isNotDone();
         bench.advance(Duration.ofMillis(200));
         assertThat(stopped).isCompleted();
-        assertThat(bench.warnings).singleElement().asString().startsWith("queue pair 2 has not drained");
+        assertThat(bench.warnings)
+                .satisfiesExactly(
+                        off -> assertThat(off).contains("switched off"),
+                        late -> assertThat(late).startsWith("queue pair 2 has not drained"));
         assertThat(bench.window.read(0x2_0300) & 1).isZero();
         assertThat(bench.isIdle()).isTrue();
         bench.ernic.close();

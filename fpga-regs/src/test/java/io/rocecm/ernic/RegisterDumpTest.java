@@ -37,6 +37,9 @@ class RegisterDumpTest {
                 "[Register] QPCONF=0x60300, value=0x2023d\n[Register] QPADVCONF=0x60304, value=0xffff4000",
                 "[  12.500000] 0x20300 = 0x2023d # enabled\n[  12.600000] 0x20304 -> 0xffff4000 // 0x1234",
                 "0xa0020300:\t0x0002023d\t0xffff4000",
+                "32'h0002_0300 32'h0002_023D\n'h20304 = 32'd4294918144",
+                "wr addr=18'h20300 data=32'b10_0000_0010_0011_1101\n0x0002_0304: 0xFFFF_4000",
+                "0: 0x5\nhead 0x0 and tail 0x3\nat 0x7f001000 we put 0x1\nreg 0x60300 = 0x2023d\nreg 0x60304 = 0xffff4000",
                 "Dump of 2026-03-01\n2026-03-01 10:00:00\n20300\t0002023d\n20304\tffff4000",
                 "00020300  3d 02 02 00 00 40 ff ff  00 00 00 00 00 00 00 00  |=....@..........|\n00020310",
                 "0020300 023d 0002 4000 ffff 0000 0000 0000 0000\n0020310",
@@ -94,7 +97,7 @@ class RegisterDumpTest {
                 "131840,131645|line 1 does not hold whole 32-bit words",
                 "0x20302 0x1|not a multiple of 4",
                 "0x20300 0x100000000|registers have 32 bits",
-                "0x20300 0x1~0x20304 0xFFFG|line 2 has an address but no value",
+                "hello~0x20304 0xFFFG|line 2 has an address but no value",
                 "0x0002023D|value without its address",
                 "0x20300 0x1~0x180100 0x1|line 2 lies outside a V3 window",
                 "0x0 0x8cd1ff21|a global base of 0",
@@ -135,10 +138,23 @@ class RegisterDumpTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
+            quoteCharacter = '`',
             value = {
                 "20000: ffffffff|dead-device|all ones",
                 "20000: 00000000|device-disabled|enable bit",
                 "20004: 00000001|override-on|teardown",
+                "20004: 000a0004|retries-not-fatal|RecoNIC",
+                "app: buffer at 0x7100000000000000, masked 0x7100000000000000~reg 0x60330 = 0x1~reg 0x60338 = 0x3|sends-pending|2 sends",
+                "app: gave up, head 0x0 against tail 0x3~reg 0x60330 = 0x1~reg 0x60338 = 0x3|sends-pending|2 sends",
+                "00020330 00000002~00020388 0062xx01|unreadable-line|line 2 ",
+                "00020330 00000002~reg 0x20388 = 0x62xx01|unreadable-line|STATQP of QP 2",
+                "00020330 00000002~'h20388 = 32'h0062_xx01|unreadable-line|line 2 ",
+                "00020330 00000002~00020380 00000000 0000xx00 00000001|unreadable-line|line 2 ",
+                "reg 0x6006c = 0x9|bad-packets|ERRBUFWPTR is 9",
+                "reg 0x60184 = 0x1|bad-packets|INTSTS bit 0",
+                "reg 0x60094 = 0x2|fatal-queue-entries|IPKTERRQWPTR is 2",
+                "reg 0x60108 = 0x30000~reg 0x60130 = 0x0|nothing-received|no packet has come in",
+                "20300: 00000001~20350: 00000000 00000000|bad-configuration|without the peer's MAC",
                 "20130: 00070009|dropped-packets|7 incoming packets",
                 "20388: 00620001|fatal-queue-pair|queue pair 2 is fatal, with NAK syndrome 0x62 (remote access error)",
                 "20388: 00000002|receive-overflow|RQCI",
@@ -171,7 +187,29 @@ class RegisterDumpTest {
                 .map(Finding::message)
                 .satisfiesExactly(
                         fatal -> assertThat(fatal).endsWith("is fatal (code 0x15: wrong R_Key or no access)"),
-                        stuck -> assertThat(stuck).contains("4 sends", "did not move", "fetched none"));
+                        stuck -> assertThat(stuck).contains("4 sends", "did not move", "fetched none"),
+                        queue ->
+                                assertThat(queue).endsWith("1 with queue pair 2, code 0x15: wrong R_Key or no access"));
+    }
+
+    @Test
+    void aLogsOtherLinesAreCountedAndNotTakenForRegions() throws IOException {
+        RegisterDump dump = read("starting\nhead 0x0 against tail 0x3\n\n" + "x".repeat(5000) + "\nreg 0x20340 = 0x5");
+        assertThat(dump.linesPassedOver()).isEqualTo(3);
+        assertThat(entries(dump)).map(RegisterDump.Entry::register).containsExactly("SQPSN");
+    }
+
+    @Test
+    void aSmallBuildsLastPacketHasASecondReading() throws IOException {
+        String text = "reg 0x60114 = 0x642304";
+        assertThat(read(text).findings()).isEmpty();
+        assertThat(RegisterDump.reader(Generation.V3)
+                        .qpns(1, 31)
+                        .read(new ByteArrayInputStream(text.getBytes(UTF_8)))
+                        .findings())
+                .map(Finding::message)
+                .containsExactly(
+                        "LSTOUTPKT may also mean QP 3 and PSN 0x321, if the build has 32 queue pairs (inferred)");
     }
 
     private static Bench connected() throws IOException {

@@ -7,6 +7,7 @@ import io.rocecm.codec.frame.Udp;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,11 @@ public interface Transport extends AutoCloseable {
     /** The UDP source port that frames should be built with. */
     default int sourcePort() {
         return Udp.FIRST_SOURCE_PORT;
+    }
+
+    /** Why frames are not leaving this host, in one line, if that is known. A peer's silence is then not held against it. */
+    default Optional<String> blockage() {
+        return Optional.empty();
     }
 
     /** This transport, with every frame that passes through it also shown to the tap. */

@@ -14,6 +14,7 @@ import io.rocecm.tools.daemon.StatusCommand;
 import io.rocecm.tools.demo.DemoCommand;
 import io.rocecm.tools.live.BenchCommand;
 import io.rocecm.tools.live.ConnectCommand;
+import io.rocecm.tools.live.DoctorCommand;
 import io.rocecm.tools.live.ListenCommand;
 import io.rocecm.tools.live.RpingCommand;
 import io.rocecm.tools.options.Values;
@@ -61,6 +62,7 @@ final class Rocecm extends CommandContext {
             AnalyzeCommand.class,
             DiffCommand.class,
             RegsCommand.class,
+            DoctorCommand.class,
             RpingCommand.class,
             ReplayCommand.class,
             BenchCommand.class,

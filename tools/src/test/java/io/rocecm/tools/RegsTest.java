@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,6 +67,19 @@ class RegsTest {
                 .satisfiesExactly(
                         line -> assertThat(line).endsWith("uio7 does not exist"),
                         line -> assertThat(line).contains("no global or queue-pair register of a V4"));
+    }
+
+    @Test
+    void aTextAtTheSizeLimitFitsASmallHeap() throws Exception {
+        String line = "00020330: 00000002 00000000 00000005\n";
+        String file = save(line.repeat((32 << 20) / line.length()));
+        try (Launched regs = Launched.start(
+                ProcessBuilder.Redirect.PIPE,
+                List.of("-Xmx128m", Main.class.getName()),
+                "regs --summary " + file + "@0")) {
+            assertThat(regs.restOfOutput()).anyMatch(shown -> shown.contains("sends-pending"));
+            assertThat(regs.status()).isZero();
+        }
     }
 
     private String save(String text) throws IOException {

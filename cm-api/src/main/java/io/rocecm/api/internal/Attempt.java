@@ -56,6 +56,9 @@ public final class Attempt implements QueuePairPort.Events {
     private @Nullable QueuePairLease lease;
     private Scheduler.@Nullable Timer timeLimit;
     private volatile @Nullable Connection connection;
+    /** What the device has reported, which may be why the peer disconnects. */
+    private volatile @Nullable Ending fault;
+
     private volatile boolean leaving;
     private boolean decided;
     private boolean over;
@@ -266,7 +269,8 @@ public final class Attempt implements QueuePairPort.Events {
         }
     }
 
-    private void completeFutures(Ending how) {
+    private void completeFutures(Ending seen) {
+        Ending how = seen.reason() == EndReason.PEER_DISCONNECTED ? Objects.requireNonNullElse(fault, seen) : seen;
         Outcome pending = outcome;
         if (pending != null) {
             callBack(() -> pending.fail(how));
@@ -293,11 +297,16 @@ public final class Attempt implements QueuePairPort.Events {
 
     @Override
     public void failed(String why) {
-        core.scheduler.execute(() -> steering.fail(deviceFault(why)));
+        report(deviceFault(why));
     }
 
     @Override
     public void accessViolation(String why) {
-        core.scheduler.execute(() -> steering.fail(Ending.of(EndReason.ACCESS_VIOLATION, "access violation: " + why)));
+        report(Ending.of(EndReason.ACCESS_VIOLATION, "access violation: " + why));
+    }
+
+    private void report(Ending ending) {
+        fault = ending;
+        core.scheduler.execute(() -> steering.fail(ending));
     }
 }

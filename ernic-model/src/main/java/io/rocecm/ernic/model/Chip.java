@@ -83,12 +83,16 @@ final class Chip {
         registers.change(counter, (registers.get(counter) + 1) & most).write();
     }
 
+    int highestQpn() {
+        return Math.min(lastQpn, registers.get(registers.highestQpField()));
+    }
+
     /** Whether a queue pair takes part in traffic. */
     boolean isRunning(int qpn) {
         return !dead
                 && registers.isSet(Field.DEVICE_ENABLE)
                 && qpn >= 1
-                && qpn <= Math.min(lastQpn, registers.get(registers.highestQpField()))
+                && qpn <= highestQpn()
                 && registers.at(qpn).isSet(Field.ENABLE)
                 && !registers.at(qpn).isSet(Field.FATAL);
     }

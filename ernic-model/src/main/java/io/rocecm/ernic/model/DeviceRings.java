@@ -1,5 +1,6 @@
 package io.rocecm.ernic.model;
 
+import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.Registers;
@@ -21,6 +22,10 @@ final class DeviceRings {
         this.chip = chip;
         this.queuePair = queuePair;
         owner = "QP" + queuePair.index() + "'s ";
+        // Enabling resets nothing: that is the driver's job.
+        fetched = queuePair.get(Field.SQ_CURRENT);
+        completed = queuePair.get(Field.CQ_HEAD);
+        produced = queuePair.get(Field.RQ_PRODUCER);
     }
 
     /** Whether software has posted an entry that has not been fetched. */
@@ -37,9 +42,7 @@ final class DeviceRings {
         int depth = queuePair.get(Field.SQ_DEPTH);
         long slot = RingIndex.slot(fetched, depth);
         fetched = RingIndex.next(fetched, depth);
-        if (queuePair.index() != 1) {
-            queuePair.with(Field.SQ_CURRENT, shown(fetched, depth)).write();
-        }
+        queuePair.with(Field.SQ_CURRENT, shown(fetched, depth)).write();
         return queuePair.readAddress(Register.SQBA) + slot * WorkRequest.BYTES;
     }
 
@@ -83,8 +86,7 @@ final class DeviceRings {
 
     /** Writes into the next free slot, and returns whether there was memory behind it. */
     boolean fill(int offset, byte[] bytes) {
-        long slot = RingIndex.slot(produced, queuePair.get(Field.RQ_DEPTH));
-        long address = queuePair.readAddress(Register.RQBA) + slot * slotBytes() + offset;
+        long address = queuePair.readAddress(Register.STATRQBUFCA) + offset;
         boolean reached = chip.reaches(address, bytes.length, owner + "receive ring");
         if (reached) {
             chip.memory.write(address, bytes);
@@ -97,9 +99,14 @@ final class DeviceRings {
         int depth = queuePair.get(Field.RQ_DEPTH);
         produced = RingIndex.next(produced, depth);
         filled++;
+        long next = produced == depth
+                ? queuePair.readAddress(Register.RQBA)
+                : queuePair.readAddress(Register.STATRQBUFCA) + slotBytes();
+        queuePair.writeAddress(
+                Register.STATRQBUFCA, queuePair.generation() == Generation.V1 ? next & 0xFFFF_FFFFL : next);
+        queuePair.with(Field.RQ_PRODUCER, shown(produced, depth)).write();
         chip.store(queuePair.readAddress(Register.RQWPTRDBADD), shown(produced, depth), owner + "receive doorbell");
         if (queuePair.index() != 1) {
-            queuePair.with(Field.RQ_PRODUCER, shown(produced, depth)).write();
             interrupt(Field.RQ_INTERRUPT, Register.RQINTSTS, Field.DATA_INTERRUPT);
         }
     }

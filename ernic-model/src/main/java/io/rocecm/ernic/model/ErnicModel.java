@@ -12,9 +12,11 @@ import io.rocecm.ernic.map.RegisterMap;
 import io.rocecm.ernic.map.Slots;
 import io.rocecm.transport.Router;
 import io.rocecm.transport.Transport;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.SortedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +49,7 @@ public final class ErnicModel {
     }
 
     public DmaMemory dma() {
-        return chip.memory;
+        return chip.memory instanceof Bus bus ? bus.memories().get(0) : chip.memory;
     }
 
     public InterruptLine interrupts() {
@@ -167,6 +169,8 @@ public final class ErnicModel {
         private final Generation generation;
         private RegisterMap map;
         private int lastQpn;
+        private int regions;
+        private final List<DmaMemory> furtherMemory = new ArrayList<>();
         private @Nullable DmaMemory memory;
         private SlotFormat slotFormat;
         private boolean qp1Completions;
@@ -178,6 +182,7 @@ public final class ErnicModel {
             this.generation = generation;
             map = new RegisterMap(generation);
             lastQpn = generation.maxQpn();
+            regions = map.regions();
             slotFormat = Slots.usualFormat(generation);
             qp1Completions = generation != Generation.V1;
             anyLength = generation == Generation.V1;
@@ -192,6 +197,18 @@ public final class ErnicModel {
         /** By default 256 MiB at bus address 0x10000000, which take room only where they are written. */
         public Builder dma(DmaMemory value) {
             memory = requireNonNull(value, "memory");
+            return this;
+        }
+
+        /** Further memory on the device's bus, for {@link io.rocecm.ernic.Ernic#registerAt}. Each call adds one. */
+        public Builder alsoReaches(DmaMemory value) {
+            furtherMemory.add(requireNonNull(value, "memory"));
+            return this;
+        }
+
+        /** The entries of the memory-region table. The registers of any others read as zero. */
+        public Builder regions(int entries) {
+            regions = Checks.inRange("the number of regions", entries, 1, generation.maxQpn() + 1);
             return this;
         }
 
@@ -237,7 +254,11 @@ public final class ErnicModel {
         public ErnicModel build() {
             DmaMemory dma = memory == null ? DmaMemory.inMemory(MEMORY_BYTES, MEMORY_ADDRESS) : memory;
             Habits habits = new Habits(slotFormat, qp1Completions, fillsEverySlot, wrapsToZero, anyLength);
-            return new ErnicModel(new Chip(map, lastQpn, dma, habits));
+            DmaMemory bus = furtherMemory.isEmpty()
+                    ? dma
+                    : new Bus(Stream.concat(Stream.of(dma), furtherMemory.stream())
+                            .toList());
+            return new ErnicModel(new Chip(map.withRegions(regions), lastQpn, bus, habits));
         }
     }
 }

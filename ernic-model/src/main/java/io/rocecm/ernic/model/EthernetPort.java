@@ -10,6 +10,7 @@ import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.Syndrome;
 import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -33,6 +34,8 @@ final class EthernetPort implements Transport.Receiver {
     private final SortedMap<String, Long> drops = new TreeMap<>();
     private @Nullable Transport wire;
     private boolean alone;
+    /** The frame that is being handled, for the error buffer. */
+    private @Nullable Frame arrived;
 
     EthernetPort(Chip chip) {
         this.chip = chip;
@@ -118,6 +121,7 @@ final class EthernetPort implements Transport.Receiver {
     @Override
     public void received(Frame frame) {
         synchronized (chip) {
+            arrived = frame;
             chip.count(Field.ALL_IN);
             String fault = faultOfFrame(frame);
             if (fault == null) {
@@ -136,6 +140,7 @@ final class EthernetPort implements Transport.Receiver {
     @Override
     public void undecodable(DecodeError error) {
         synchronized (chip) {
+            arrived = null;
             chip.count(Field.ALL_IN);
             drop(error.reason() == DecodeError.Reason.BAD_ICRC ? "bad-icrc" : "malformed");
         }
@@ -145,6 +150,15 @@ final class EthernetPort implements Transport.Receiver {
         drops.merge(reason, 1L, Long::sum);
         chip.count(Field.DROPPED_IN);
         chip.raise(Field.BAD_PACKET_INTERRUPT);
+        Syndrome syndrome = ErrorBuffer.ofDrop(reason);
+        boolean beyond = arrived != null && arrived.bth().destinationQp() > chip.highestQpn();
+        logError(syndrome == Syndrome.QUEUE_PAIR_DISABLED && beyond ? Syndrome.QPN_OUT_OF_RANGE : syndrome);
+    }
+
+    void logError(@Nullable Syndrome syndrome) {
+        if (syndrome != null) {
+            ErrorBuffer.add(chip, syndrome, arrived);
+        }
     }
 
     SortedMap<String, Long> drops() {

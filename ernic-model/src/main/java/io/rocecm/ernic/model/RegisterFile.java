@@ -19,6 +19,10 @@ final class RegisterFile implements RegisterWindow {
     private static final Set<Register> ADDRESSING =
             EnumSet.of(Register.XRNICCONF, Register.IPV4XADD, Register.IPV6XADD4);
 
+    /** QP1 keeps these as any queue pair does, but the guide does not have it show them. */
+    private static final Set<Register> HIDDEN_BY_QP1 =
+            EnumSet.of(Register.STATCURSQPTR, Register.STATRQPIDB, Register.STATRQBUFCA, Register.STATRQBUFCAMSB);
+
     private final Chip chip;
     private final EthernetPort port;
 
@@ -39,7 +43,8 @@ final class RegisterFile implements RegisterWindow {
             if (location != null && location.register() == Register.STATQP) {
                 updateStatus(chip.registers.at(location.index()));
             }
-            int value = chip.storage.read(offset);
+            boolean hidden = location != null && location.index() == 1 && HIDDEN_BY_QP1.contains(location.register());
+            int value = hidden ? 0 : chip.storage.read(offset);
             return chip.dead ? -1 : value;
         }
     }
@@ -100,12 +105,18 @@ final class RegisterFile implements RegisterWindow {
 
     private void written(Registers queuePair, Location location, int old) {
         Register register = location.register();
+        if (register == Register.RQBA || register == Register.RQBAMSB) {
+            queuePair.writeAddress(Register.STATRQBUFCA, queuePair.readAddress(Register.RQBA));
+        }
         boolean switched = register == Register.QPCONF
                 && Field.ENABLE.extract(queuePair.generation(), old) != queuePair.get(Field.ENABLE);
         if (switched) {
             port.engine(queuePair.index()).switched(queuePair);
         }
         if (switched && queuePair.isSet(Field.ENABLE)) {
+            if (!queuePair.isSet(Field.FATAL)) {
+                ReliableConnection.loadRnrCount(queuePair);
+            }
             // When hardware forgets a fatal error is not known; recovery ends by enabling, so it is by now.
             queuePair
                     .change(Field.FATAL, 0)

@@ -8,6 +8,7 @@ import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.internal.Psn;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Registers;
+import io.rocecm.ernic.map.Syndrome;
 import java.time.Duration;
 import java.util.OptionalInt;
 
@@ -109,8 +110,35 @@ final class ReliableConnection {
         port.drop(reason);
     }
 
+    void notReady() {
+        chip.raise(Field.RNR_INTERRUPT);
+        port.logError(Syndrome.RECEIVE_QUEUE_FULL);
+    }
+
+    /** If the device is told that this is not fatal, the request just stays where it is, which is inferred. */
+    void retriesSpent(OptionalInt code, String why) {
+        if (!queuePair.isSet(Field.RETRIES_NOT_FATAL)) {
+            fail(code, why);
+        }
+    }
+
+    /** Counts STATQP's RNR count down, or returns false if it has run out. */
+    boolean takeRnrRetry() {
+        int left = queuePair.get(Field.CURRENT_RNR_RETRIES);
+        queuePair.change(Field.CURRENT_RNR_RETRIES, Math.max(0, left - 1)).write();
+        return left > 0;
+    }
+
+    /** When the device does this is not known. The model does on progress, and on enabling unless it is a recovery. */
+    static void loadRnrCount(Registers queuePair) {
+        queuePair
+                .change(Field.CURRENT_RNR_RETRIES, queuePair.get(Field.RNR_RETRIES))
+                .write();
+    }
+
     /** @param code for the fatal-error queue, which gets no entry where the hardware's code is not known */
     void fail(OptionalInt code, String why) {
+        code.ifPresent(known -> port.logError(ErrorBuffer.ofFatal(known)));
         chip.fail(queuePair.index(), code, why);
         requester.stopTimer();
         requester.flush();

@@ -118,7 +118,7 @@ final class Requester {
         outstanding.add(work);
         String fault = faultOf(work);
         if (fault != null) {
-            connection.fail(OptionalInt.empty(), "a work request " + fault);
+            connection.fail(OptionalInt.of(FatalQueue.WORK_REQUEST), "a work request " + fault);
             return;
         }
         end = work.end();
@@ -217,14 +217,27 @@ final class Requester {
         int offset = (int) (psn - work.first) * connection.mtu();
         int due = Math.min(connection.mtu(), work.request.length() - offset);
         if (!work.isRead()) {
-            connection.fail(OptionalInt.of(FatalQueue.OPCODE_SEQUENCE), "a READ response came for another request");
+            connection.fail(OptionalInt.of(FatalQueue.BAD_RESPONSE), "a READ response came for another request");
         } else if (frame.payloadLength() != due) {
-            // Inferred: no NAK can answer a response, and ends that disagree on the MTU are said to drop packets.
-            connection.drop("response-length");
-            misfit = "; a READ response had " + frame.payloadLength() + " bytes, where " + due + " were due";
+            wrongLength(frame, due);
         } else {
             chip.memory.write(work.data + offset, frame.payload());
             advanceTo(psn + 1);
+        }
+    }
+
+    /** The guide has a fatal code for each kind of response but the First, which so is only dropped. */
+    private void wrongLength(Frame response, int due) {
+        String why = "a READ response had " + response.payloadLength() + " bytes, where " + due + " were due";
+        Opcode opcode = response.opcode();
+        if (opcode.endsMessage()) {
+            int code = opcode.startsMessage() ? FatalQueue.ONLY_RESPONSE_LENGTH : FatalQueue.BAD_LAST_RESPONSE;
+            connection.fail(OptionalInt.of(code), why);
+        } else if (opcode.startsMessage()) {
+            connection.drop("response-length");
+            misfit = "; " + why;
+        } else {
+            connection.fail(OptionalInt.of(FatalQueue.MIDDLE_RESPONSE_LENGTH), why);
         }
     }
 
@@ -245,6 +258,7 @@ final class Requester {
         next = Math.max(next, psn);
         retries = 0;
         rnrRetries = 0;
+        ReliableConnection.loadRnrCount(queuePair);
         misfit = "";
         wentBack = false;
         peerNotReady = false;
@@ -263,7 +277,7 @@ final class Requester {
 
     private void retry(String cause) {
         if (retries == queuePair.get(Field.RETRIES)) {
-            connection.fail(
+            connection.retriesSpent(
                     OptionalInt.empty(),
                     "%s: PSN %s was sent %s times%s".formatted(cause, Psn.wrap(oldest), retries + 1, misfit));
             return;
@@ -278,9 +292,11 @@ final class Requester {
         if (peerNotReady) {
             return;
         }
-        int allowed = queuePair.get(Field.RNR_RETRIES);
-        if (allowed != FOR_EVER && rnrRetries++ == allowed) {
-            connection.fail(OptionalInt.empty(), "the peer had no receive buffer, " + rnrRetries + " times");
+        rnrRetries++;
+        if (queuePair.get(Field.RNR_RETRIES) != FOR_EVER && !connection.takeRnrRetry()) {
+            connection.retriesSpent(
+                    OptionalInt.of(FatalQueue.RNR_RETRIES_SPENT),
+                    "the peer had no receive buffer, " + rnrRetries + " times");
             return;
         }
         stopTimer();

@@ -117,7 +117,7 @@ final class Responder {
         }
         if (opcode.startsMessage()) {
             if (operation == Operation.SEND && !connection.rings.hasFreeSlot()) {
-                chip.raise(Field.RNR_INTERRUPT);
+                connection.notReady();
                 nak(psn, Aeth.RNR_NAK + queuePair.get(Field.RNR_TIMER));
                 return;
             }
@@ -145,12 +145,14 @@ final class Responder {
         boolean follows = opcode.startsMessage()
                 ? previous.endsMessage()
                 : !previous.endsMessage() && Operation.of(previous) == operation;
-        if (!follows) {
-            throw invalid(FatalQueue.OPCODE_SEQUENCE, opcode + " came after " + previous);
-        }
         int length = frame.payloadLength();
-        if (opcode.endsMessage() ? length > connection.mtu() : length != connection.mtu()) {
-            throw invalid(FatalQueue.LENGTH, opcode + " has " + length + " bytes, but the MTU is " + connection.mtu());
+        boolean fits = opcode.endsMessage() ? length <= connection.mtu() : length == connection.mtu();
+        int code = (operation == Operation.WRITE ? FatalQueue.IN_A_WRITE : 0) + (fits ? 0 : FatalQueue.LENGTH);
+        if (!follows) {
+            throw invalid(code + FatalQueue.OPCODE_SEQUENCE, opcode + " came after " + previous);
+        }
+        if (!fits) {
+            throw invalid(code, opcode + " has " + length + " bytes, but the MTU is " + connection.mtu());
         }
     }
 
@@ -176,7 +178,8 @@ final class Responder {
         long address = locate(target, Access.REMOTE_WRITE);
         int reached = bytesSoFar + frame.payloadLength();
         if (frame.opcode().endsMessage() ? reached != target.length() : reached >= target.length()) {
-            throw invalid(FatalQueue.LENGTH, "a WRITE's packets do not add up to its " + target.length() + " bytes");
+            throw invalid(
+                    FatalQueue.RETH_LENGTH, "a WRITE's packets do not add up to its " + target.length() + " bytes");
         }
         requireWholeWords(
                 target.length() % ReliableConnection.WORD_BYTES == 0, "a WRITE has " + target.length() + " bytes");
@@ -232,8 +235,12 @@ final class Responder {
         Registers entry = entry(request.remoteKey(), wanted);
         long offset = request.virtualAddress() - entry.readAddress(Register.MR_VIRTUAL);
         if (offset < 0 || offset > RegionTable.length(entry) - length) {
-            throw denied(
-                    request.remoteKey(), "does not cover %s bytes at 0x%x".formatted(length, request.virtualAddress()));
+            boolean startsInside = offset >= 0 && offset < RegionTable.length(entry);
+            throw new Refusal(
+                    Aeth.NAK_ACCESS_ERROR,
+                    OptionalInt.of(startsInside ? FatalQueue.RETH_LENGTH : FatalQueue.ACCESS),
+                    "the R_Key 0x%x does not cover %s bytes at 0x%x"
+                            .formatted(request.remoteKey(), length, request.virtualAddress()));
         }
         requireWholeWords(
                 request.virtualAddress() % ReliableConnection.WORD_BYTES == 0,

@@ -220,7 +220,11 @@ class AdoptionTest {
             List<MemoryRegion> found = bench.near.adoptedRegions();
             assertThat(found)
                     .hasSizeLessThan(2)
-                    .allMatch(region -> region.size() == 8 && region.key() == (access == LOCAL ? 0 : 0x101));
+                    .allMatch(region -> region.size() == 8
+                            && region.key()
+                                    == (access == LOCAL
+                                            ? 0
+                                            : 0x100 | bench.model.registers().read(0x114)));
             boolean inTable = access != LOCAL && !found.isEmpty();
             assertThat(bench.model.registers().read(0x118)).isEqualTo(inTable ? 8 : 0);
             assertThat(!inTable || bench.model.registers().read(0x11C) == 2).isTrue();

@@ -277,9 +277,9 @@ class DataPathTest {
                 Ernic.builder(model.registers()).dma(model.dma()).qpns(2, 8).open();
         MemoryRegion region = killed.register(1000, REMOTE_READ_WRITE, 5);
         int address = (int) region.address();
-        assertThat(region.key()).isEqualTo(0x201);
+        assertThat(region.key()).isBetween(0x201, 0x2FF);
         assertThat(IntStream.range(0, 8).map(word -> model.registers().read(0x200 + 4 * word)))
-                .containsExactly(5, address, 0, address, 0, 1, 1000, 2);
+                .containsExactly(5, address, 0, address, 0, region.key() & 0xFF, 1000, 2);
 
         Ernic next =
                 Ernic.builder(model.registers()).dma(model.dma()).qpns(2, 8).open();

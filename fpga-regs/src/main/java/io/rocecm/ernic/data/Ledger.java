@@ -15,7 +15,8 @@ import java.util.Set;
 /**
  * The local regions, which have no entry in the device's table, written down in the DMA memory for a later process. It is
  * a chain of pages, of which the first is the memory's first piece. A page holds the mark and the next page's offset, and
- * then pairs of an offset and a size. Each change takes effect with its last word, so a kill cannot tear it.
+ * then pairs of an offset and a size. Each change takes effect with its last word, so a kill cannot tear it. A negative
+ * size marks a piece that holds an {@link OwnMemory}.
  */
 public final class Ledger {
     /** A whole page, so that the pieces after it keep the memory's own alignment. */
@@ -56,9 +57,12 @@ public final class Ledger {
         format(lastPage);
     }
 
-    /** Goes on with the ledger that {@link #isIn} the memory, and keeps the memory of its regions. */
-    List<Piece> inherit() {
-        List<Piece> regions = new ArrayList<>();
+    /** The pieces that are local regions, and those that describe the application's own memory. */
+    record Contents(List<Piece> local, List<Piece> notes) {}
+
+    /** Goes on with the ledger that {@link #isIn} the memory, and keeps the pieces that it lists. It writes nothing. */
+    Contents inherit() {
+        Contents found = new Contents(new ArrayList<>(), new ArrayList<>());
         Set<Long> seen = new HashSet<>();
         for (long page = lastPage; isPage(memory, page) && seen.add(page); page = addressAt(page + Integer.BYTES)) {
             lastPage = page;
@@ -66,17 +70,35 @@ public final class Ledger {
             for (long entry = page + ENTRY_BYTES; entry < page + PAGE_BYTES; entry += ENTRY_BYTES) {
                 long address = addressAt(entry);
                 int size = memory.readWord(entry + Integer.BYTES);
-                if (size > 0 && memory.contains(address, size) && entries.putIfAbsent(address, entry) == null) {
-                    regions.add(allocator.keep(address, size));
+                int bytes = size == -OwnMemory.BYTES ? OwnMemory.BYTES : size;
+                if (bytes > 0 && memory.contains(address, bytes) && entries.putIfAbsent(address, entry) == null) {
+                    (size > 0 ? found.local : found.notes).add(allocator.keep(address, bytes));
                 } else {
                     freeEntries.add(entry);
                 }
             }
         }
-        return regions;
+        return found;
     }
 
     void add(Piece region) {
+        add(region, (int) region.bytes());
+    }
+
+    /** Returns the piece that it has taken for the note. */
+    Piece add(OwnMemory region) {
+        Piece note = allocator.allocate(OwnMemory.BYTES, "the list of regions");
+        try {
+            region.write(memory, note.address());
+            add(note, -OwnMemory.BYTES);
+            return note;
+        } catch (RuntimeException e) {
+            allocator.free(note);
+            throw e;
+        }
+    }
+
+    private void add(Piece region, int size) {
         if (freeEntries.isEmpty()) {
             long page = allocator.allocate(PAGE_BYTES, "the list of regions").address();
             format(page);
@@ -85,7 +107,7 @@ public final class Ledger {
         }
         long entry = freeEntries.pop();
         writeAddress(entry, region.address());
-        memory.writeWord(entry + Integer.BYTES, (int) region.bytes());
+        memory.writeWord(entry + Integer.BYTES, size);
         entries.put(region.address(), entry);
     }
 

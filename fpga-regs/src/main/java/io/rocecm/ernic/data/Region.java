@@ -11,11 +11,19 @@ public final class Region {
 
     private final Regions owner;
     private final Piece piece;
+    /** What it takes of the DMA memory: its bytes or, if they are the application's own, their entry in the ledger. */
+    private final Piece taken;
+
     private final int key;
     private int holds;
     private boolean closed;
 
     Region(Regions owner, Piece piece, int key) {
+        this(owner, piece, key, piece);
+    }
+
+    Region(Regions owner, Piece piece, int key, Piece taken) {
+        this.taken = taken;
         this.owner = owner;
         this.piece = piece;
         this.key = key;
@@ -29,12 +37,16 @@ public final class Region {
         return key;
     }
 
-    public int size() {
-        return (int) piece.bytes();
+    public long length() {
+        return piece.bytes();
+    }
+
+    Piece taken() {
+        return taken;
     }
 
     public byte[] read(int offset, int length) {
-        long start = hold(owner, offset, length);
+        long start = holdForCopy(offset, length);
         try {
             synchronized (copying) {
                 return owner.copier().read(start, length);
@@ -45,7 +57,7 @@ public final class Region {
     }
 
     public void write(int offset, byte[] bytes) {
-        long start = hold(owner, offset, bytes.length);
+        long start = holdForCopy(offset, bytes.length);
         try {
             synchronized (copying) {
                 owner.copier().write(start, bytes);
@@ -63,8 +75,16 @@ public final class Region {
         }
     }
 
+    private long holdForCopy(int offset, int length) {
+        if (!piece.equals(taken)) {
+            throw new UnsupportedOperationException(
+                    "the region is the application's own memory, which the driver has not mapped");
+        }
+        return hold(owner, offset, length);
+    }
+
     /** Keeps the memory for an operation until {@link #release}, and returns the bus address of these bytes. */
-    synchronized long hold(Regions device, int offset, int length) {
+    synchronized long hold(Regions device, long offset, int length) {
         if (!device.equals(owner)) {
             throw new IllegalArgumentException("the memory region belongs to another device");
         }
@@ -80,14 +100,14 @@ public final class Region {
 
     private void freeIfUnused() {
         if (closed && holds == 0) {
-            owner.free(piece);
+            owner.free(taken);
         }
     }
 
-    private long locate(int offset, int length) {
+    private long locate(long offset, int length) {
         if (closed) {
             throw new IllegalStateException("the memory region is closed");
         }
-        return address() + Objects.checkFromIndexSize(offset, length, size());
+        return address() + Objects.checkFromIndexSize(offset, length, length());
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rocecm.api.internal.Checks;
 import io.rocecm.ernic.DmaMemory;
 import io.rocecm.ernic.MemoryRegion.Access;
+import io.rocecm.ernic.RegionTableFullException;
 import io.rocecm.ernic.device.DmaAllocator;
 import io.rocecm.ernic.device.DmaAllocator.Piece;
 import io.rocecm.ernic.map.Field;
@@ -16,6 +17,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,15 +29,19 @@ public final class Regions {
     private final DmaAllocator allocator;
     private final Copier copier;
     private final Set<Region> open = new LinkedHashSet<>();
-    /** Entries and keys both rotate, so that an old R_Key comes round again as late as it can. */
+    private final RandomGenerator random;
+    /** The key that each entry had last. It is not drawn next, so that a revoked R_Key does not come straight back. */
+    private final int[] lastKeys;
+    /** Entries rotate for the same reason. */
     private int lastEntry;
 
-    private int lastKey;
     private @Nullable Ledger ledger;
     private boolean closed;
     private boolean detached;
 
-    public Regions(Registers device, DmaAllocator allocator) {
+    public Regions(Registers device, DmaAllocator allocator, RandomGenerator random) {
+        this.random = random;
+        lastKeys = new int[device.regions()];
         this.device = device;
         this.allocator = allocator;
         copier = new Copier(allocator.memory());
@@ -56,6 +62,11 @@ public final class Regions {
      */
     public synchronized void startEmpty(boolean withLedger) {
         entriesIntoOurMemory().forEach(Regions::clear);
+        if (Ledger.isIn(memory())) {
+            for (Piece note : new Ledger(new DmaAllocator(memory())).inherit().notes()) {
+                OwnMemory.read(memory(), note.address()).entry(device).ifPresent(Regions::clear);
+            }
+        }
         if (withLedger) {
             ledger = new Ledger(allocator);
             ledger.startEmpty();
@@ -67,7 +78,18 @@ public final class Regions {
     /** Starts with the regions of the process whose {@link Ledger} is in the memory, and returns them by address. */
     public synchronized List<Region> inherit() {
         ledger = new Ledger(allocator);
-        ledger.inherit().forEach(piece -> open.add(new Region(this, piece, 0)));
+        Ledger.Contents listed = ledger.inherit();
+        listed.local().forEach(piece -> open.add(new Region(this, piece, 0)));
+        for (Piece note : listed.notes()) {
+            OwnMemory own = OwnMemory.read(memory(), note.address());
+            if (own.isWhole(device)) {
+                keepOpen(new Region(this, own.piece(), own.key(), note));
+            } else {
+                own.entry(device).ifPresent(Regions::clear);
+                ledger.remove(note.address());
+                allocator.free(note);
+            }
+        }
         for (Registers entry : entriesIntoOurMemory()) {
             long address = entry.readAddress(Register.MR_BUS);
             long length = RegionTable.length(entry);
@@ -75,14 +97,21 @@ public final class Regions {
             if (halfRevoked || !memory().contains(address, length)) {
                 clear(entry);
             } else {
-                open.add(new Region(this, allocator.keep(address, length), RegionTable.remoteKey(entry)));
-                lastEntry = entry.index();
-                lastKey = entry.get(Field.REGION_KEY);
+                keepOpen(new Region(this, allocator.keep(address, length), RegionTable.remoteKey(entry)));
             }
         }
         return open.stream()
-                .sorted(Comparator.comparingLong(region -> region.address() - memory().busAddress()))
+                .sorted(Comparator.comparing(Region::address, Long::compareUnsigned))
                 .toList();
+    }
+
+    private Region keepOpen(Region region) {
+        open.add(region);
+        if (region.key() != 0) {
+            lastEntry = RegionTable.index(region.key());
+            lastKeys[lastEntry] = region.key() & HIGHEST_KEY;
+        }
+        return region;
     }
 
     private List<Registers> entriesIntoOurMemory() {
@@ -108,6 +137,19 @@ public final class Regions {
         }
     }
 
+    /** The ledger hears of it before the table, so that a kill leaves no key that a later process does not know. */
+    public synchronized Region registerAt(long address, long length, Access access, int domain) {
+        requireNonNull(access, "access");
+        OwnMemory.check(address, length, device.generation(), memory());
+        checkOpen();
+        OwnMemory own = new OwnMemory(address, length, access == Access.LOCAL ? 0 : freshKey());
+        Piece note = ledger == null ? new Piece(address, 0) : ledger.add(own);
+        if (own.key() != 0) {
+            program(own.key(), own.piece(), access, domain);
+        }
+        return keepOpen(new Region(this, own.piece(), own.key(), note));
+    }
+
     /** Room for the copy of one message, which is not zeroed. */
     Region buffer(int bytes) {
         return new Region(this, allocator.allocate(bytes, "the copy of a message"), 0);
@@ -115,13 +157,13 @@ public final class Regions {
 
     private synchronized Region enter(Piece piece, Access access, int domain) {
         checkOpen();
-        int key = access == Access.LOCAL ? 0 : program(freeEntry(), piece, access, domain);
-        if (key == 0 && ledger != null) {
+        int key = access == Access.LOCAL ? 0 : freshKey();
+        if (key != 0) {
+            program(key, piece, access, domain);
+        } else if (ledger != null) {
             ledger.add(piece);
         }
-        Region region = new Region(this, piece, key);
-        open.add(region);
-        return region;
+        return keepOpen(new Region(this, piece, key));
     }
 
     private synchronized void checkOpen() {
@@ -136,8 +178,9 @@ public final class Regions {
         }
         if (region.key() != 0) {
             clear(device.at(RegionTable.index(region.key())));
-        } else if (ledger != null) {
-            ledger.remove(region.address());
+        }
+        if (ledger != null) {
+            ledger.remove(region.taken().address());
         }
     }
 
@@ -177,19 +220,27 @@ public final class Regions {
                 return entry;
             }
         }
-        throw new IllegalStateException("all " + device.regions() + " entries of the memory-region table are in use");
+        throw new RegionTableFullException(device.regions());
+    }
+
+    /** The R_Key of a free entry. Its low byte is never 0, which is what revoking writes. */
+    private int freshKey() {
+        int index = freeEntry().index();
+        int key = random.nextInt(lastKeys[index] == 0 ? HIGHEST_KEY : HIGHEST_KEY - 1);
+        return index << Byte.SIZE | ((lastKeys[index] + key) % HIGHEST_KEY + 1);
     }
 
     /** The length comes last: it marks the entry as used, so a later process finds it whole or free. */
-    private int program(Registers entry, Piece piece, Access access, int domain) {
-        lastKey = lastKey % HIGHEST_KEY + 1;
+    private void program(int key, Piece piece, Access access, int domain) {
+        Registers entry = device.at(RegionTable.index(key));
         entry.with(Field.REGION_DOMAIN, domain).write();
         entry.writeAddress(Register.MR_VIRTUAL, piece.address());
         entry.writeAddress(Register.MR_BUS, piece.address());
-        entry.with(Field.REGION_KEY, lastKey).write();
-        entry.with(Field.REGION_ACCESS, RegionTable.code(access)).write();
+        entry.with(Field.REGION_KEY, key & HIGHEST_KEY).write();
+        entry.with(Field.REGION_ACCESS, RegionTable.code(access))
+                .and(Field.REGION_LENGTH_HIGH, (int) (piece.bytes() >>> Integer.SIZE))
+                .write();
         entry.write(Register.MR_LENGTH, (int) piece.bytes());
-        return RegionTable.remoteKey(entry);
     }
 
     private static void clear(Registers entry) {

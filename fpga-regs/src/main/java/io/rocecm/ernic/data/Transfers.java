@@ -101,6 +101,10 @@ public final class Transfers {
         return regions.register(bytes, access, domain);
     }
 
+    public Region registerAt(long address, long length, MemoryRegion.Access access) {
+        return regions.registerAt(address, length, access, domain);
+    }
+
     public CompletableFuture<Void> send(byte[] message) {
         checkLength(message.length);
         Region copy;
@@ -132,7 +136,7 @@ public final class Transfers {
 
     /** An RDMA WRITE or READ. */
     public CompletableFuture<Void> post(
-            int opcode, Region region, int offset, int length, long remoteAddress, int remoteKey) {
+            int opcode, Region region, long offset, int length, long remoteAddress, int remoteKey) {
         if (opcode == WorkRequest.READ && maxReads == 0) {
             throw new IllegalStateException("the connection allows us no RDMA READ: its maxReadsOut is 0");
         }
@@ -170,7 +174,7 @@ public final class Transfers {
     }
 
     private SendQueue.Operation enqueue(
-            int opcode, Region region, int offset, int length, long remoteAddress, int remoteKey) {
+            int opcode, Region region, long offset, int length, long remoteAddress, int remoteKey) {
         long address = region.hold(regions, offset, length);
         SendQueue.Operation operation = new SendQueue.Operation(
                 new WorkRequest(0, address, length, opcode, remoteAddress, remoteKey), region::release);

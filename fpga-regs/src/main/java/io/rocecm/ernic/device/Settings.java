@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** The values of an {@link Ernic.Builder}, which explains them, with the generation's defaults filled in. */
@@ -23,6 +24,7 @@ public record Settings(
         int retransmitBuffers,
         int lastOpcode,
         int retryCountAfterRecovery,
+        int rnrCountAfterRecovery,
         boolean writeDscp,
         int qp1Depth,
         SlotFormat slotFormat,
@@ -32,6 +34,7 @@ public record Settings(
         Duration drainTimeout,
         Duration watchInterval,
         @Nullable Executor stepExecutor,
+        RandomGenerator random,
         Consumer<String> warnings) {
 
     /** A listener that throws must not break off a register sequence. */

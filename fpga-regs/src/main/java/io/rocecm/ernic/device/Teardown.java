@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The product guide's sequence for deleting a queue pair or, if it is fatal, for recovering it: wait until it has
- * drained, disable it, and reset its indices. It leaves alone every address that software has set.
+ * drained, disable it, and reset its indices. Every address that software has set keeps its value.
  */
 public final class Teardown {
     private static final List<Register> INDICES = List.of(Register.SQPI, Register.CQHEAD, Register.RQCI);
@@ -111,14 +111,15 @@ public final class Teardown {
                 queuePair.change(Field.ENABLE, 0).write();
             }
             INDICES.forEach(index -> queuePair.write(index, 0));
-            if (queuePair.index() != 1) {
-                DATA_STATE.forEach(state -> queuePair.write(state, 0));
-            }
+            DATA_STATE.forEach(state -> queuePair.write(state, 0));
             if (fatal) {
                 recover();
             } else {
                 queuePair.change(Field.UNDER_RECOVERY, 1).write();
             }
+            // The device keeps its place in the receive ring as an address, which only this write takes back to the
+            // start.
+            queuePair.writeAddress(Register.RQBA, queuePair.readAddress(Register.RQBA));
         } finally {
             queuePair.change(Field.SOFTWARE_OVERRIDE, 0).write();
         }
@@ -133,10 +134,10 @@ public final class Teardown {
                 break;
             }
         }
-        int count = settings.retryCountAfterRecovery();
+
         queuePair
-                .with(Field.CURRENT_RETRIES, count)
-                .and(Field.CURRENT_RNR_RETRIES, count)
+                .with(Field.CURRENT_RETRIES, settings.retryCountAfterRecovery())
+                .and(Field.CURRENT_RNR_RETRIES, settings.rnrCountAfterRecovery())
                 .write();
     }
 

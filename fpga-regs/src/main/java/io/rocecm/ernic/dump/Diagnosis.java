@@ -4,10 +4,12 @@ import static io.rocecm.ernic.RegisterDump.Severity.ERROR;
 import static io.rocecm.ernic.RegisterDump.Severity.NOTE;
 import static io.rocecm.ernic.RegisterDump.Severity.WARNING;
 
+import io.rocecm.api.MacAddress;
 import io.rocecm.ernic.DmaMemory;
 import io.rocecm.ernic.RegisterDump.Finding;
 import io.rocecm.ernic.RegisterDump.Severity;
 import io.rocecm.ernic.device.DmaAllocator;
+import io.rocecm.ernic.device.Omissions;
 import io.rocecm.ernic.map.FatalQueue;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Register;
@@ -16,11 +18,16 @@ import io.rocecm.ernic.map.RingIndex;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what is wrong in a snapshot. It concludes nothing from a register that the snapshot lacks. */
 public final class Diagnosis {
+    /** The smallest build has 8 queue pairs. */
+    private static final int FEWEST_QPN_BITS = 3;
+
     private static final String SENDS_PENDING = "sends-pending";
     private static final String RECEIVES_PENDING = "receives-pending";
 
@@ -35,10 +42,13 @@ public final class Diagnosis {
         this.earlier = earlier;
         this.memory = memory;
         device = now.registers;
+        now.unreadable.forEach(line -> add(device, WARNING, "unreadable-line", line));
         if (device.isDead()) {
             add(device, ERROR, "dead-device", Registers.DEAD);
         } else {
             examineDevice();
+            examineErrorQueues();
+            examineSilence();
         }
     }
 
@@ -61,6 +71,9 @@ public final class Diagnosis {
         }
         if (device.isSet(Field.SOFTWARE_OVERRIDE)) {
             add(device, WARNING, "override-on", "software override is on, as after a teardown that did not finish");
+        }
+        if (device.isSet(Field.RETRIES_NOT_FATAL)) {
+            add(device, WARNING, "retries-not-fatal", Omissions.RETRIES_NOT_FATAL);
         }
         if (device.isSet(Field.DROPPED_IN)) {
             add(
@@ -94,6 +107,61 @@ public final class Diagnosis {
         }
         if (device.isSet(Field.BAD_WQE_INTERRUPT)) {
             add(device, ERROR, "bad-work-request", "a send ring held an opcode that the device does not know (INTSTS)");
+        }
+    }
+
+    private void examineErrorQueues() {
+        if (device.isSet(Field.ERROR_BUFFER_INDEX) || device.isSet(Field.BAD_PACKET_INTERRUPT)) {
+            add(
+                    device,
+                    WARNING,
+                    "bad-packets",
+                    "incoming packets failed validation (" + sign(Field.ERROR_BUFFER_INDEX, "INTSTS bit 0") + ")"
+                            + ErrorQueues.describeBadPackets(device, memory));
+        }
+        if (device.isSet(Field.FATAL_QUEUE_INDEX) || device.isSet(Field.FATAL_INTERRUPT)) {
+            add(
+                    device,
+                    WARNING,
+                    "fatal-queue-entries",
+                    "queue pairs have become fatal (" + sign(Field.FATAL_QUEUE_INDEX, "INTSTS bit 7") + ")"
+                            + ErrorQueues.describeFatal(device, memory));
+        }
+    }
+
+    private String sign(Field index, String otherwise) {
+        return device.isSet(index) ? index.register() + " is " + device.get(index) : otherwise;
+    }
+
+    private void examineSilence() {
+        boolean sent = device.read(Register.PACKETS_OUT) != 0 || device.isSet(Field.MADS_OUT);
+        boolean known = now.has(0, Field.ALL_IN) || now.has(0, Field.SENDS_IN, Field.ACKS_IN);
+        if (sent
+                && known
+                && Stream.of(Register.INALLDRPPKTCNT, Register.PACKETS_IN, Register.INAMPKTCNT)
+                        .allMatch(counter -> device.read(counter) == 0)) {
+            add(
+                    device,
+                    WARNING,
+                    "nothing-received",
+                    "requests have gone out, and no packet has come in: check the link, the peer's MAC and address,"
+                            + " that the peer knows our MAC, and that the shell steers RoCE packets to the ERNIC");
+        }
+    }
+
+    /** One board's dump fits only a QP field that is as wide as its build needs, with the PSN right above it. */
+    void rereadLastPackets(int lastQpn) {
+        int bits = Integer.SIZE - Integer.numberOfLeadingZeros(lastQpn - 1);
+        for (Register last : List.of(Register.LSTINPKT, Register.LSTOUTPKT)) {
+            int aboveOpcode = device.read(last) >>> Byte.SIZE;
+            if (aboveOpcode != 0 && bits >= FEWEST_QPN_BITS && bits < Byte.SIZE && !device.isDead()) {
+                add(
+                        device,
+                        NOTE,
+                        "last-packet",
+                        "%s may also mean QP %s and PSN 0x%x, if the build has %s queue pairs (inferred)"
+                                .formatted(last, aboveOpcode & ((1 << bits) - 1), aboveOpcode >>> bits, 1 << bits));
+            }
         }
     }
 
@@ -219,24 +287,22 @@ public final class Diagnosis {
                 && queuePair.peerAddress().isAnyLocalAddress()) {
             misconfigured(queuePair, "is enabled without the peer's IP address");
         }
+        if (now.has(Register.MACDESADDLSB, queuePair.index())
+                && now.has(Register.MACDESADDMSB, queuePair.index())
+                && queuePair.peerMac().equals(MacAddress.ZERO)) {
+            misconfigured(queuePair, "is enabled without the peer's MAC");
+        }
         if (now.has(queuePair.index(), Field.ACK_TIMEOUT) && queuePair.read(Register.TIMEOUTCONF) == 0) {
             add(queuePair, WARNING, "no-retries", "has TIMEOUTCONF 0, so it does not recover from a lost packet");
         }
     }
 
     private String cause(Registers queuePair) {
-        int entries = device.get(Field.FATAL_QUEUE_ENTRIES);
-        long base = device.readAddress(Register.IPKTERRQBA);
-        boolean readable = base % Integer.BYTES == 0 && device.isSet(Field.FATAL_QUEUE_INDEX);
-        if (memory != null && readable && memory.contains(base, (long) entries * FatalQueue.ENTRY_BYTES)) {
-            for (int back = 1; back <= entries; back++) {
-                long slot = Math.floorMod(device.get(Field.FATAL_QUEUE_INDEX) - back, entries);
-                int entry = memory.readWord(base + slot * FatalQueue.ENTRY_BYTES);
-                if (FatalQueue.qpn(entry) == queuePair.index()) {
-                    return " (" + FatalQueue.describe(entry) + ")" + nak(queuePair);
-                }
-            }
+        Optional<Integer> entry = ErrorQueues.fatalEntry(queuePair, memory);
+        if (entry.isPresent()) {
+            return " (" + FatalQueue.describe(entry.get()) + ")" + nak(queuePair);
         }
+        long base = device.readAddress(Register.IPKTERRQBA);
         String where = "; its code is in DMA memory, in the fatal-error queue at 0x%x".formatted(base);
         return nak(queuePair) + (base == 0 ? "" : where);
     }

@@ -35,6 +35,7 @@ public record Report(List<Section> sections, List<Finding> findings) {
         if (now.registers.isDead()) {
             return new Report(sections, diagnosis.findings());
         }
+        diagnosis.rereadLastPackets(lastQpn);
         for (int qpn = firstQpn; qpn <= lastQpn; qpn++) {
             List<Entry> entries = entries(now, Block.QUEUE_PAIR, qpn);
             if (entries.stream().anyMatch(Report::isUsed)) {

@@ -6,8 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rocecm.ernic.RegisterWindow;
 import io.rocecm.ernic.map.RegisterMap;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
@@ -34,7 +36,8 @@ public final class SavedDump {
         if (text.length > MOST_TEXT_BYTES) {
             throw new IOException("a text dump may have at most " + (MOST_TEXT_BYTES >> 20) + " MiB");
         }
-        return Snapshot.of(map, DumpText.parse(new String(text, utf16 ? UTF_16 : UTF_8)), origin);
+        return TextDump.read(
+                () -> new InputStreamReader(new ByteArrayInputStream(text), utf16 ? UTF_16 : UTF_8), map, origin);
     }
 
     private static RegisterWindow image(InputStream in, RegisterMap map, @Nullable Long origin) throws IOException {

@@ -4,23 +4,26 @@ import io.rocecm.ernic.RegisterWindow;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.RegisterMap;
-import io.rocecm.ernic.map.RegisterMap.Location;
 import io.rocecm.ernic.map.Registers;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Register values at one moment. Those that a dump lacks read as 0, and {@link #has} tells them apart. */
 public final class Snapshot {
-    private static final long MOST_WORDS = 1 << 24;
 
     final RegisterMap map;
     final Registers registers;
+    /** Of a text: what is wrong with lines that name a register, and how many lines were about something else. */
+    final List<String> unreadable = new ArrayList<>();
+
+    int linesPassedOver;
     private final RegisterWindow words;
     private final BitSet known = new BitSet();
 
-    private Snapshot(RegisterMap map) {
+    Snapshot(RegisterMap map) {
         this.map = map;
         words = RegisterWindow.inMemory(sizeOf(map));
         registers = new Registers(words, map, null);
@@ -49,51 +52,15 @@ public final class Snapshot {
         return snapshot;
     }
 
-    /** Without an {@code origin}, the window is taken to be aligned to its size, as the vendor's tools place it. */
-    static Snapshot of(RegisterMap map, List<DumpText.Run> runs, @Nullable Long origin) throws IOException {
-        long lowest = runs.stream()
-                .mapToLong(DumpText.Run::address)
-                .min()
-                .orElseThrow(() -> new IOException("no line has an address and a value, as '0x20000: 0x8cd1ff21' has"));
-        int size = sizeOf(map);
-        long start = origin != null ? origin : lowest & -map.generation().windowSize();
-        Snapshot snapshot = new Snapshot(map);
-        long budget = MOST_WORDS;
-        for (DumpText.Run run : runs) {
-            // Our own output counts from the window already.
-            long offset = run.address() - (run.register() == null ? start : 0);
-            checkName(map, run);
-            if (origin == null && run.bytes() > size - offset) {
-                throw new IOException("line %s lies outside a %s window at 0x%x: give the generation, or the window's"
-                                .formatted(run.line(), map.generation(), start)
-                        + " address as FILE@ADDRESS");
-            }
-            for (long at = Math.max(0, -offset); at < run.bytes() && offset + at < size; at += Integer.BYTES) {
-                if (budget-- == 0) {
-                    throw new IOException("it holds more than " + MOST_WORDS + " words of the window");
-                }
-                snapshot.put((int) (offset + at), run.words().get((int)
-                        (at / Integer.BYTES % run.words().size())));
-            }
-        }
-        if (snapshot.known.nextSetBit(map.globalBase() / Integer.BYTES) < 0) {
-            throw new IOException("it has no global or queue-pair register of a %s window at 0x%x: give the generation,"
-                            .formatted(map.generation(), start)
-                    + " the window's address, or a global base of 0 if the offsets count from XRNICCONF");
-        }
-        return snapshot;
+    public int linesPassedOver() {
+        return linesPassedOver;
     }
 
-    private static void checkName(RegisterMap map, DumpText.Run run) throws IOException {
-        Location location = run.address() < sizeOf(map) ? map.locate((int) run.address()) : null;
-        String name = run.register();
-        if (name != null && (location == null || !location.register().name().equalsIgnoreCase(name))) {
-            throw new IOException("line %s has %s at 0x%x, but a %s does not: give the generation"
-                    .formatted(run.line(), name, run.address(), map.generation()));
-        }
+    boolean hasMoreThanRegions() {
+        return known.nextSetBit(map.globalBase() / Integer.BYTES) >= 0;
     }
 
-    private void put(int offset, int value) {
+    void put(int offset, int value) {
         if (map.locate(offset) != null) {
             known.set(offset / Integer.BYTES);
             words.write(offset, value);

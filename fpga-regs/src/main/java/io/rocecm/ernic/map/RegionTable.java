@@ -4,6 +4,9 @@ import io.rocecm.ernic.MemoryRegion.Access;
 
 /** What the entries of the memory-region table mean. */
 public final class RegionTable {
+    /** The entries that the vendor's drivers assume where the device tree is silent. */
+    public static final int USUAL_ENTRIES = 256;
+
     private RegionTable() {}
 
     public static int index(int remoteKey) {

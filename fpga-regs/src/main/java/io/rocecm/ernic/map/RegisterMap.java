@@ -1,5 +1,6 @@
 package io.rocecm.ernic.map;
 
+import io.rocecm.api.internal.Checks;
 import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.map.Register.Block;
 import java.util.HashMap;
@@ -27,6 +28,7 @@ public final class RegisterMap {
     private final Generation generation;
     private final int globalBase;
     private final int queuePairBase;
+    private final int regions;
     private final Map<Integer, Location> globals = new HashMap<>();
     private final Map<Integer, Register> queuePair = new HashMap<>();
     private final Map<Integer, Register> region = new HashMap<>();
@@ -36,12 +38,17 @@ public final class RegisterMap {
     }
 
     public RegisterMap(Generation generation, int globalBase) {
+        this(generation, globalBase, generation.maxQpn() + 1);
+    }
+
+    private RegisterMap(Generation generation, int globalBase, int mostRegions) {
         if (globalBase < 0 || globalBase > 1 << 30 || globalBase % STRIDE != 0) {
             throw new IllegalArgumentException(
                     "the global base is 0x%x, but must be a multiple of 0x100 up to 0x40000000".formatted(globalBase));
         }
         this.generation = generation;
         this.globalBase = globalBase;
+        regions = Math.min(mostRegions, globalBase / STRIDE);
         queuePairBase = globalBase + (generation == Generation.V4 ? 0x8_0000 : 0x200);
         for (Register register : Register.values()) {
             if (register.existsIn(generation)) {
@@ -73,7 +80,13 @@ public final class RegisterMap {
 
     /** The entries of the memory-region table, which lies below the global registers. */
     public int regions() {
-        return Math.min(generation.maxQpn() + 1, globalBase / STRIDE);
+        return regions;
+    }
+
+    /** The map of a build whose memory-region table has only so many entries. */
+    public RegisterMap withRegions(int entries) {
+        Checks.inRange("the number of regions of a " + generation, entries, 1, generation.maxQpn() + 1);
+        return new RegisterMap(generation, globalBase, entries);
     }
 
     /** The bytes of window that reach this queue pair and all before it. */

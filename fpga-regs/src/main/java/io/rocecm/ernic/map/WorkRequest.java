@@ -45,6 +45,8 @@ public record WorkRequest(int id, long localAddress, int length, int opcode, lon
             out.put(INLINE_OFFSET, memory.read(localAddress, length));
         }
         memory.write(address, out.array());
+        // On Arm a Java fence is too narrow to keep the doorbell from overtaking these writes. Reading back does.
+        memory.readWord(address + BYTES - Integer.BYTES);
     }
 
     public static boolean hasFailed(int completion) {

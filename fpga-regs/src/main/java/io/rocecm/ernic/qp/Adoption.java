@@ -94,7 +94,7 @@ public final class Adoption {
         if (allocator == null) {
             return new Outcome(new Driver(device, null, null), List.of());
         }
-        Regions regions = new Regions(registers, allocator);
+        Regions regions = new Regions(registers, allocator, settings.random());
         List<Region> found = List.of();
         if (hasLedger) {
             found = regions.inherit();

@@ -129,6 +129,7 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
 
     @Override
     public CompletionStage<Void> stop() {
+        watchdog.checkFatal(qpn());
         watchdog.forget(qpn());
         if (transfers != null) {
             transfers.stop();
@@ -255,6 +256,7 @@ public final class DataQueuePair implements QueuePairPort.Reservation {
             throw new IllegalStateException("queue pair " + qpn() + " does not keep what is written to it: the device"
                     + " was built with fewer queue pairs, or is not a " + registers.generation());
         }
+        watchdog.warnOfOmissions(registers);
         watch(agreed);
     }
 

@@ -46,7 +46,7 @@ public record Opening(
         Device device = device(ours);
         warnOf(others);
         DmaAllocator allocator = device.allocator();
-        Regions regions = allocator == null ? null : new Regions(registers, allocator);
+        Regions regions = allocator == null ? null : new Regions(registers, allocator, settings.random());
         if (regions != null) {
             regions.startEmpty(ours);
         }

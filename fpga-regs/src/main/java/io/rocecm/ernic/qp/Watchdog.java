@@ -4,14 +4,17 @@ import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.Stages;
 import io.rocecm.ernic.device.Device;
 import io.rocecm.ernic.device.DmaAllocator;
+import io.rocecm.ernic.device.Omissions;
 import io.rocecm.ernic.map.FatalQueue;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.Registers;
 import io.rocecm.ernic.map.RingIndex;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,7 @@ final class Watchdog {
     private final boolean ownsFatalQueue;
     private final Scheduler scheduler;
     private final Map<Integer, Watched> watched = new LinkedHashMap<>();
+    private final Set<String> warned = new HashSet<>();
     private Scheduler.@Nullable Timer timer;
     private int fatalQueueIndex;
 
@@ -54,6 +58,21 @@ final class Watchdog {
         readFatalQueue();
         watched.put(queuePair.index(), new Watched(queuePair, initialPsn, onFirstData, onFailure));
         arm();
+    }
+
+    /** Says each thing once, however many connections it spoils. */
+    void warnOfOmissions(Registers queuePair) {
+        Omissions.of(queuePair).stream()
+                .filter(warned::add)
+                .forEach(device.settings().warnings());
+    }
+
+    /** The last look. A peer that has broken the queue pair disconnects long before the next poll. */
+    void checkFatal(int qpn) {
+        Watched one = watched.get(qpn);
+        if (one != null && one.queuePair.isSet(Field.FATAL)) {
+            check(qpn);
+        }
     }
 
     void forget(int qpn) {

@@ -48,6 +48,7 @@ public final class BringUp {
         }
         device.write(Register.INTEN, settings.profile().interrupts());
         device.change(Field.SOFTWARE_OVERRIDE, 0)
+                .and(Field.RETRIES_NOT_FATAL, false)
                 .and(Field.TIMER_BASE, timerBase(settings.clockMegahertz()))
                 .write();
         opened.addresses().writeGiven();

@@ -75,7 +75,8 @@ public final class Qp1Rings {
 
     /** Ends what an earlier process has left running, perhaps in this same memory. */
     void stopIfUsed() {
-        if (queuePair.isSet(Field.ENABLE) || Teardown.isNeeded(queuePair)) {
+        // QP1 does not show how far it has received, so having had rings counts as use.
+        if (queuePair.isSet(Field.ENABLE) || queuePair.isSet(Field.RQ_DEPTH) || Teardown.isNeeded(queuePair)) {
             new Teardown(queuePair, settings).reset();
         }
     }

@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
@@ -37,6 +38,12 @@ public final class Qp1Transport implements Transport {
     private static final long FIRST_PAUSE_NANOS = 20_000;
     private static final int MOST_QUEUED = 4096;
     private static final int POLLS_WHEN_CLOSING = 1000;
+    /** A send takes microseconds. */
+    private static final long STUCK_NANOS = 250_000_000;
+
+    private static final String STUCK =
+            "our own QP1 completes no send, so the peer may have heard nothing: check the DMA"
+                    + " memory's bus address and the link, as rocecm doctor does";
 
     private final Settings settings;
     private final Router router;
@@ -51,6 +58,8 @@ public final class Qp1Transport implements Transport {
     private long pauseNanos = FIRST_PAUSE_NANOS;
     private boolean receiving;
     private boolean stopped;
+    private long lastProgress;
+    private @Nullable String blockage;
 
     public Qp1Transport(
             Settings settings, Router router, Loop loop, boolean ownsLoop, @Nullable InterruptLine interrupts) {
@@ -193,14 +202,31 @@ public final class Qp1Transport implements Transport {
             return;
         }
         device().registers().checkAlive();
+        int before = rings().outstanding();
         for (int failed = rings().reap(); failed > 0; failed--) {
             receiver.sendFailed();
         }
+        noteProgress(before == 0 || rings().outstanding() < before);
         while (!queued.isEmpty() && rings().hasRoom()) {
             Frame frame = queued.remove();
             rings().post(frame);
             receiver.sent(frame);
         }
+    }
+
+    private void noteProgress(boolean moved) {
+        if (moved) {
+            lastProgress = loop.nanoTime();
+            blockage = null;
+        } else if (blockage == null && loop.nanoTime() - lastProgress >= STUCK_NANOS) {
+            blockage = STUCK;
+            settings.warnings().accept(STUCK);
+        }
+    }
+
+    @Override
+    public Optional<String> blockage() {
+        return Optional.ofNullable(blockage);
     }
 
     private void startReceiving() {
@@ -285,7 +311,8 @@ public final class Qp1Transport implements Transport {
     }
 
     private void giveUp(RuntimeException cause) {
-        settings.warnings().accept("QP1 has stopped: " + Stages.describe(cause));
+        blockage = "QP1 has stopped: " + Stages.describe(cause);
+        settings.warnings().accept(blockage);
         halt();
     }
 

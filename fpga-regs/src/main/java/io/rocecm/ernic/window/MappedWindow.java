@@ -20,7 +20,7 @@ import java.util.concurrent.locks.StampedLock;
  * exchange, which on a bus is a read and a write.
  */
 public final class MappedWindow implements RegisterWindow {
-    private static final Path UIO_DEVICES = Path.of("/sys/class/uio");
+    static final Path UIO_DEVICES = Path.of("/sys/class/uio");
 
     private final String name;
     private final String place;
@@ -38,6 +38,15 @@ public final class MappedWindow implements RegisterWindow {
         this.writable = writable;
         this.words = words;
         this.release = release;
+    }
+
+    /** Another driver has locked the range. */
+    public static final class InUse extends IOException {
+        private static final long serialVersionUID = 1;
+
+        InUse(String message, Throwable cause) {
+            super(message, cause);
+        }
     }
 
     /**
@@ -142,7 +151,8 @@ public final class MappedWindow implements RegisterWindow {
                         + " that is neither system RAM nor claimed by a kernel driver";
             default -> Libc.describe(cause.getErrorCode());
         };
-        return new IOException("cannot map " + name + ": " + why, cause);
+        String message = "cannot map " + name + ": " + why;
+        return cause.getErrorCode() == Libc.EAGAIN ? new InUse(message, cause) : new IOException(message, cause);
     }
 
     @Override

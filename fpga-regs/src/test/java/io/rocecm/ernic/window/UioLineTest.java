@@ -29,7 +29,7 @@ class UioLineTest {
         BlockingQueue<String> heard = new LinkedBlockingQueue<>();
         try (var listener =
                         ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address);
-                UioLine line = new UioLine(SocketChannel.open(address))) {
+                UioLine line = new UioLine(SocketChannel.open(address), null)) {
             line.start(() -> heard.add("interrupt"), failure -> heard.add("failure"));
             try (SocketChannel kernel = listener.accept()) {
                 ByteBuffer word = ByteBuffer.allocate(4).order(ByteOrder.nativeOrder());

@@ -198,7 +198,24 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
         tell();
         options = ConnectionOptions.defaults();
         // The state machine cannot tell a device that has thrown from one that is full.
-        attempt.tellEnded(reserveFault != null && ending.reason() == EndReason.NO_QUEUE_PAIR ? reserveFault : ending);
+        attempt.tellEnded(
+                reserveFault != null && ending.reason() == EndReason.NO_QUEUE_PAIR
+                        ? reserveFault
+                        : withBlockage(ending));
+    }
+
+    /** A peer cannot answer what never left. */
+    private Ending withBlockage(Ending ending) {
+        return switch (ending.reason()) {
+            case UNREACHABLE ->
+                engine.transport.blockage().map(Attempt::deviceFault).orElse(ending);
+            case TIMED_OUT ->
+                engine.transport
+                        .blockage()
+                        .map(why -> Ending.of(EndReason.TIMED_OUT, "timed out: " + why))
+                        .orElse(ending);
+            default -> ending;
+        };
     }
 
     @Override

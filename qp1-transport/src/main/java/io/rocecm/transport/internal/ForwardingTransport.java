@@ -8,6 +8,7 @@ import io.rocecm.transport.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -57,5 +58,10 @@ public abstract class ForwardingTransport implements Transport {
     @Override
     public void close() {
         inner.close();
+    }
+
+    @Override
+    public Optional<String> blockage() {
+        return inner.blockage();
     }
 }

@@ -104,6 +104,7 @@ final class Program {
                 .mac(MemoryNetwork.macOf(host.addresses.get(0)))
                 .limits(4096, world.oneOf(List.of(0, 4, 16, 255)))
                 .retransmitBuffers(4)
+                .random(world.random)
                 .qp1Depth(8)
                 .qp1PollInterval(world.millis(10, LONGEST_POLL_MILLIS))
                 .watchInterval(world.millis(20, 500))

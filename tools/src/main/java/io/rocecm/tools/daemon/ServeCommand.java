@@ -111,6 +111,7 @@ public final class ServeCommand implements Callable<Integer> {
                 live.driver.traceRegisters ? events::register : null);
         Daemon daemon = Daemon.open(settings, surroundings, quiet ? new Observer() {} : log);
         try (daemon) {
+            live.warnIfDeviceIsForgotten(null, rocecm);
             log.serving(socket);
             daemon.start();
             tellServiceManager("READY=1");

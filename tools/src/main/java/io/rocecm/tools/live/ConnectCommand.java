@@ -162,6 +162,7 @@ public final class ConnectCommand implements Callable<Integer> {
     }
 
     private void onEstablished(LiveSession session, Connection connection) {
+        live.warnIfDeviceIsForgotten(peer.host(), rocecm);
         session.log.established(connection, true);
         connection.ended().thenAccept(ending -> Faults.escalating(() -> onEnded(session, ending)));
         session.afterUnless(connection.ended(), hold, connection::close);

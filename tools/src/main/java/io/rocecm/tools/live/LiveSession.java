@@ -20,6 +20,7 @@ import io.rocecm.tools.cli.Faults;
 import io.rocecm.tools.options.LiveOptions;
 import io.rocecm.tools.output.EventLog;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
@@ -28,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** The endpoint of a live command, with the thread of its callbacks and its log. */
@@ -35,6 +37,7 @@ final class LiveSession implements Timers, AutoCloseable {
     final EventLog log;
 
     private final boolean showsCounters;
+    private final Consumer<InetAddress> deviceReminder;
     private final EventThread events;
 
     private final HostedEndpoint host;
@@ -68,6 +71,7 @@ final class LiveSession implements Timers, AutoCloseable {
             throws IOException {
         context.console.stopWaiting();
         showsCounters = options.counters;
+        deviceReminder = address -> options.warnIfDeviceIsForgotten(address, context);
         events = simulation.isPresent() ? simulation.get() : new WallClockThread();
         InstantSource clock = events.clock();
         log = new EventLog(context.console, options.json, clock);
@@ -130,6 +134,7 @@ final class LiveSession implements Timers, AutoCloseable {
             Listener listener = endpoint().listen(address, backlog, handler);
             first.run();
             recording().start();
+            deviceReminder.accept(address.host());
             log.listening(listener.address());
             return listener;
         });

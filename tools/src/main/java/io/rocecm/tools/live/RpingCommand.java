@@ -201,6 +201,9 @@ public final class RpingCommand implements Callable<Integer>, RpingRun.Observer 
 
     @Override
     public void established(Connection connection) {
+        if (client) {
+            live.warnIfDeviceIsForgotten(connection.peer().host(), rocecm);
+        }
         session.log.established(connection, client);
     }
 

@@ -69,6 +69,10 @@ public final class DriverOptions {
     @Nullable
     Integer retransmitBuffers;
 
+    @Option(names = "--regions", paramLabel = "N", description = "Entries of the memory-region table (default: 256).")
+    @Nullable
+    Integer regions;
+
     @Option(names = "--drain-timeout", paramLabel = "DURATION", description = "For sends at teardown (default: 1s).")
     @Nullable
     Duration drainTimeout;
@@ -83,7 +87,7 @@ public final class DriverOptions {
     @Option(
             names = "--recovery-retries",
             paramLabel = "N",
-            description = "STATQP's counts after recovery (default: 0).")
+            description = "STATQP's counts after recovery (default: 0, and 7 for RNR).")
     @Nullable
     Integer recoveryRetries;
 
@@ -100,6 +104,7 @@ public final class DriverOptions {
                 globalBase == null ? null : globalBase.bytes(),
                 lastOpcode,
                 recoveryRetries,
+                regions,
                 savedWrites);
     }
 

@@ -6,6 +6,7 @@ import io.rocecm.api.ConnectionOptions;
 import io.rocecm.ernic.ErnicOptions;
 import io.rocecm.host.DeviceChoice;
 import io.rocecm.host.EndpointSettings;
+import io.rocecm.host.Operator;
 import io.rocecm.host.PeerLimits;
 import io.rocecm.host.QpnRange;
 import io.rocecm.host.RoceSettings;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -30,6 +32,9 @@ import picocli.CommandLine.Spec;
 
 /** The options of every command that opens an endpoint. */
 public final class LiveOptions {
+    private static final Set<String> OF_A_BOARD =
+            Set.of("--qpns", "--generation", "--global-base", "--clock-mhz", "--regions", "--reset-live");
+
     @Spec(Spec.Target.MIXEE)
     private @Nullable CommandSpec command;
 
@@ -112,6 +117,24 @@ public final class LiveOptions {
     public Optional<Simulation> simulation(SimOptions sim, @Nullable InetAddress own, CommandContext context)
             throws IOException {
         return sim.start(wire(), route, own, context);
+    }
+
+    /**
+     * Says that the model stands in, if {@code --device} seems to have been forgotten: there are options that describe a
+     * board, or the address is on a real network.
+     */
+    public void warnIfDeviceIsForgotten(@Nullable InetAddress address, Operator operator) {
+        List<String> names = given().stream().map(OptionSpec::longestName).toList();
+        boolean modelled = !names.contains("--device")
+                && wire == null
+                && via.kind() != TransportChoice.Kind.IWARP
+                && via.kind() != TransportChoice.Kind.SIM;
+        boolean forABoard = via.kind() == TransportChoice.Kind.QP1
+                || names.stream().anyMatch(OF_A_BOARD::contains)
+                || (address != null && !address.isLoopbackAddress());
+        if (modelled && forABoard) {
+            operator.warn("no --device was given, so queue pairs are programmed on the model, not on a board");
+        }
     }
 
     /** Adds what the device is to be told about each connection. */

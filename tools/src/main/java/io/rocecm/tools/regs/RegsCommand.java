@@ -48,7 +48,7 @@ public final class RegsCommand implements Callable<Integer> {
     @Option(
             names = "--dma",
             paramLabel = "PATH[@OFFSET]:SIZE:BUSADDR",
-            description = "The device's memory, for the codes of fatal errors.")
+            description = "The device's memory, for the causes of fatal errors and bad packets.")
     private @Nullable DmaRegion dma;
 
     @Option(names = "--summary", description = "Leave out the registers.")
@@ -106,6 +106,9 @@ public final class RegsCommand implements Callable<Integer> {
         for (Finding finding : dump.findings()) {
             console.line(JsonLine.word(finding.severity()) + " " + finding.code() + ": " + finding.message());
         }
+        if (dump.linesPassedOver() > 0) {
+            console.line("# lines passed over, as they name no register: " + dump.linesPassedOver());
+        }
         if (dump.findings().isEmpty()) {
             console.line("# nothing wrong shows in these " + registers(dump) + " registers");
         }
@@ -124,11 +127,12 @@ public final class RegsCommand implements Callable<Integer> {
             finding.qpn().ifPresent(qpn -> line.with("qpn", qpn));
             console.line(line.with("message", finding.message()));
         }
-        console.line(new JsonLine()
+        JsonLine totals = new JsonLine()
                 .with("type", "summary")
                 .with("registers", registers(dump))
                 .with("errors", count(dump, Severity.ERROR))
-                .with("warnings", count(dump, Severity.WARNING)));
+                .with("warnings", count(dump, Severity.WARNING));
+        console.line(dump.linesPassedOver() == 0 ? totals : totals.with("linesPassedOver", dump.linesPassedOver()));
     }
 
     private static JsonLine toJson(Entry entry) {
