@@ -22,6 +22,10 @@ class InsideTheGuestIT {
     /** Emulation makes a JVM some twenty times slower. */
     private static final Duration PATIENCE = Duration.ofMinutes(6);
 
+    private static final String JAVA =
+            "LD_LIBRARY_PATH=/share/board/native exec /share/board/java/bin/java -XX:+UseSerialGC"
+                    + " -XX:TieredStopAtLevel=1 -Xverify:none -Xmx128m --enable-native-access=ALL-UNNAMED";
+
     @RegisterExtension
     final Lab lab = new Lab();
 
@@ -113,10 +117,25 @@ class InsideTheGuestIT {
                 .isEqualTo(peer.await("established").number("sendPsn"));
     }
 
+    @Test
+    void aRealUioDeviceIsMappedAndInterrupts() throws Exception {
+        String file = EduDriver.class.getName().replace('.', '/') + ".class";
+        Path copy = lab.share().resolve("edu").resolve(file);
+        Files.createDirectories(copy.getParent());
+        Files.copy(Path.of(EduDriver.class.getResource("/" + file).toURI()), copy);
+        lab.guest("echo 1234 11e8 >/sys/bus/pci/drivers/uio_pci_generic/new_id").awaitSuccess();
+
+        assertThat(lab.guest(JAVA + " -cp /share/board/rocecm.jar:/share/edu " + EduDriver.class.getName()
+                                + " /dev/uio0")
+                        .patience(PATIENCE)
+                        .awaitSuccess()
+                        .lines())
+                .containsSubsequence(
+                        "size 100000 identity 10000ed inverted edcba987", "interrupt 1", "interrupt 2", "interrupt 3");
+    }
+
     private Program board(String command) {
-        return lab.guest("LD_LIBRARY_PATH=/share/board/native exec /share/board/java/bin/java -XX:+UseSerialGC"
-                        + " -XX:TieredStopAtLevel=1 -Xverify:none -Xmx128m --enable-native-access=ALL-UNNAMED"
-                        + " -jar /share/board/rocecm.jar " + command + " --qpns 2 --hold 10m --json")
+        return lab.guest(JAVA + " -jar /share/board/rocecm.jar " + command + " --qpns 2 --hold 10m --json")
                 .patience(PATIENCE);
     }
 
