@@ -47,7 +47,8 @@ class SimulatedWireTest {
             assertThat(end.status()).as(end.toString()).isZero();
             assertThat(end.out()).anyMatch(line -> line.contains("established"));
             assertThat(end.err().lines())
-                    .allMatch(line -> line.matches(".*(waiting for a bench|switched off|has not drained|has VLAN 7).*"));
+                    .allMatch(
+                            line -> line.matches(".*(waiting for a bench|switched off|has not drained|has VLAN 7).*"));
         }
         assertThat(run.clientsDialogue).endsWith("< end 0");
         assertThat(folder).isEmptyDirectory();
