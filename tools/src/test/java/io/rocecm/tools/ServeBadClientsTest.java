@@ -162,6 +162,24 @@ class ServeBadClientsTest {
         }
     }
 
+    @Test
+    void oneReplyMayBeLargerThanWhatMayBeLeftUnread() throws Exception {
+        served.start("");
+        for (int owner = 0; owner < 6; owner++) {
+            SocketClient client = served.client();
+            // Escaped, this name adds 768 bytes to each listener's entry.
+            client.ok("name", "'name':'" + Character.toString(0x1F600 + owner).repeat(64) + "'");
+            for (int port = 1; port <= 1000; port++) {
+                client.ok("listen", "'address':'" + served.host + ":" + (owner * 1000 + port) + "'");
+            }
+        }
+        SocketClient asker = served.client();
+        asker.write("{'op':'status','id':1,'all':true}\n{'op':'status','id':2}\n");
+
+        assertThat(asker.read()).as("the daemon hung up").isNotNull();
+        assertThat(asker.read().get("id").asInt()).isEqualTo(2);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"", "--device none"})
     void aPrepareThatNeverEndsFailsItsConnection(String options) throws Exception {

@@ -125,7 +125,7 @@ public final class Line {
         if (hungUp) {
             return;
         }
-        if (outbox.size() > MOST_UNREAD_BYTES) {
+        if (outbox.backlog() > MOST_UNREAD_BYTES) {
             hangUp("it has left " + (MOST_UNREAD_BYTES >> 20) + " MiB unread");
             close();
             return;

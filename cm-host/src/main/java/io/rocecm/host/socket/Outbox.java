@@ -16,17 +16,22 @@ final class Outbox {
     private final Deque<ByteBuffer> pieces = new ArrayDeque<>();
     private final JsonGenerator json = Json.FACTORY.createGenerator(new Collector());
     private long size;
+    /** Of the lines that were added since it was last empty. */
+    private long longest;
 
     Outbox() throws IOException {}
 
-    long size() {
-        return size;
+    /** The bytes that wait, less the longest line: one reply to {@code status} can be larger than any limit. */
+    long backlog() {
+        return size - longest;
     }
 
     void add(JsonObject line) {
+        long before = size;
         try {
             Json.write(json, line);
             json.writeRaw('\n');
+            longest = Math.max(longest, size - before);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -42,6 +47,7 @@ final class Outbox {
             }
             pieces.remove();
         }
+        longest = 0;
         return true;
     }
 
