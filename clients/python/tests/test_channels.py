@@ -56,8 +56,11 @@ def stand_in(words: bytes) -> Iterator[str]:
     """For what a real daemon never says."""
 
     def speak() -> None:
-        with server.accept()[0] as client:
+        with server.accept()[0] as client, contextlib.suppress(ConnectionError):
             client.sendall(words)
+            client.shutdown(socket.SHUT_WR)
+            while client.recv(4096):
+                pass
 
     with tempfile.TemporaryDirectory() as folder, socket.create_server(folder + "/s", family=socket.AF_UNIX) as server:
         threading.Thread(target=speak, daemon=True).start()
@@ -221,6 +224,18 @@ class PackageTest(unittest.TestCase):
         for name in vars(Channel).keys() - {"get_event"}:
             if not name.startswith("_"):
                 self.assertEqual(*(inspect.signature(getattr(kind, name)) for kind in (Channel, AsyncChannel)))
+
+    def test_the_example_stops_its_queue_pair_although_its_answers_come_late(self) -> None:
+        words = HELLO + (
+            b'{"id":1,"ok":true,"connection":1}\n{"event":"prepare","connection":1}\n'
+            b'{"event":"stop","connection":1,"localQpn":5}\n{"event":"rejected","connection":1,"cause":"late"}\n'
+            b'{"id":2,"ok":false,"error":"wrong-state","text":""}\n{"id":3,"ok":false,"error":"wrong-state","text":""}\n'
+        )
+        example = Path(__file__).parents[3] / "examples/python/own_device.py"
+        with stand_in(words) as path:
+            command = [sys.executable, "-B", example, path, "connect", "127.0.0.1:7471", "5"]
+            ran = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+        self.assertEqual(ran.stdout.splitlines()[-2:], ["STOP localQpn=5", "REJECTED cause=late"], ran.stderr)
 
     def test_it_needs_only_the_standard_library(self) -> None:
         only_ours = {**os.environ, "PYTHONPATH": str(Path(rocecm.__file__).parents[1])}
