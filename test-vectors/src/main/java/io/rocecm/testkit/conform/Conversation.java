@@ -145,7 +145,10 @@ final class Conversation {
             case REJ ->
                 message.set("subject", request == null ? 1 : 0).set("reason", RejectReason.CONSUMER_REJECT.code());
             case DREP ->
-                disconnect == null ? message : message.set("mad.transactionId", disconnect.get("mad.transactionId"));
+                disconnect == null
+                        ? message
+                        : message.set("mad.transactionId", disconnect.get("mad.transactionId"))
+                                .set("remoteCommId", disconnect.get("localCommId"));
             default -> message;
         };
     }

@@ -274,9 +274,11 @@ final class Scout {
         if (!call.unread.isEmpty()) {
             return service + " answers a REQ with " + call.unread.element().message().type + ", but no REP or REJ";
         }
+        String advice = board.pace.clock == Pace.Clock.SIMULATED
+                ? "the design is out of reset, has this address and answers a REQ"
+                : "the host runs RoCEv2 and that UDP port 4791 gets through";
         return everAnswered
                 ? service + " has stopped answering"
-                : "nothing answers at " + service + " in " + Pace.words(waited)
-                        + ": check that the host runs RoCEv2 and that UDP port 4791 gets through";
+                : "nothing answers at " + service + " in " + Pace.words(waited) + ": check that " + advice;
     }
 }

@@ -24,6 +24,7 @@ import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.FrameBuilder;
 import io.rocecm.codec.frame.Opcode;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -48,6 +49,21 @@ class AttributionTest {
                         .map(result -> result.scenario().name())
                         .collect(Collectors.joining(" ")))
                 .toList();
+    }
+
+    @Test
+    void aDreqThatFollowsNoRepIsAnsweredWithItsOwnId() throws Exception {
+        List<Long> confirmed = new ArrayList<>();
+        Fault dreqForRej = sending(
+                REJ,
+                passage -> passage.deliver(Message.blank(DREQ)
+                        .set("localCommId", 0x1234)
+                        .set("remoteCommId", passage.message().get("remoteCommId"))));
+        Fault noting = receiving(DREP, Fault.rewrite(drep -> confirmed.add(drep.get("remoteCommId"))));
+
+        new Bench(ACCEPTS).with(dreqForRej, noting).tester.run(Bench.builtIn("stale-connection"));
+
+        assertThat(confirmed).contains(0x1234L);
     }
 
     @ParameterizedTest

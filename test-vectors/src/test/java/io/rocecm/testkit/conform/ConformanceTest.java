@@ -196,7 +196,8 @@ class ConformanceTest {
         Bench closed = new Bench(Application.ABSENT);
 
         assertThatThrownBy(() -> silent.runAll(false))
-                .hasMessageStartingWith("nothing answers at 192.0.2.2:7471 in 5.0 s");
+                .hasMessageStartingWith("nothing answers at 192.0.2.2:7471 in 5.0 s")
+                .hasMessageEndingWith("the design is out of reset, has this address and answers a REQ");
         assertThatThrownBy(() -> closed.runAll(false)).hasMessageStartingWith("nothing listens on 192.0.2.2:7471");
         assertThat(silent.loop.nanoTime()).isEqualTo(5_000_000_000L);
         assertThat(closed.loop.nanoTime()).isZero();
