@@ -52,6 +52,8 @@
             <include>**/*IT.java</include>
             <include>**/*Test.java</include>
           </includes>
+          <!-- Each has its own guest and namespace. Most tests wait for timers more than they compute. -->
+          <forkCount>2</forkCount>
           <failIfNoSpecifiedTests>true</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <rocecm.version>${project.version}</rocecm.version>

@@ -70,7 +70,8 @@ class GatewareIT {
                         "SAVED=" + saved)
                 .awaitSuccess();
 
-        assertThat(rocecm.awaitSuccess().errors()).hasSize(1);
+        // The slave only stores what is written, and nobody has brought it up.
+        assertThat(rocecm.awaitSuccess().errors()).hasSize(2).last().asString().contains("the device is switched off");
         assertThat(rocecm.events("established")).hasSize(1);
         List<String> writes = Files.readAllLines(saved);
         assertThat(writes).contains("write 00020360 c0000232");

@@ -107,8 +107,11 @@ class Program {
         return List.copyOf(lines);
     }
 
+    /** Without the reminder that no board is used, since the lab has none. */
     final synchronized List<String> errors() {
-        return List.copyOf(errors);
+        return errors.stream()
+                .filter(line -> !line.contains("no --device was given"))
+                .toList();
     }
 
     final long pid() {
