@@ -35,6 +35,9 @@ public final class Attempt implements QueuePairPort.Events {
         default void firstData() {}
     }
 
+    /** The protocol has established it, and tells the application once its journal has that. */
+    public boolean untold;
+
     final long number;
     public final Steering steering;
 

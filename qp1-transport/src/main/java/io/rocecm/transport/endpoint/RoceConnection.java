@@ -44,8 +44,6 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
 
     private @Nullable Route route;
     private @Nullable Ending reserveFault;
-    /** It is established, and the application is told once the journal has that. */
-    private boolean untold;
 
     RoceConnection(Engine engine) {
         this.engine = engine;
@@ -171,7 +169,7 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
     void established(PrivateData data) {
         options = ConnectionOptions.defaults();
         fromPeer = data;
-        untold = true;
+        attempt.untold = true;
         attempt.cancelTimeLimit();
         if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) {
             journaled.established(id().save(data)).thenRun(this::tell);
@@ -181,8 +179,8 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
     }
 
     private void tell() {
-        if (untold) {
-            untold = false;
+        if (attempt.untold) {
+            attempt.untold = false;
             attempt.tellEstablished(this);
         }
     }
