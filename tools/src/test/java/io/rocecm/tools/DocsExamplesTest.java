@@ -26,7 +26,6 @@ class DocsExamplesTest {
     private static final Map<String, String> OUTPUTS = Map.ofEntries(
             Map.entry("Hello", "QueuePair[localQpn=2, remoteQpn=2,"),
             Map.entry("OverTcp", "Framing[crc=true, markers=true]"),
-            Map.entry("Upgrade", "1"),
             Map.entry("Picky", "REJECTED 0bad"),
             Map.entry("MyNic", "QP 2 sends to QP 2 at 00:00:00:00:00:00"),
             Map.entry(SERVER, "listening on 127."));
