@@ -48,7 +48,9 @@ public record Gid(long high, long low) {
 
     @Override
     public String toString() {
-        return NetUtil.toAddressString(toAddress());
+        // NetUtil looks through the interfaces when it is first used, which IPv4 can do without.
+        InetAddress address = toAddress();
+        return address instanceof Inet4Address ? address.getHostAddress() : NetUtil.toAddressString(address);
     }
 
     static InetAddress address(byte[] bytes) {

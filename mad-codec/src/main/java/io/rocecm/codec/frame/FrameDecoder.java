@@ -5,6 +5,7 @@ import io.rocecm.codec.DecodeError.Reason;
 import io.rocecm.codec.Decoded;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.Layout;
+import io.rocecm.codec.internal.HeaderWalk;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -15,7 +16,7 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks the headers of one frame in the caller's array, and copies it only once it is known to be whole RoCEv2. Other
+ * Checks the headers of one frame in the caller's array, and copies it only once it is known to be whole RoCEv2. Other
  * traffic is named as such even when it is cut short.
  */
 final class FrameDecoder {
@@ -60,80 +61,72 @@ final class FrameDecoder {
     }
 
     Decoded<Frame> ethernet() {
-        if (limit - start < Ethernet.SIZE) {
+        HeaderWalk walk = new HeaderWalk(bytes, start, limit);
+        if (!walk.ethernet()) {
             return truncated(Ethernet.LAYOUT, start);
         }
-        Field type = Ethernet.ETHER_TYPE;
-        int header = start;
-        int next = start + Ethernet.SIZE;
-        while (Vlan.isTag(type.readInt(bytes, header))) {
-            if (limit - next < Vlan.SIZE) {
-                return truncated(Vlan.LAYOUT, next);
-            }
-            type = Vlan.ETHER_TYPE;
-            header = next;
-            next += Vlan.SIZE;
+        if (!walk.tags(walk.next())) {
+            return truncated(Vlan.LAYOUT, walk.at());
         }
-        return switch (type.readInt(bytes, header)) {
-            case Ethernet.TYPE_IPV4 -> ipv4(next);
-            case Ethernet.TYPE_IPV6 -> ipv6(next);
-            default -> refuse(Reason.NOT_ROCE, type, header);
+        return switch (walk.next()) {
+            case Ethernet.TYPE_IPV4 -> ipv4(walk);
+            case Ethernet.TYPE_IPV6 -> ipv6(walk);
+            default ->
+                walk.tagCount() == 0
+                        ? refuse(Reason.NOT_ROCE, Ethernet.ETHER_TYPE, start)
+                        : refuse(Reason.NOT_ROCE, Vlan.ETHER_TYPE, walk.at() - Vlan.SIZE);
         };
     }
 
     Decoded<Frame> ip() {
-        return limit > start && Ipv6.VERSION.read(bytes, start) == 6 ? ipv6(start) : ipv4(start);
+        HeaderWalk walk = new HeaderWalk(bytes, start, limit);
+        return walk.ipVersion() == 6 ? ipv6(walk) : ipv4(walk);
     }
 
-    private Decoded<Frame> ipv4(int ip) {
-        if (limit - ip < Ipv4.SIZE) {
+    private Decoded<Frame> ipv4(HeaderWalk walk) {
+        int ip = walk.at();
+        int version = walk.ipVersion();
+        if (!walk.ipv4()) {
             return truncated(Ipv4.LAYOUT, ip);
         }
-        if (Ipv4.VERSION.read(bytes, ip) != 4) {
-            return refuse(Reason.NOT_ROCE, Ipv4.VERSION, ip);
+        if (version != 4 || walk.next() != Ip.PROTOCOL_UDP) {
+            return refuse(Reason.NOT_ROCE, version != 4 ? Ipv4.VERSION : Ipv4.PROTOCOL, ip);
         }
-        if (Ipv4.PROTOCOL.read(bytes, ip) != Ip.PROTOCOL_UDP) {
-            return refuse(Reason.NOT_ROCE, Ipv4.PROTOCOL, ip);
-        }
-        if (Ipv4.FRAGMENT_OFFSET.read(bytes, ip) != 0) {
+        if (walk.isLaterFragment()) {
             return refuse(Reason.FRAGMENT, Ipv4.FRAGMENT_OFFSET, ip);
         }
-        int headerSize = Ipv4.headerSize(bytes, ip);
-        if (headerSize < Ipv4.SIZE) {
+        if (walk.at() < ip + Ipv4.SIZE) {
             return refuse(Reason.BAD_LENGTH, Ipv4.HEADER_LENGTH, ip);
         }
-        if (limit - ip < headerSize) {
+        if (walk.at() > limit) {
             return new Decoded.Failure<>(new DecodeError(
                     Reason.TRUNCATED, Ipv4.LAYOUT.name(), "options", ip + Ipv4.SIZE - start, limit - ip));
         }
-        return udp(
-                ip,
-                ip + headerSize,
-                Ipv4.TOTAL_LENGTH.readInt(bytes, ip) - headerSize,
-                Ipv4.MORE_FRAGMENTS.read(bytes, ip) != 0);
+        return udp(ip, walk);
     }
 
-    private Decoded<Frame> ipv6(int ip) {
-        if (limit - ip < Ipv6.SIZE) {
+    private Decoded<Frame> ipv6(HeaderWalk walk) {
+        int ip = walk.at();
+        int version = walk.ipVersion();
+        if (!walk.ipv6()) {
             return truncated(Ipv6.LAYOUT, ip);
         }
-        if (Ipv6.VERSION.read(bytes, ip) != 6) {
-            return refuse(Reason.NOT_ROCE, Ipv6.VERSION, ip);
+        if (version != 6 || walk.next() != Ip.PROTOCOL_UDP) {
+            return refuse(Reason.NOT_ROCE, version != 6 ? Ipv6.VERSION : Ipv6.PROTOCOL, ip);
         }
-        if (Ipv6.PROTOCOL.read(bytes, ip) != Ip.PROTOCOL_UDP) {
-            return refuse(Reason.NOT_ROCE, Ipv6.PROTOCOL, ip);
-        }
-        return udp(ip, ip + Ipv6.SIZE, Ipv6.PAYLOAD_LENGTH.readInt(bytes, ip), false);
+        return udp(ip, walk);
     }
 
-    private Decoded<Frame> udp(int ip, int udp, int udpLength, boolean moreFragments) {
+    private Decoded<Frame> udp(int ip, HeaderWalk walk) {
+        int udp = walk.at();
+        int udpLength = walk.ipEnd() - udp;
         if (limit - udp < Udp.SIZE) {
             return truncated(Udp.LAYOUT, udp);
         }
         if (Udp.DESTINATION_PORT.read(bytes, udp) != Udp.ROCE_PORT) {
             return refuse(Reason.NOT_ROCE, Udp.DESTINATION_PORT, udp);
         }
-        if (moreFragments) {
+        if (walk.isFragment()) {
             return refuse(Reason.FRAGMENT, Ipv4.MORE_FRAGMENTS, ip);
         }
         if (Udp.LENGTH.read(bytes, udp) != udpLength || udpLength < Udp.SIZE) {
