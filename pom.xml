@@ -240,6 +240,7 @@
                   <exclude>io.rocecm.iwarp.socket</exclude>
                   <exclude>io.rocecm.iwarp.tcp</exclude>
                   <exclude>io.rocecm.capture.analysis.iwarp</exclude>
+                  <exclude>io.rocecm.capture.match</exclude>
                   <exclude>io.rocecm.capture.mpa</exclude>
                   <exclude>io.rocecm.capture.analysis.roce</exclude>
                   <exclude>io.rocecm.capture.analysis.track</exclude>

@@ -38,6 +38,9 @@ public final class Main {
         System.setProperty("io.netty.machineId", "02:00:00:00:00:00");
         // Sampling for leaked buffers costs a tenth of the connection rate. JAVA_OPTS can turn it back on.
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
+        // picocli otherwise searches every jar for Groovy, and loads converters for types that no option has.
+        System.setProperty("picocli.disable.closures", "true");
+        System.setProperty("picocli.converters.excludes", "java.(sql|time|nio).*");
         // Digits in results are for scripts too.
         Locale.setDefault(Locale.ROOT);
         if (System.getProperty("java.util.logging.config.file") == null) {

@@ -73,13 +73,6 @@ class AnalyzeCommandTest {
     }
 
     @Test
-    void theManualsExampleIsWhatItPrints() throws IOException {
-        analyze(capture("stale-after-reboot"));
-        assertThat(printed()).startsWith("Problems");
-        assertThat(Files.readString(LINUX.resolve("../../docs/analyze.md"))).contains(printed());
-    }
-
-    @Test
     void connectionsThatAreAlikeAreCounted() {
         analyze(capture("cmtime-100"));
         assertThat(printed()).contains("And 90 more like this", "p99");

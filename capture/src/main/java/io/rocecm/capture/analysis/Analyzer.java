@@ -1,13 +1,11 @@
 package io.rocecm.capture.analysis;
 
-import io.rocecm.capture.analysis.iwarp.IwarpTracker;
-import io.rocecm.capture.analysis.roce.RoceTracker;
 import io.rocecm.capture.analysis.track.Ledger;
-import io.rocecm.capture.analysis.track.Tracker;
 import io.rocecm.capture.file.CaptureFormatException;
 import io.rocecm.capture.file.CaptureReader;
 import io.rocecm.capture.file.CapturedFrame;
 import io.rocecm.capture.file.LinkType;
+import io.rocecm.capture.match.PacketMatcher;
 import io.rocecm.capture.packet.Dissector;
 import io.rocecm.capture.packet.Packet;
 import java.io.IOException;
@@ -28,16 +26,14 @@ import java.util.function.IntFunction;
  */
 public final class Analyzer {
     private final Dissector dissector = new Dissector();
-    private final Ledger ledger = new Ledger();
-    private final RoceTracker roce = new RoceTracker(ledger);
-    private final IwarpTracker iwarp = new IwarpTracker(ledger, () -> this.sawRdma);
-    private final Tracker[] trackers = {roce, iwarp};
+    private final PacketMatcher matcher = new PacketMatcher();
+    private final Ledger ledger = matcher.ledger;
 
     private final Surroundings surroundings = new Surroundings(ledger);
     private final TapLosses tapLosses = new TapLosses(ledger);
     private IntFunction<String> tapNames = id -> "interface " + id;
     private long frames;
-    private boolean sawRdma;
+
     private boolean finished;
 
     /** Starts at the beginning of a capture. */
@@ -91,6 +87,7 @@ public final class Analyzer {
                     () -> "Nothing after frame " + frames + " can be read: " + e.getMessage() + ".");
         }
         reader.truncation().ifPresent(text -> ledger.raise(FindingCode.TRUNCATED_CAPTURE, 0, () -> text));
+        reader.skippedText().ifPresent(text -> ledger.raise(FindingCode.SKIPPED_LINES, 0, () -> text));
         return finish();
     }
 
@@ -98,17 +95,13 @@ public final class Analyzer {
     public void accept(CapturedFrame frame) {
         requireUnfinished();
         frames++;
-        ledger.advanceTo(frame);
         Packet packet = dissector.dissect(frame);
-        if (packet.isCopy()) {
+        matcher.accept(packet);
+        if (packet.isCopy() && (packet.isRdma() || matcher.iwarp.latest() != null)) {
             noteCopy(packet);
-            return;
         }
         if (packet.isRdma()) {
-            sawRdma |= roce.accept(packet);
             tapLosses.accept(packet);
-        } else if (packet.kind() == Packet.Kind.TCP) {
-            sawRdma |= iwarp.accept(packet);
         } else if (frame.linkType() == LinkType.UNSUPPORTED) {
             noteSkipped(frame);
         } else {
@@ -130,21 +123,17 @@ public final class Analyzer {
 
     /** Reports the connections that have ended without waiting for repeats. Call it when a live capture goes quiet. */
     public void reportEnded() {
-        for (Tracker tracker : trackers) {
-            tracker.reportEnded();
-        }
+        matcher.reportEnded();
     }
 
     /** Ends the capture: reports the remaining connections and sums up. The analyzer cannot be used again. */
     public Analysis finish() {
         requireUnfinished();
         finished = true;
-        for (Tracker tracker : trackers) {
-            tracker.finish();
-        }
+        matcher.finish();
         tapLosses.finish(tapNames);
-        surroundings.finish(sawRdma);
-        if (!sawRdma && ledger.connections() == 0) {
+        surroundings.finish(matcher.sawRdma());
+        if (!matcher.sawRdma() && ledger.connections() == 0) {
             ledger.raise(
                     FindingCode.NO_RDMA_TRAFFIC,
                     0,
@@ -161,18 +150,13 @@ public final class Analyzer {
     }
 
     private void noteCopy(Packet packet) {
-        if (packet.isRdma()) {
-            tapLosses.accept(packet);
-        }
-        if (packet.isRdma() || iwarp.follows(packet)) {
-            long number = packet.frame().number();
-            ledger.raise(
-                    FindingCode.DUPLICATE_FRAMES,
-                    0,
-                    () -> "The capture shows packets twice, as a mirror port or -i any does: frame " + number
-                            + " is a copy of frame " + packet.copyOf() + ".",
-                    number);
-        }
+        long number = packet.frame().number();
+        ledger.raise(
+                FindingCode.DUPLICATE_FRAMES,
+                0,
+                () -> "The capture shows packets twice, as a mirror port or -i any does: frame " + number
+                        + " is a copy of frame " + packet.copyOf() + ".",
+                number);
     }
 
     private void requireUnfinished() {

@@ -128,7 +128,8 @@ public enum FindingCode {
             Severity.NOTE, "Each is counted once. Mirror one port, or capture on one interface, to avoid them."),
     UNCHECKED_DATA(Severity.NOTE, "Use rocecm decode to see them."),
     FAILED_TCP(Severity.NOTE, "If that was an iWARP client, start the server, or check its address and port."),
-    NO_CONNECTIONS(Severity.NOTE, "If you expected a handshake, start the capture earlier and check its filter.");
+    NO_CONNECTIONS(Severity.NOTE, "If you expected a handshake, start the capture earlier and check its filter."),
+    SKIPPED_LINES(Severity.NOTE, "If one of them should be a frame, check its hex.");
 
     private final Severity severity;
     private final String advice;

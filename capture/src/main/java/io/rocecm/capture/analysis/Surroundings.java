@@ -11,6 +11,7 @@ import io.rocecm.codec.frame.Ip;
 import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Udp;
+import io.rocecm.codec.internal.HeaderWalk;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,6 +26,15 @@ final class Surroundings {
     private static final int SOLICITATION = 135;
     private static final int ADVERTISEMENT = 136;
     private static final long IPV4_MAPPED = 0xFFFF_0000_0000L;
+
+    /** What comes of a host that cannot send. */
+    private static final List<FindingCode> SILENCES = List.of(
+            FindingCode.UNANSWERED,
+            FindingCode.UNCONFIRMED,
+            FindingCode.ABANDONED,
+            FindingCode.DISCONNECT_UNANSWERED,
+            FindingCode.STALLED_TRANSFER,
+            FindingCode.ICMP_REFUSAL);
 
     /** The requests for one address since its owner was last heard. */
     private record Question(Host asker, List<Long> frames) {}
@@ -90,12 +100,12 @@ final class Surroundings {
             }
         }
         String meaning = v4 ? meaningInV4(type, icmp) : meaningInV6(type, icmp);
-        if (meaning.isEmpty() || icmp.limit() < ICMP_BYTES + (v4 ? Ipv4.SIZE : Ipv6.SIZE)) {
-            return;
-        }
-        int udp = ICMP_BYTES + (v4 ? 4 * (icmp.get(ICMP_BYTES) & 0xF) : Ipv6.SIZE);
-        int protocol = icmp.get(ICMP_BYTES + (v4 ? Ipv4.PROTOCOL : Ipv6.PROTOCOL).offset());
-        if (protocol != Ip.PROTOCOL_UDP || icmp.limit() < udp + 4 || icmp.getChar(udp + 2) != Udp.ROCE_PORT) {
+        HeaderWalk quoted = new HeaderWalk(packet.bytes(), packet.offset(Layer.ICMP) + ICMP_BYTES, packet.endOffset());
+        boolean aboutRoce = (v4 ? quoted.ipv4() : quoted.ipv6())
+                && quoted.next() == Ip.PROTOCOL_UDP
+                && quoted.at() + 4 <= packet.endOffset()
+                && Udp.DESTINATION_PORT.read(packet.bytes(), quoted.at()) == Udp.ROCE_PORT;
+        if (meaning.isEmpty() || !aboutRoce) {
             return;
         }
         Host target = v4
@@ -147,7 +157,7 @@ final class Surroundings {
     /** Call it last: a question without an answer matters only where RDMA did not work. */
     void finish(boolean sawRdma) {
         ledger.pauses.finish();
-        boolean troubled = !unanswered.isEmpty() && ledger.hasProblems();
+        boolean troubled = SILENCES.stream().anyMatch(ledger::hasRaised);
         unanswered.forEach((target, question) -> {
             Peer asker = ledger.knownPeer(question.asker());
             boolean concerned = ledger.knownPeer(target) != null || (asker != null && !asker.heard);

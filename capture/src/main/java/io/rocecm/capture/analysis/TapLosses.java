@@ -1,7 +1,7 @@
 package io.rocecm.capture.analysis;
 
 import io.rocecm.capture.analysis.track.Ledger;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.file.CapturedFrame;
 import io.rocecm.capture.packet.Host;
 import io.rocecm.capture.packet.Packet;
@@ -130,13 +130,13 @@ final class TapLosses {
             for (int has = 0; has < taps.size(); has++) {
                 for (int other = 0; other < taps.size(); other++) {
                     if (direction.shared[has][other] && direction.missing[has][other] > 0) {
-                        String text =
-                                Words.count(direction.missing[has][other], "packet") + " from " + ends.source() + " to "
-                                        + ends.destination() + " passed " + names.apply(taps.get(has)) + " but not "
-                                        + names.apply(taps.get(other))
-                                        + (lost
-                                                ? ", so the loss is between those taps."
-                                                : ". Nothing was resent, so that tap missed them.");
+                        String text = ValueText.count(direction.missing[has][other], "packet") + " from "
+                                + ends.source() + " to "
+                                + ends.destination() + " passed " + names.apply(taps.get(has)) + " but not "
+                                + names.apply(taps.get(other))
+                                + (lost
+                                        ? ", so the loss is between those taps."
+                                        : ". Nothing was resent, so that tap missed them.");
                         ledger.raise(
                                 lost ? FindingCode.PACKET_LOSS : FindingCode.MISSED_FRAMES,
                                 text.hashCode(),

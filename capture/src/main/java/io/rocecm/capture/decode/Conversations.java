@@ -1,9 +1,6 @@
 package io.rocecm.capture.decode;
 
-import io.rocecm.capture.analysis.iwarp.IwarpTracker;
-import io.rocecm.capture.analysis.roce.RoceTracker;
 import io.rocecm.capture.analysis.track.Ledger;
-import io.rocecm.capture.analysis.track.Tracker;
 import io.rocecm.capture.packet.Host;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.capture.packet.Packet;
@@ -15,7 +12,6 @@ import io.rocecm.codec.cm.SidrRep;
 import io.rocecm.codec.cm.SidrReq;
 import io.rocecm.codec.frame.Deth;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -30,21 +26,23 @@ final class Conversations {
 
     private record QueuePair(Host owner, int qpn) {}
 
-    private final Ledger ledger = new Ledger();
-    private final List<Tracker> trackers = List.of(new RoceTracker(ledger), new IwarpTracker(ledger, () -> true));
+    private final Ledger ledger;
     private final Map<Long, Conversation> byNumber = latest(MAX_CONVERSATIONS);
     private final Map<QueuePair, Long> numberByQueuePair = latest(2 * MAX_CONVERSATIONS);
     private final Map<Long, Long> numberByFrame = latest(MAX_ORIGINALS);
-    private long numberedBeforeFrame;
 
-    /** Takes every packet of the capture, since TCP uses up numbers too. Answers only for RoCE and InfiniBand. */
+    Conversations(Ledger ledger) {
+        this.ledger = ledger;
+    }
+
+    /** Takes each RoCE or InfiniBand packet, once the matcher has had it. */
     @Nullable
-    Conversation follow(Packet packet) {
-        long number = analysedNumber(packet);
+    Conversation of(Packet packet) {
+        long number = packet.isCopy() ? numberByFrame.getOrDefault(packet.copyOf(), 0L) : ledger.connectionOfFrame();
         if (number == 0 && packet.kind() == Packet.Kind.TRANSPORT) {
             number = numberOfQueuePair(packet);
         }
-        if (number == 0 || !packet.isRdma()) {
+        if (number == 0) {
             return null;
         }
         numberByFrame.put(packet.frame().number(), number);
@@ -54,24 +52,9 @@ final class Conversations {
         return byNumber.getOrDefault(number, new Conversation(number, OptionalInt.empty(), false));
     }
 
-    /** The queue pair of the flow that the packet just followed belongs to. */
-    OptionalInt flowQpn(Packet packet) {
-        return packet.isCopy() || ledger.flowOfFrame() < 0 ? OptionalInt.empty() : OptionalInt.of(ledger.flowOfFrame());
-    }
-
-    /** The conversation of the MPA connection that the packet just followed has revealed. */
-    Conversation startOnPort(int port) {
-        return new Conversation(numberedBeforeFrame + 1, OptionalInt.of(port), false);
-    }
-
-    private long analysedNumber(Packet packet) {
-        if (packet.isCopy()) {
-            return numberByFrame.getOrDefault(packet.copyOf(), 0L);
-        }
-        numberedBeforeFrame = ledger.connections();
-        ledger.advanceTo(packet.frame());
-        trackers.forEach(tracker -> tracker.accept(packet));
-        return ledger.connectionOfFrame();
+    /** The queue pair of the flow that the latest packet belongs to. */
+    OptionalInt flowQpn() {
+        return ledger.flowOfFrame() < 0 ? OptionalInt.empty() : OptionalInt.of(ledger.flowOfFrame());
     }
 
     private long numberOfQueuePair(Packet packet) {

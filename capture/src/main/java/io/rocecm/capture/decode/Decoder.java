@@ -1,6 +1,7 @@
 package io.rocecm.capture.decode;
 
 import io.rocecm.capture.file.CapturedFrame;
+import io.rocecm.capture.match.PacketMatcher;
 import io.rocecm.capture.packet.Dissector;
 import io.rocecm.capture.packet.Packet;
 import java.util.Optional;
@@ -12,8 +13,9 @@ import java.util.OptionalLong;
  */
 public final class Decoder {
     private final Dissector dissector = new Dissector();
-    private final Conversations conversations = new Conversations();
-    private final MpaDecoder mpa = new MpaDecoder(conversations);
+    private final PacketMatcher matcher = new PacketMatcher();
+    private final Conversations conversations = new Conversations(matcher.ledger);
+    private final MpaDecoder mpa = new MpaDecoder(matcher.iwarp);
     private OptionalLong startNanos = OptionalLong.empty();
 
     /** Starts at the beginning of a capture. */
@@ -25,13 +27,14 @@ public final class Decoder {
             startNanos = OptionalLong.of(frame.timeNanos());
         }
         Packet packet = dissector.dissect(frame);
-        Conversation conversation = conversations.follow(packet);
+        mpa.forget();
+        matcher.accept(packet);
         if (packet.kind() == Packet.Kind.TCP) {
             return mpa.decode(packet, startNanos.orElse(0));
         }
         return packet.isRdma()
                 ? Optional.of(new DecodedFrame(
-                        packet.copy(), conversation, startNanos.orElse(0), null, conversations.flowQpn(packet)))
+                        packet.copy(), conversations.of(packet), startNanos.orElse(0), null, conversations.flowQpn()))
                 : Optional.empty();
     }
 }

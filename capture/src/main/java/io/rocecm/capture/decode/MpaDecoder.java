@@ -1,11 +1,10 @@
 package io.rocecm.capture.decode;
 
+import io.rocecm.capture.analysis.iwarp.IwarpTracker;
 import io.rocecm.capture.mpa.Direction;
 import io.rocecm.capture.mpa.Event;
 import io.rocecm.capture.mpa.Moment;
-import io.rocecm.capture.mpa.Observer;
 import io.rocecm.capture.mpa.Session;
-import io.rocecm.capture.mpa.Sessions;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.capture.packet.Packet;
 import io.rocecm.capture.packet.TcpFields;
@@ -16,40 +15,37 @@ import java.util.OptionalInt;
 
 /** Decodes the TCP segments of MPA connections. A message is shown with the frame that makes it readable. */
 final class MpaDecoder {
-    private record Heard(Session session, Moment at, Event event) {}
-
-    private record Listener(Session session, Conversation conversation, List<Heard> heard) implements Observer {
-        @Override
-        public void on(Direction from, Moment at, Event event) {
-            heard.add(new Heard(session, at, event));
-        }
-    }
+    private record Heard(Direction from, Moment at, Event event) {}
 
     private final List<Heard> heard = new ArrayList<>();
-    private final Sessions sessions;
+    private final IwarpTracker tracker;
 
-    MpaDecoder(Conversations conversations) {
+    MpaDecoder(IwarpTracker tracker) {
+        this.tracker = tracker;
         List<Heard> shared = heard;
-        sessions = new Sessions(
-                session -> new Listener(session, conversations.startOnPort(session.opening.port), shared),
-                failed -> {});
+        tracker.listen((from, at, event) -> shared.add(new Heard(from, at, event)));
     }
 
-    /** Nothing for other TCP traffic, and for a bare acknowledgement. */
-    Optional<DecodedFrame> decode(Packet packet, long startNanos) {
+    /** Call it before the tracker gets the next packet. */
+    void forget() {
         heard.clear();
-        Session session = packet.isCopy() ? sessions.find(packet) : sessions.accept(packet);
-        if (session == null || !(session.observer() instanceof Listener listener)) {
+    }
+
+    /** The segment that the tracker has just had. Nothing for other TCP traffic, and for a bare acknowledgement. */
+    Optional<DecodedFrame> decode(Packet packet, long startNanos) {
+        Session session = tracker.latest();
+        if (session == null) {
             return Optional.empty();
         }
-        heard.removeIf(one -> !one.session().equals(session));
+        heard.removeIf(one -> !one.from().equals(session.client) && !one.from().equals(session.server));
         if (heard.isEmpty() && packet.payloadLength() == 0 && packet.get(Layer.TCP, TcpFields.FIN) == 0) {
             return Optional.empty();
         }
         MpaContent content = new MpaContent(
                 heard.stream().map(Heard::event).toList(), remarks(packet, session), packet.payloadLength());
-        return Optional.of(
-                new DecodedFrame(packet.copy(), listener.conversation(), startNanos, content, OptionalInt.empty()));
+        Conversation conversation =
+                new Conversation(tracker.latestNumber(), OptionalInt.of(session.opening.port), false);
+        return Optional.of(new DecodedFrame(packet.copy(), conversation, startNanos, content, OptionalInt.empty()));
     }
 
     private List<String> remarks(Packet packet, Session session) {

@@ -1,10 +1,9 @@
 package io.rocecm.capture.file;
 
+import io.rocecm.codec.internal.HeaderBits;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A window on a stream. It never waits for more bytes than were asked for, so frames on a pipe are not held back. */
@@ -13,7 +12,7 @@ final class ByteSource extends InputStream {
 
     private final InputStream in;
     private byte[] buffer = new byte[INITIAL_SIZE];
-    private ByteBuffer view = ByteBuffer.wrap(buffer);
+    private boolean bigEndian = true;
     private int position;
     private int limit;
     private long discarded;
@@ -36,7 +35,6 @@ final class ByteSource extends InputStream {
         position = 0;
         if (count > buffer.length) {
             buffer = Arrays.copyOf(buffer, Math.max(count, 2 * buffer.length));
-            view = ByteBuffer.wrap(buffer).order(view.order());
         }
         while (limit < count && !ended) {
             readOnce();
@@ -84,7 +82,7 @@ final class ByteSource extends InputStream {
     /** Takes as the byte order the one in which the four bytes at {@code at} read {@code magic}, if there is one. */
     boolean adoptOrderOf(int at, int magic) {
         if (int32(at) == Integer.reverseBytes(magic)) {
-            view.order(view.order().equals(ByteOrder.BIG_ENDIAN) ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
+            bigEndian = !bigEndian;
         }
         return int32(at) == magic;
     }
@@ -94,11 +92,12 @@ final class ByteSource extends InputStream {
     }
 
     int uint16(int at) {
-        return view.getChar(position + at);
+        return bigEndian ? uint8(at) << 8 | uint8(at + 1) : uint8(at + 1) << 8 | uint8(at);
     }
 
     int int32(int at) {
-        return view.getInt(position + at);
+        int value = HeaderBits.int32(buffer, position + at);
+        return bigEndian ? value : Integer.reverseBytes(value);
     }
 
     long uint32(int at) {
@@ -106,7 +105,7 @@ final class ByteSource extends InputStream {
     }
 
     long int64(int at) {
-        return view.getLong(position + at);
+        return bigEndian ? uint32(at) << 32 | uint32(at + 4) : uint32(at + 4) << 32 | uint32(at);
     }
 
     @Override

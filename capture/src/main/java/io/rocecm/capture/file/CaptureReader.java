@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
@@ -94,11 +95,14 @@ public final class CaptureReader implements Closeable {
     /**
      * Reads regular files as one capture, in the order of time, and numbers the frames afresh. Files that show the same
      * packets are from different taps, and their clocks are set to that of the first.
+     * Each file is read twice, first to find that out.
      *
      * @param beatBytes as for {@link #open(InputStream, int)}
+     * @param watcher may wrap each stream that is opened, for example to show progress
      */
-    public static CaptureReader merge(List<Path> files, int beatBytes) throws IOException {
-        return new CaptureReader(new MergedFiles(files, beatBytes));
+    public static CaptureReader merge(List<Path> files, int beatBytes, UnaryOperator<InputStream> watcher)
+            throws IOException {
+        return new CaptureReader(new MergedFiles(files, beatBytes, watcher));
     }
 
     private static String compressionOf(int magic) {
@@ -184,6 +188,11 @@ public final class CaptureReader implements Closeable {
     /** Once {@link #next()} has returned false: a sentence for users if the input stopped short of its proper end. */
     public Optional<String> truncation() {
         return ended ? shortfall.get() : Optional.empty();
+    }
+
+    /** Once {@link #next()} has returned false: a sentence for users if hex had lines of words between its frames. */
+    public Optional<String> skippedText() {
+        return parser.skippedText();
     }
 
     /** What to call the tap of the frames with this {@linkplain CapturedFrame#interfaceId() id}: its file, or its number. */

@@ -1,5 +1,7 @@
 package io.rocecm.capture.file;
 
+import io.rocecm.codec.internal.HeaderWalk;
+
 /**
  * What the first bytes of a hex frame say, since hex has no link type and wrapped hex no frame boundaries.
  *
@@ -114,13 +116,10 @@ record FrameStart(LinkType linkType, int length) {
         }
 
         int endOfPayload(int typeAt, int payloadAt) {
-            int type = u16(typeAt);
-            int at = payloadAt;
-            while (type == 0x8100 || type == 0x88A8 || type == 0x9100) {
-                type = u16(at + 2);
-                at += 4;
-            }
-            return switch (type) {
+            HeaderWalk walk = new HeaderWalk(array, payloadAt, length);
+            walk.tags(u16(typeAt));
+            int at = walk.at();
+            return switch (walk.next()) {
                 case 0x0800, 0x86DD, 0x8915 -> endOfIp(at) >= 0 ? endOfIp(at) : UNKNOWN;
                 case 0x0806 -> u16(at + 2) == 0x0800 ? at + 28 : UNKNOWN;
                 case 0x8808, 0x8809, 0x88CC, 0x88F7 -> UNKNOWN;

@@ -3,6 +3,7 @@ package io.rocecm.capture.file;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,8 @@ final class HexParser implements FrameParser {
     private @Nullable CaptureFormatException firstWords;
 
     private int linesOfWords;
+    private long skippedLines;
+    private long firstSkippedLine;
     private int lastDumpLength = -1;
 
     HexParser(Reader in, int beatBytes) {
@@ -70,6 +73,18 @@ final class HexParser implements FrameParser {
             throw firstWords != null ? firstWords : CaptureFormatException.atLine(1, 1, "the text holds no frames");
         }
         return false;
+    }
+
+    @Override
+    public Optional<String> skippedText() {
+        if (skippedLines == 0) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                skippedLines == 1
+                        ? "Line " + firstSkippedLine + " holds no frame, and was skipped."
+                        : skippedLines + " lines hold no frame, and were skipped. The first is line " + firstSkippedLine
+                                + ".");
     }
 
     private void refuseBeats() throws CaptureFormatException {
@@ -146,6 +161,7 @@ final class HexParser implements FrameParser {
             if (words.damaged()) {
                 throw lines.error(words.index(), words.problem());
             }
+            firstSkippedLine = skippedLines++ == 0 ? lines.number() : firstSkippedLine;
             noteWords(words.index(), "not a capture: neither pcap, pcapng nor hex (" + words.problem() + ")");
         }
         return false;

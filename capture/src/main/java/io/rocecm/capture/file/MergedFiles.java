@@ -1,33 +1,31 @@
 package io.rocecm.capture.file;
 
 import io.rocecm.capture.packet.Dissector;
-import io.rocecm.capture.packet.Layer;
 import io.rocecm.capture.packet.Packet;
-import io.rocecm.codec.frame.Ipv4;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.PriorityQueue;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Several files as one capture. Each is opened when its time comes, so rotated files are read one after the other. */
 final class MergedFiles implements FrameParser, Closeable {
     private static final int MAX_FILES = 1000;
 
-    /** How many packets at the start of each file are compared with those of the others. */
-    private static final int SAMPLE = 2048;
+    /** How many packets of one file, and of all files together, are compared to find the taps. */
+    private static final int MAX_SAMPLE = 4096;
 
-    private static final int MAX_SAMPLED_FRAMES = 100_000;
+    private static final int MAX_SAMPLES = 100_000;
     private static final int INTERFACE_BITS = 16;
-    private static final long REPEATED = Long.MIN_VALUE;
 
     private static final class Part {
         final Path file;
@@ -54,27 +52,32 @@ final class MergedFiles implements FrameParser, Closeable {
     }
 
     private final int beatBytes;
+    private final UnaryOperator<InputStream> watcher;
     private final List<Part> parts = new ArrayList<>();
     private final PriorityQueue<Part> due =
             new PriorityQueue<>(Comparator.comparingLong(Part::nextNanos).thenComparingInt(part -> part.index));
     private final List<String> truncations = new ArrayList<>();
+    private final List<String> skipped = new ArrayList<>();
     private @Nullable Part current;
     private @Nullable Part justEnded;
 
-    MergedFiles(List<Path> files, int beatBytes) throws IOException {
+    MergedFiles(List<Path> files, int beatBytes, UnaryOperator<InputStream> watcher) throws IOException {
         if (files.isEmpty() || files.size() > MAX_FILES) {
             throw new IllegalArgumentException("1 to " + MAX_FILES + " files can be read at once, not " + files.size());
         }
         this.beatBytes = beatBytes;
-        List<Map<Integer, Long>> samples = new ArrayList<>();
+        this.watcher = watcher;
+        List<PacketSample> samples = new ArrayList<>();
         for (Path file : files) {
             if (Files.exists(file) && !Files.isRegularFile(file)) {
                 throw new IOException(file + ": only regular files can be read together");
             }
             Part part = new Part(file, parts.size());
-            Map<Integer, Long> sample = sample(part);
+            PacketSample sample = sample(part, Math.min(MAX_SAMPLES / files.size(), MAX_SAMPLE));
             for (int i = 0; i < parts.size() && !part.hasTwin; i++) {
-                align(part, sample, parts.get(i), samples.get(i));
+                OptionalLong offset = sample.clockOffsetTo(samples.get(i));
+                part.hasTwin = offset.isPresent();
+                part.offsetNanos = part.hasTwin ? parts.get(i).offsetNanos + offset.getAsLong() : 0;
             }
             parts.add(part);
             samples.add(sample);
@@ -83,27 +86,19 @@ final class MergedFiles implements FrameParser, Closeable {
     }
 
     private CaptureReader open(Part part) throws IOException {
-        return CaptureReader.open(Files.newInputStream(part.file), beatBytes);
+        return CaptureReader.open(watcher.apply(Files.newInputStream(part.file)), beatBytes);
     }
 
-    /** The times of the first RDMA packets that occur once. */
-    private Map<Integer, Long> sample(Part part) throws IOException {
-        Map<Integer, Long> times = new HashMap<>();
+    private PacketSample sample(Part part, int size) throws IOException {
+        PacketSample sample = new PacketSample(size);
         Dissector dissector = new Dissector();
-        int frames = 0;
+        long frames = 0;
         try (CaptureReader reader = open(part)) {
-            while (times.size() < SAMPLE && frames < MAX_SAMPLED_FRAMES && reader.next()) {
-                long nanos = reader.frame().timeNanos();
-                part.firstNanos = frames++ == 0 ? nanos : part.firstNanos;
+            while (reader.next()) {
+                part.firstNanos = frames++ == 0 ? reader.frame().timeNanos() : part.firstNanos;
                 Packet packet = dissector.dissect(reader.frame());
                 if (packet.isRdma() && !packet.isCopy()) {
-                    int key = Objects.hash(
-                            packet.source(),
-                            packet.opcode().code(),
-                            packet.destinationQp() * 0x9E3779B9,
-                            packet.psn(),
-                            packet.get(Layer.IPV4, Ipv4.IDENTIFICATION) << 15);
-                    times.merge(key, nanos, (first, second) -> REPEATED);
+                    sample.add(packet);
                 }
             }
         } catch (CaptureFormatException e) {
@@ -112,21 +107,7 @@ final class MergedFiles implements FrameParser, Closeable {
                 throw e.in(part.file);
             }
         }
-        times.values().removeIf(nanos -> nanos == REPEATED);
-        return times;
-    }
-
-    /** A few shared packets may be resends across a rotation, so half must be. */
-    private static void align(Part part, Map<Integer, Long> own, Part earlier, Map<Integer, Long> theirs) {
-        long[] offsets = own.entrySet().stream()
-                .filter(entry -> theirs.containsKey(entry.getKey()))
-                .mapToLong(entry -> theirs.getOrDefault(entry.getKey(), 0L) - entry.getValue())
-                .sorted()
-                .toArray();
-        if (offsets.length > 2 && 2 * offsets.length >= Math.min(own.size(), theirs.size())) {
-            part.offsetNanos = earlier.offsetNanos + offsets[offsets.length / 2];
-            part.hasTwin = true;
-        }
+        return sample;
     }
 
     @Override
@@ -167,6 +148,7 @@ final class MergedFiles implements FrameParser, Closeable {
             throw e.in(part.file);
         }
         reader.truncation().ifPresent(sentence -> truncations.add(part.file + ": " + sentence));
+        reader.skippedText().ifPresent(sentence -> skipped.add(part.file + ": " + sentence));
         reader.close();
         part.reader = null;
         justEnded = part;
@@ -178,7 +160,12 @@ final class MergedFiles implements FrameParser, Closeable {
     }
 
     Optional<String> truncation() {
-        return truncations.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", truncations));
+        return truncations.stream().reduce((one, other) -> one + " " + other);
+    }
+
+    @Override
+    public Optional<String> skippedText() {
+        return skipped.stream().reduce((one, other) -> one + " " + other);
     }
 
     @Override

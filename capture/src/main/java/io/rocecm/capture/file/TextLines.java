@@ -74,6 +74,11 @@ final class TextLines {
         return limit > 0;
     }
 
+    /** That of the line last read. */
+    long number() {
+        return number;
+    }
+
     /** A refusal at a character of the line last read. */
     CaptureFormatException error(int index, String problem) {
         return CaptureFormatException.atLine(number, index + 1, problem);

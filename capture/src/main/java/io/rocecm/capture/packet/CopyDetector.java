@@ -2,19 +2,16 @@ package io.rocecm.capture.packet;
 
 import io.netty.util.collection.LongObjectHashMap;
 import io.rocecm.capture.file.CapturedFrame;
-import io.rocecm.codec.cm.Gid;
+import io.rocecm.codec.Field;
 import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Deth;
 import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Ipv6;
-import io.rocecm.codec.frame.Lrh;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Vlan;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.rocecm.codec.internal.HeaderBits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,7 +41,6 @@ final class CopyDetector {
     private static final int MAX_PLACES = 8;
     private static final int MAX_SENDINGS = 64;
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
-    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
     /** The latest sending of the packets with one digest, at the place that first saw one. */
     private static final class Sighting {
@@ -53,6 +49,9 @@ final class CopyDetector {
         int tap;
         long number;
         long timeNanos;
+        /** 0 if it was not captured. */
+        int icrc;
+
         boolean doubled;
 
         /** Null until it has been sent twice or seen elsewhere, in a capture with several places. */
@@ -100,7 +99,7 @@ final class CopyDetector {
     private boolean severalPlaces;
     private int firstTap;
     private long packets;
-    private long lastNak;
+    private long lastNakNanos = Long.MIN_VALUE;
     private boolean sawDouble;
 
     /** The number of the frame that this packet is a copy of, or 0. */
@@ -113,7 +112,9 @@ final class CopyDetector {
         long digest = digest(packet);
         long place = place(packet);
         Sighting known = sightingFor(digest);
-        if (known.number != 0 && known.digest == digest) {
+        if (known.number != 0
+                && known.digest == digest
+                && (known.icrc == packet.icrc() || known.icrc == 0 || packet.isCut())) {
             long apart = Math.abs(frame.timeNanos() - known.timeNanos);
             if (place == known.place && isDouble(packet, known, apart)) {
                 sawDouble = true;
@@ -128,6 +129,7 @@ final class CopyDetector {
         }
         known.digest = digest;
         known.place = place;
+        known.icrc = packet.icrc();
         known.tap = frame.interfaceId();
         known.tally = null;
         noteSending(known, packet);
@@ -147,8 +149,8 @@ final class CopyDetector {
         sighting.number = packet.frame().number();
         sighting.timeNanos = packet.frame().timeNanos();
         sighting.doubled = false;
-        if (packet.get(Layer.AETH, Aeth.SYNDROME) > Aeth.ACK) {
-            lastNak = sighting.number;
+        if (field(packet, Layer.AETH, Aeth.SYNDROME) > Aeth.ACK) {
+            lastNakNanos = sighting.timeNanos;
         }
     }
 
@@ -161,11 +163,12 @@ final class CopyDetector {
         if (opcode.equals(Opcode.CNP) || opcode.equals(Opcode.RC_ACKNOWLEDGE)) {
             return sawDouble && !first.doubled;
         }
-        // Hardware answers a NAK within microseconds. A capture that doubles frames has shown that before its first
+        // Hardware acts on a NAK within microseconds. A capture that doubles frames has shown that before its first
         // NAK.
+        boolean afterNak = lastNakNanos > packet.frame().timeNanos() - SAME_PLACE_NANOS;
         boolean mayBeResent =
                 packet.kind() == Packet.Kind.TRANSPORT && packets > MANY_SINGLE_PACKETS && apart > BACK_TO_BACK_NANOS;
-        return sawDouble || (lastNak < first.number && !mayBeResent);
+        return sawDouble || (!afterNak && !mayBeResent);
     }
 
     /** The sighting with this digest, or one to overwrite. */
@@ -203,18 +206,10 @@ final class CopyDetector {
         oldestFirst.addLast(sighting);
     }
 
-    /** Covers what identifies a packet, and nothing that a switch or router changes. */
+    /** Covers what identifies a packet, and nothing that a switch or router changes, or a usual snap length cuts. */
     private static long digest(Packet packet) {
-        long digest = mix(packet.payloadLength(), packet.get(Layer.IPV4, Ipv4.IDENTIFICATION));
-        if (packet.has(Layer.IPV4)) {
-            digest = mix(digest, packet.get(Layer.IPV4, Ipv4.SOURCE) << 32 | packet.get(Layer.IPV4, Ipv4.DESTINATION));
-        } else if (packet.has(Layer.IPV6) || packet.has(Layer.GRH)) {
-            int addresses = packet.offset(packet.has(Layer.IPV6) ? Layer.IPV6 : Layer.GRH) + Ipv6.SOURCE.offset();
-            digest = mix(digest, packet.bytes(), addresses, addresses + 2 * Gid.SIZE);
-        } else {
-            digest = mix(
-                    digest, packet.get(Layer.LRH, Lrh.SOURCE_LID) << 16 | packet.get(Layer.LRH, Lrh.DESTINATION_LID));
-        }
+        long digest = mix(mix(packet.payloadLength(), packet.source()), packet.destination());
+        digest = mix(digest, field(packet, Layer.IPV4, Ipv4.IDENTIFICATION));
         if (packet.kind() == Packet.Kind.TCP) {
             int tcp = packet.offset(Layer.TCP);
             return mix(digest, packet.bytes(), tcp, tcp + TcpFields.CHECKSUM.offset());
@@ -223,19 +218,27 @@ final class CopyDetector {
         digest = mix(digest, (long) packet.opcode().code() << 48 | (long) packet.destinationQp() << 24 | packet.psn());
         // Far enough for an AETH or RETH, or for a MAD's transaction id and both communication ids.
         int identifying = Math.min(afterBth + Deth.SIZE + MadHeader.SIZE + 8, packet.endOffset());
-        return mix(mix(digest, packet.icrc()), packet.bytes(), afterBth, identifying);
+        return mix(digest, packet.bytes(), afterBth, identifying);
     }
 
     /** Leaves out the MAC addresses, into which some mirrors write a counter or the time. */
     private static long place(Packet packet) {
-        long place = mix(mix(1, packet.vantage), (long) packet.vlanCount() << 16 | packet.get(Layer.VLAN, Vlan.ID));
-        return mix(place, packet.get(Layer.IPV4, Ipv4.HOP_LIMIT) | packet.get(Layer.IPV6, Ipv6.HOP_LIMIT));
+        long place = mix(mix(1, packet.vantage), (long) packet.vlanCount() << 16 | field(packet, Layer.VLAN, Vlan.ID));
+        return mix(place, field(packet, Layer.IPV4, Ipv4.HOP_LIMIT) | field(packet, Layer.IPV6, Ipv6.HOP_LIMIT));
+    }
+
+    private static int field(Packet packet, Layer layer, Field field) {
+        return packet.has(layer) ? HeaderBits.read(packet.bytes(), packet.offset(layer), field) : 0;
+    }
+
+    private static long mix(long digest, Host host) {
+        return mix(mix(digest, host.gid().high() + host.lid()), host.gid().low());
     }
 
     private static long mix(long digest, byte[] bytes, int from, int to) {
         long mixed = digest;
         for (int at = from; at + Integer.BYTES <= to; at += Integer.BYTES) {
-            mixed = mix(mixed, (int) WORD.get(bytes, at));
+            mixed = mix(mixed, HeaderBits.int32(bytes, at));
         }
         return mixed;
     }

@@ -11,6 +11,9 @@ import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Lrh;
 import io.rocecm.codec.frame.Udp;
 import io.rocecm.codec.frame.Vlan;
+import io.rocecm.codec.internal.Checksum;
+import io.rocecm.codec.internal.HeaderBits;
+import io.rocecm.codec.internal.HeaderWalk;
 
 /**
  * Takes captured frames apart, down to the CM message or the payload. No content makes it fail: what is wrong with a
@@ -41,10 +44,6 @@ public final class Dissector {
     private static final int PROTOCOL_ICMPV6 = 58;
     private static final int PROTOCOL_TCP = 6;
     private static final int PROTOCOL_GRE = 47;
-    private static final int IPV6_HOP_BY_HOP = 0;
-    private static final int IPV6_ROUTING = 43;
-    private static final int IPV6_FRAGMENT = 44;
-    private static final int IPV6_DESTINATION_OPTIONS = 60;
 
     private static final int GRE_OPTIONAL_WORDS = 0xB000;
     private static final int GRE_SEQUENCE_PRESENT = 0x1000;
@@ -60,7 +59,9 @@ public final class Dissector {
     private final Packet packet = new Packet();
     private final TransportDissector transport = new TransportDissector(packet);
     private final CopyDetector copies = new CopyDetector();
+    private final RecentHosts hosts = new RecentHosts();
     private byte[] bytes = {};
+    private final HeaderWalk walk = new HeaderWalk(bytes, 0, 0);
     private int tunnels;
 
     /** Starts with no memory of earlier frames. */
@@ -84,6 +85,7 @@ public final class Dissector {
             case MAD -> transport.fromBareMad(at);
             case UNSUPPORTED -> {}
         }
+        hosts.fillIn(packet);
         if (packet.has(Layer.BTH) || packet.kind == Packet.Kind.TCP) {
             packet.copyOf = copies.originalOf(packet);
         }
@@ -91,8 +93,9 @@ public final class Dissector {
     }
 
     private void ethernet(int at) {
-        if (packet.mark(Layer.ETHERNET, at, Ethernet.SIZE)) {
-            network(Ethernet.ETHER_TYPE.readInt(bytes, at), at + Ethernet.SIZE);
+        if (walk.restart(bytes, at, packet.end).ethernet()) {
+            packet.mark(Layer.ETHERNET, at, Ethernet.SIZE);
+            network(walk.next(), walk.at());
         }
     }
 
@@ -122,15 +125,14 @@ public final class Dissector {
         }
     }
 
-    private void network(int firstType, int start) {
-        int type = firstType;
-        int at = start;
-        for (; Vlan.isTag(type) && at + Vlan.SIZE <= packet.end; at += Vlan.SIZE) {
+    private void network(int type, int start) {
+        walk.restart(bytes, start, packet.end).tags(type);
+        packet.vlanCount = walk.tagCount();
+        if (packet.vlanCount > 0) {
             packet.mark(Layer.VLAN, start, Vlan.SIZE);
-            packet.vlanCount++;
-            type = Vlan.ETHER_TYPE.readInt(bytes, at);
         }
-        switch (type) {
+        int at = walk.at();
+        switch (walk.next()) {
             case Ethernet.TYPE_IPV4, Ethernet.TYPE_IPV6 -> ip(at);
             case Ethernet.TYPE_ROCE_V1 -> roceV1(at);
             case TYPE_ARP -> packet.mark(Layer.ARP, at, ARP_BYTES);
@@ -140,55 +142,26 @@ public final class Dissector {
     }
 
     private void ip(int at) {
-        int version = at < packet.end ? Ipv4.VERSION.readInt(bytes, at) : 0;
-        if (version == 4 && packet.mark(Layer.IPV4, at, Ipv4.SIZE)) {
-            ipv4(at);
-        } else if (version == 6 && at + Ipv6.SIZE <= packet.end) {
-            ipv6(at);
-        }
-    }
-
-    private void ipv4(int at) {
-        int headerSize = 4 * Ipv4.HEADER_LENGTH.readInt(bytes, at);
-        if (headerSize >= Ipv4.SIZE && Ipv4.FRAGMENT_OFFSET.read(bytes, at) == 0) {
-            ipPayload(
-                    Ipv4.PROTOCOL.readInt(bytes, at),
-                    at + headerSize,
-                    at + Ipv4.TOTAL_LENGTH.readInt(bytes, at),
-                    Ipv4.MORE_FRAGMENTS.read(bytes, at) != 0);
-        }
-    }
-
-    private void ipv6(int start) {
-        int protocol = Ipv6.PROTOCOL.readInt(bytes, start);
-        if (protocol == Grh.NEXT_BTH) {
-            roceV1(start);
+        int version = walk.restart(bytes, at, packet.end).ipVersion();
+        if (version == 4 && walk.ipv4()) {
+            packet.mark(Layer.IPV4, at, Ipv4.SIZE);
+        } else if (version != 6 || !walk.ipv6()) {
             return;
+        } else if (walk.next() == Grh.NEXT_BTH) {
+            roceV1(at);
+            return;
+        } else {
+            packet.mark(Layer.IPV6, at, Ipv6.SIZE);
+            walk.ipv6Extensions();
         }
-        packet.mark(Layer.IPV6, start, Ipv6.SIZE);
-        int at = start + Ipv6.SIZE;
-        boolean fragment = false;
-        while (isIpv6Extension(protocol) && at + 8 <= packet.end) {
-            if (protocol == IPV6_FRAGMENT && uint16(at + 2) >>> 3 != 0) {
-                return;
-            }
-            fragment |= protocol == IPV6_FRAGMENT;
-            protocol = bytes[at] & 0xFF;
-            at += 8 + 8 * (bytes[at + 1] & 0xFF);
+        if (walk.at() >= at + Ipv4.SIZE && !walk.isLaterFragment()) {
+            ipPayload(walk.at(), walk.ipEnd());
         }
-        ipPayload(protocol, at, start + Ipv6.SIZE + Ipv6.PAYLOAD_LENGTH.readInt(bytes, start), fragment);
     }
 
-    private static boolean isIpv6Extension(int protocol) {
-        return protocol == IPV6_HOP_BY_HOP
-                || protocol == IPV6_ROUTING
-                || protocol == IPV6_FRAGMENT
-                || protocol == IPV6_DESTINATION_OPTIONS;
-    }
-
-    private void ipPayload(int protocol, int at, int ipEnd, boolean fragment) {
-        switch (protocol) {
-            case Ip.PROTOCOL_UDP -> udp(at, ipEnd, fragment);
+    private void ipPayload(int at, int ipEnd) {
+        switch (walk.next()) {
+            case Ip.PROTOCOL_UDP -> udp(at, ipEnd, walk.isFragment());
             case PROTOCOL_TCP -> tcp(at, ipEnd);
             case PROTOCOL_GRE -> gre(at, ipEnd);
             case PROTOCOL_IPV4, PROTOCOL_IPV6 -> tunnel(Ethernet.TYPE_IPV4, at, ipEnd);
@@ -202,13 +175,14 @@ public final class Dissector {
             return;
         }
         int bth = at + Udp.SIZE;
-        boolean rocePort = Udp.DESTINATION_PORT.read(bytes, at) == Udp.ROCE_PORT;
+        int port = HeaderBits.read(bytes, at, Udp.DESTINATION_PORT);
+        boolean rocePort = port == Udp.ROCE_PORT;
         // Home-made responders answer to the request's source port, and that mistake should not hide their replies.
         if (!rocePort && !transport.isUnmistakablyCm(bth)) {
-            overlay(Udp.DESTINATION_PORT.readInt(bytes, at), bth, ipEnd);
+            overlay(port, bth, ipEnd);
             return;
         }
-        int udpEnd = at + Udp.LENGTH.readInt(bytes, at);
+        int udpEnd = at + HeaderBits.read(bytes, at, Udp.LENGTH);
         int wireEnd = packet.end + packet.missingBytes;
         int end = udpEnd;
         if (fragment) {
@@ -224,9 +198,23 @@ public final class Dissector {
         packet.flagIf(fragment, Defect.IP_FRAGMENT);
         packet.flagIf(!fragment && at != ip + ipHeaderSize, Defect.IP_OPTIONS);
         packet.flagIf(!fragment && udpEnd != ipEnd, Defect.LENGTH);
-        packet.flagIf(packet.has(Layer.IPV4) && Checksums.isIpv4Wrong(bytes, ip, at), Defect.IP_CHECKSUM);
-        packet.flagIf(udpEnd == ipEnd && Checksums.isUdpWrong(packet, udpEnd), Defect.UDP_CHECKSUM);
+        packet.flagIf(packet.has(Layer.IPV4) && Checksum.finish(Checksum.sum(bytes, ip, at)) != 0, Defect.IP_CHECKSUM);
+        packet.flagIf(udpEnd == ipEnd && isChecksumWrong(at, udpEnd), Defect.UDP_CHECKSUM);
         transport.dissect(Encapsulation.ROCE_V2, bth, end);
+    }
+
+    private boolean isChecksumWrong(int udp, int udpEnd) {
+        int found = HeaderBits.read(bytes, udp, Udp.CHECKSUM);
+        if (found == 0 || udpEnd > packet.end || udpEnd < udp + Udp.SIZE) {
+            return false;
+        }
+        Field source = packet.has(Layer.IPV4) ? Ipv4.SOURCE : Ipv6.SOURCE;
+        int addresses = packet.offset(packet.ipLayer()) + source.offset();
+        long pseudoHeader =
+                Checksum.sum(bytes, addresses, addresses + 2 * source.length()) + Ip.PROTOCOL_UDP + udpEnd - udp;
+        // A sender's own capture shows only the pseudo-header's sum when the NIC is to add the rest.
+        return Checksum.finish(pseudoHeader) != (found ^ 0xFFFF)
+                && Checksum.finish(pseudoHeader + Checksum.sum(bytes, udp, udpEnd)) != 0;
     }
 
     private void overlay(int port, int at, int ipEnd) {
@@ -245,7 +233,10 @@ public final class Dissector {
         if (++tunnels > MAX_TUNNELS) {
             return;
         }
-        enterTunnel(ipEnd);
+        Field mirror = packet.has(Layer.IPV4) ? Ipv4.SOURCE : Ipv6.SOURCE;
+        noteVantage(packet.offset(packet.ipLayer()) + mirror.offset(), mirror.length());
+        packet.end = Math.min(packet.end, ipEnd);
+        packet.forgetLayers();
         if (type == GRE_BRIDGED_ETHERNET) {
             ethernet(at);
         } else {
@@ -270,7 +261,7 @@ public final class Dissector {
     }
 
     private void gre(int start, int ipEnd) {
-        if (start + 4 > packet.end || ++tunnels > MAX_TUNNELS) {
+        if (start + 4 > packet.end) {
             return;
         }
         int flags = uint16(start);
@@ -279,33 +270,18 @@ public final class Dissector {
         boolean erspanTwo = type == GRE_ERSPAN_I_OR_II && (flags & GRE_SEQUENCE_PRESENT) != 0;
         if (type == GRE_ERSPAN_III && at + ERSPAN_III_BYTES <= packet.end) {
             int info = uint16(at + 10);
-            int inner = at + ERSPAN_III_BYTES + ((info & 1) == 0 ? 0 : ERSPAN_III_PLATFORM_BYTES);
             noteVantage(at, 4);
             noteVantage(at + 10, 2);
-            enterTunnel(ipEnd);
-            if (((info >> 10) & 0x1F) == ERSPAN_III_CARRIES_IP) {
-                ip(inner);
-            } else {
-                ethernet(inner);
-            }
+            tunnel(
+                    ((info >> 10) & 0x1F) == ERSPAN_III_CARRIES_IP ? Ethernet.TYPE_IPV4 : GRE_BRIDGED_ETHERNET,
+                    at + ERSPAN_III_BYTES + ((info & 1) == 0 ? 0 : ERSPAN_III_PLATFORM_BYTES),
+                    ipEnd);
         } else if (erspanTwo && at + ERSPAN_II_BYTES <= packet.end) {
             noteVantage(at, ERSPAN_II_BYTES);
-            enterTunnel(ipEnd);
-            ethernet(at + ERSPAN_II_BYTES);
-        } else if (!erspanTwo && (type == GRE_ERSPAN_I_OR_II || type == GRE_BRIDGED_ETHERNET)) {
-            enterTunnel(ipEnd);
-            ethernet(at);
-        } else if (type == Ethernet.TYPE_IPV4 || type == Ethernet.TYPE_IPV6) {
-            enterTunnel(ipEnd);
-            ip(at);
+            tunnel(GRE_BRIDGED_ETHERNET, at + ERSPAN_II_BYTES, ipEnd);
+        } else if (!erspanTwo) {
+            tunnel(type == GRE_ERSPAN_I_OR_II ? GRE_BRIDGED_ETHERNET : type, at, ipEnd);
         }
-    }
-
-    private void enterTunnel(int ipEnd) {
-        Field mirror = packet.has(Layer.IPV4) ? Ipv4.SOURCE : Ipv6.SOURCE;
-        noteVantage(packet.offset(packet.ipLayer()) + mirror.offset(), mirror.length());
-        packet.end = Math.min(packet.end, ipEnd);
-        packet.forgetLayers();
     }
 
     private void roceV1(int at) {

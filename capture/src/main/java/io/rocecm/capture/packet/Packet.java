@@ -4,16 +4,10 @@ import io.rocecm.capture.file.CapturedFrame;
 import io.rocecm.capture.file.LinkType;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.cm.CmMessage;
-import io.rocecm.codec.cm.Gid;
 import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.cm.MessageType;
-import io.rocecm.codec.frame.Bth;
-import io.rocecm.codec.frame.Grh;
 import io.rocecm.codec.frame.Icrc;
-import io.rocecm.codec.frame.Ipv4;
-import io.rocecm.codec.frame.Ipv6;
-import io.rocecm.codec.frame.Lrh;
 import io.rocecm.codec.frame.Opcode;
 import java.util.Arrays;
 import java.util.List;
@@ -29,7 +23,7 @@ import java.util.List;
 public final class Packet {
     private static final int ABSENT = -1;
     private static final int LAYERS = Layer.values().length;
-    private static final long IPV4_MAPPED = 0xFFFF_0000_0000L;
+    private static final Opcode NO_OPCODE = Opcode.of(0);
 
     /** What a frame holds. */
     public enum Kind {
@@ -54,8 +48,19 @@ public final class Packet {
     Encapsulation encapsulation = Encapsulation.UNKNOWN;
     MessageType messageType = MessageType.UNKNOWN;
     IcrcState icrcState = IcrcState.ABSENT;
+    // Every step of an analysis asks for these, so they are read once.
+    Host source = RecentHosts.NONE;
+    Host destination = RecentHosts.NONE;
+    Opcode opcode = NO_OPCODE;
+    int destinationQp;
+    int psn;
+    int icrc;
+
     /** Where the captured bytes of the packet end; once its length is known, that is before any padding and FCS. */
     int end;
+
+    /** Where the captured bytes of a MAD end. */
+    int madEnd;
 
     int missingBytes;
     int payloadLength;
@@ -81,6 +86,10 @@ public final class Packet {
         icrcState = IcrcState.ABSENT;
         end = next.offset() + next.capturedLength();
         missingBytes = next.originalLength() - next.capturedLength();
+        opcode = NO_OPCODE;
+        destinationQp = 0;
+        psn = 0;
+        icrc = 0;
         payloadLength = 0;
         expectedIcrc = 0;
         defects = 0;
@@ -135,13 +144,17 @@ public final class Packet {
 
     /** Whether the packet has the layer: all of a header, or at least one byte of a MAD, message or payload. */
     public boolean has(Layer layer) {
-        return offset(layer) != ABSENT;
+        return offsets[layer.ordinal()] != ABSENT;
     }
 
     /** Whether the packet has the layer, and the capture holds that field of it. */
     public boolean has(Layer layer, Field field) {
-        int limit = layer == Layer.MAD || layer == Layer.MESSAGE ? offset(Layer.MAD) + capturedPayloadLength() : end;
-        return has(layer) && offset(layer) + field.offset() + field.length() <= limit;
+        int at = offsets[layer.ordinal()];
+        if (at == ABSENT) {
+            return false;
+        }
+        int limit = layer == Layer.MAD || layer == Layer.MESSAGE ? madEnd : end;
+        return field.position() + field.width() <= Byte.SIZE * (limit - at);
     }
 
     /** A field of up to 64 bits, unsigned, or 0 if it is not there: {@code get(Layer.MESSAGE, Req.LOCAL_QPN)}. */
@@ -171,40 +184,27 @@ public final class Packet {
 
     /** The sender's IP address, GID or LID. Hex that starts at the BTH or the MAD has none. */
     public Host source() {
-        return host(Ipv4.SOURCE, Ipv6.SOURCE, Grh.SOURCE_GID, Lrh.SOURCE_LID);
+        return source;
     }
 
     /** The receiver, like {@link #source()}. */
     public Host destination() {
-        return host(Ipv4.DESTINATION, Ipv6.DESTINATION, Grh.DESTINATION_GID, Lrh.DESTINATION_LID);
-    }
-
-    private Host host(Field ipv4, Field ipv6, Field grh, Field lrh) {
-        if (has(Layer.IPV4)) {
-            return new Host(new Gid(0, IPV4_MAPPED | get(Layer.IPV4, ipv4)), 0);
-        }
-        if (has(Layer.IPV6)) {
-            return new Host(Gid.of(ipv6.readBytes(bytes, offset(Layer.IPV6))), 0);
-        }
-        if (has(Layer.GRH)) {
-            return new Host(Gid.of(grh.readBytes(bytes, offset(Layer.GRH))), 0);
-        }
-        return new Host(Gid.ZERO, getInt(Layer.LRH, lrh));
+        return destination;
     }
 
     /** The BTH's opcode. Hex that starts at the MAD counts as a UD send. */
     public Opcode opcode() {
-        return kind == Kind.CM && !has(Layer.BTH) ? Opcode.UD_SEND_ONLY : Opcode.of(getInt(Layer.BTH, Bth.OPCODE));
+        return opcode;
     }
 
     /** The BTH's destination queue pair, or 0 without a BTH. */
     public int destinationQp() {
-        return getInt(Layer.BTH, Bth.DESTINATION_QP);
+        return destinationQp;
     }
 
     /** The BTH's sequence number, or 0 without a BTH. */
     public int psn() {
-        return getInt(Layer.BTH, Bth.PSN);
+        return psn;
     }
 
     /** The bytes of {@link Layer#PAYLOAD} that were sent, captured or not. For a CM packet that is the MAD. */
@@ -276,7 +276,7 @@ public final class Packet {
 
     /** The ICRC in the packet, as {@link Icrc#VALUE} reads it, or 0 without {@link Layer#ICRC}. */
     public int icrc() {
-        return getInt(Layer.ICRC, Icrc.VALUE);
+        return icrc;
     }
 
     /** The ICRC that the packet should have, or 0 if the capture lacks some of what it covers. */
@@ -313,6 +313,13 @@ public final class Packet {
         copy.reset(frame.copy());
         Arrays.setAll(copy.offsets, i -> offsets[i] == ABSENT ? ABSENT : offsets[i] - frame.offset());
         copy.end = end - frame.offset();
+        copy.madEnd = madEnd - frame.offset();
+        copy.source = source;
+        copy.destination = destination;
+        copy.opcode = opcode;
+        copy.destinationQp = destinationQp;
+        copy.psn = psn;
+        copy.icrc = icrc;
         copy.kind = kind;
         copy.encapsulation = encapsulation;
         copy.messageType = messageType;

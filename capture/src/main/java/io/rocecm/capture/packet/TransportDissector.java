@@ -13,6 +13,7 @@ import io.rocecm.codec.frame.Icrc;
 import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Reth;
+import io.rocecm.codec.internal.HeaderBits;
 
 /** The part of dissection that starts at the BTH: extension headers, the ICRC and the MAD. */
 final class TransportDissector {
@@ -52,6 +53,7 @@ final class TransportDissector {
             return;
         }
         packet.kind = Packet.Kind.TRANSPORT;
+        int first = readBth(bth);
         Opcode opcode = packet.opcode();
         int payload = bth + Bth.SIZE + opcode.headersSize();
         int icrc = end - Icrc.SIZE;
@@ -62,9 +64,9 @@ final class TransportDissector {
             icrc = end;
             packet.flagIf(trailer || packet.frame().linkTypeCode() >= 0, Defect.ICRC_NOT_COUNTED);
         }
-        int padding = packet.getInt(Layer.BTH, Bth.PAD_COUNT);
+        int padding = HeaderBits.in(first, Bth.PAD_COUNT);
         packet.flagIf(icrc - padding < payload, Defect.LENGTH);
-        packet.flagIf(packet.get(Layer.BTH, Bth.VERSION) != 0, Defect.TRANSPORT_VERSION);
+        packet.flagIf(HeaderBits.in(first, Bth.VERSION) != 0, Defect.TRANSPORT_VERSION);
         packet.flagIf(
                 packet.destinationQp() == Bth.CM_QP
                         && opcode.transport() != Opcode.Transport.UD
@@ -78,14 +80,31 @@ final class TransportDissector {
         }
     }
 
+    /** Returns the first four bytes. */
+    private int readBth(int bth) {
+        int first = HeaderBits.int32(packet.bytes(), bth);
+        packet.opcode = Opcode.of(HeaderBits.in(first, Bth.OPCODE));
+        packet.destinationQp = HeaderBits.read(packet.bytes(), bth, Bth.DESTINATION_QP);
+        packet.psn = HeaderBits.read(packet.bytes(), bth, Bth.PSN);
+        return first;
+    }
+
+    /** The ICRC goes on the wire with its lowest byte first. */
+    private boolean readIcrc(int at) {
+        boolean captured = packet.mark(Layer.ICRC, at, Icrc.SIZE);
+        packet.icrc = captured ? Integer.reverseBytes(HeaderBits.int32(packet.bytes(), at)) : 0;
+        return captured;
+    }
+
     /** Hex from the BTH on has no length field, so the opcode must tell whether it ends with an ICRC. */
     void fromBareBth(int bth) {
         int end = packet.end;
         if (packet.mark(Layer.BTH, bth, Bth.SIZE)) {
+            int padding = HeaderBits.in(readBth(bth), Bth.PAD_COUNT);
             Opcode opcode = packet.opcode();
             int payload = bth + Bth.SIZE + opcode.headersSize();
             markExtensions(opcode, bth);
-            int padding = packet.getInt(Layer.BTH, Bth.PAD_COUNT);
+
             int icrc = payload + likelyPayloadLength(opcode, bth, end - payload - padding) + padding;
             end = Math.max(end, icrc + Icrc.SIZE);
         }
@@ -108,11 +127,12 @@ final class TransportDissector {
     }
 
     void fromBareMad(int mad) {
+        packet.opcode = Opcode.UD_SEND_ONLY;
         boolean withIcrc = packet.end == mad + Mad.SIZE + Icrc.SIZE;
         packet.missingBytes = Math.max(mad + Mad.SIZE - packet.end, 0);
         markPayload(mad, withIcrc ? mad + Mad.SIZE : packet.end + packet.missingBytes);
         if (withIcrc) {
-            packet.mark(Layer.ICRC, mad + Mad.SIZE, Icrc.SIZE);
+            readIcrc(mad + Mad.SIZE);
             packet.icrcState = IcrcState.UNCHECKED;
         } else if (packet.isCut()) {
             packet.icrcState = IcrcState.NOT_CAPTURED;
@@ -121,7 +141,7 @@ final class TransportDissector {
     }
 
     private boolean isCm(Opcode opcode, int bth, int mad) {
-        if (opcode.transport() != Opcode.Transport.UD || !opcode.carries(ExtensionHeader.DETH)) {
+        if (opcode.transport() != Opcode.Transport.UD || opcode.operation() == Opcode.Operation.UNKNOWN) {
             return false;
         }
         if (packet.destinationQp() != Bth.CM_QP) {
@@ -135,7 +155,7 @@ final class TransportDissector {
 
     private void markExtensions(Opcode opcode, int bth) {
         int at = bth + Bth.SIZE;
-        for (int i = 0; i < opcode.headers().size(); i++) {
+        for (int i = 0; at < bth + Bth.SIZE + opcode.headersSize(); i++) {
             ExtensionHeader header = opcode.headers().get(i);
             switch (header) {
                 case DETH -> packet.mark(Layer.DETH, at, Deth.SIZE);
@@ -157,7 +177,7 @@ final class TransportDissector {
     private void checkIcrc(int at, boolean snapped) {
         boolean computable = isComputable(at);
         packet.expectedIcrc = computable ? computeIcrc(at) : 0;
-        if (at >= packet.offset(Layer.BTH) + Bth.SIZE && packet.mark(Layer.ICRC, at, Icrc.SIZE)) {
+        if (at >= packet.offset(Layer.BTH) + Bth.SIZE && readIcrc(at)) {
             IcrcState checked = packet.icrc() == packet.expectedIcrc ? IcrcState.VALID : IcrcState.BAD;
             packet.icrcState = computable ? checked : IcrcState.UNCHECKED;
         } else if (!packet.isCut() || (at == packet.end && !snapped)) {
@@ -195,6 +215,7 @@ final class TransportDissector {
 
     private void dissectCm(int mad) {
         packet.kind = Packet.Kind.CM;
+        packet.madEnd = mad + packet.capturedPayloadLength();
         if (packet.has(Layer.PAYLOAD)) {
             packet.mark(Layer.MAD, mad, 1);
         }
@@ -209,7 +230,7 @@ final class TransportDissector {
                 Defect.PARTITION_KEY);
         packet.flagIf(packet.payloadLength != Mad.SIZE, Defect.MAD_LENGTH);
         packet.flagIf(!known && packet.has(Layer.MAD, MadHeader.ATTRIBUTE_ID), Defect.ATTRIBUTE);
-        expect(Layer.BTH, Bth.DESTINATION_QP, Bth.CM_QP, Defect.DESTINATION_QP);
+        packet.flagIf(packet.has(Layer.BTH) && packet.destinationQp != Bth.CM_QP, Defect.DESTINATION_QP);
         expect(Layer.DETH, Deth.QUEUE_KEY, Deth.CM_QUEUE_KEY, Defect.QUEUE_KEY);
         expect(Layer.MAD, MadHeader.BASE_VERSION, MadHeader.MAD_BASE_VERSION, Defect.BASE_VERSION);
         expect(Layer.MAD, MadHeader.MANAGEMENT_CLASS, MadHeader.CM_CLASS, Defect.MANAGEMENT_CLASS);
@@ -220,6 +241,6 @@ final class TransportDissector {
     }
 
     private void expect(Layer layer, Field field, int value, Defect defect) {
-        packet.flagIf(packet.has(layer, field) && packet.getInt(layer, field) != value, defect);
+        packet.flagIf(packet.has(layer, field) && field.readInt(packet.bytes(), packet.offset(layer)) != value, defect);
     }
 }

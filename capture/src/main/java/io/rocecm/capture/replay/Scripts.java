@@ -1,10 +1,8 @@
 package io.rocecm.capture.replay;
 
-import io.rocecm.capture.analysis.iwarp.IwarpTracker;
-import io.rocecm.capture.analysis.roce.RoceTracker;
 import io.rocecm.capture.analysis.track.Ledger;
-import io.rocecm.capture.analysis.track.Tracker;
 import io.rocecm.capture.file.CapturedFrame;
+import io.rocecm.capture.match.PacketMatcher;
 import io.rocecm.capture.mpa.Signature;
 import io.rocecm.capture.packet.Dissector;
 import io.rocecm.capture.packet.Host;
@@ -26,9 +24,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Sorts a capture's CM messages into scripts, as the analysis matches them, and hands each over once nothing more is
- * to be expected for it. Scripts that
- * bear on each other, because one reuses the other's queue pair, are handed over together.
+ * Sorts a capture's CM messages into scripts, as the analysis matches them, and hands each over once nothing more is to
+ * be expected for it. Scripts that share a queue pair are handed over together.
  */
 final class Scripts {
     /** About 100 MB, or 80,000 established connections. */
@@ -67,10 +64,8 @@ final class Scripts {
     }
 
     private final Dissector dissector = new Dissector();
-    private final Ledger ledger = new Ledger();
-
-    /** iWARP is not replayed, but its connections use up numbers. */
-    private final List<Tracker> trackers = List.of(new RoceTracker(ledger), new IwarpTracker(ledger, () -> true));
+    private final PacketMatcher matcher = new PacketMatcher();
+    private final Ledger ledger = matcher.ledger;
 
     private final Map<Long, Entry> byNumber = new HashMap<>();
     private final Map<QueuePair, Entry> byQueuePair = new HashMap<>();
@@ -106,11 +101,10 @@ final class Scripts {
     void add(CapturedFrame frame) {
         now = frame.hasTime() ? Math.max(now, frame.timeNanos()) : now;
         Packet packet = dissector.dissect(frame);
+        matcher.accept(packet);
         if (packet.isCopy()) {
             return;
         }
-        ledger.advanceTo(frame);
-        trackers.forEach(tracker -> tracker.accept(packet));
         if (packet.kind() == Packet.Kind.CM) {
             if (ledger.connectionOfFrame() == 0) {
                 unusedFrames++;

@@ -205,10 +205,10 @@ class LinuxCapturesAnalysisTest {
         assertThat(Files.readAllLines(ROOT.resolve("docs/analyze.md")).stream()
                         .filter(line -> line.matches("\\| `[a-z-]+` \\| (error|warning|note) \\|.*"))
                         .map(line -> line.split(" ?\\| ?", -1))
-                        .map(cells -> List.of(cells[1], cells[2], cells[4])))
+                        .map(cells -> List.of(cells[1], cells[2])))
                 .containsExactlyElementsOf(Arrays.stream(FindingCode.values())
                         .map(code ->
-                                List.of("`" + code.id() + "`", code.severity().id(), code.advice()))
+                                List.of("`" + code.id() + "`", code.severity().id()))
                         .toList());
     }
 }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,7 +43,7 @@ class SeveralFilesTest {
     }
 
     private Analysis analyze(Path... files) throws IOException {
-        try (CaptureReader reader = CaptureReader.merge(List.of(files), 1)) {
+        try (CaptureReader reader = CaptureReader.merge(List.of(files), 1, UnaryOperator.identity())) {
             return new Analyzer().onFlow(flows::add).analyze(reader);
         }
     }

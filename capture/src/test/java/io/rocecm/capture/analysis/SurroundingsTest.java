@@ -1,9 +1,11 @@
 package io.rocecm.capture.analysis;
 
 import static io.rocecm.capture.packet.Frames.from;
+import static io.rocecm.capture.packet.Frames.ipv4;
 import static io.rocecm.capture.packet.Frames.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.capture.packet.Frames;
 import java.time.Duration;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
@@ -11,18 +13,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SurroundingsTest {
-    private static final String MACS = "020000000002 020000000001";
-    private static final String V6 = "20010db80000000000000000000000";
-
-    private static byte[] ipv4(int protocol, byte[] payload) {
-        return join(
-                MACS,
-                "0800 4500 %04x 0000 0000 40%02x 0000 c0000202 c0000201".formatted(20 + payload.length, protocol),
-                payload);
-    }
+    private static final String V6 = Frames.IPV6_PREFIX;
 
     private static byte[] icmpV6(byte[] payload) {
-        return join(MACS, "86dd 60000000 %04x 3aff".formatted(payload.length), V6 + "01", V6 + "02", payload);
+        return Frames.ipv6(58, payload);
     }
 
     @ParameterizedTest
@@ -82,7 +76,7 @@ class SurroundingsTest {
     void aBriefPauseIsANote() {
         Scene scene = new Scene()
                 .send(1)
-                .add(join(MACS, "8808 0001 ffff"))
+                .add(join(Frames.MACS, "8808 0001 ffff"))
                 .ack(1)
                 .after(Duration.ofSeconds(1))
                 .send(2)

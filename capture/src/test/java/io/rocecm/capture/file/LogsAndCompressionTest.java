@@ -2,6 +2,9 @@ package io.rocecm.capture.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.capture.analysis.Analyzer;
+import io.rocecm.capture.analysis.Finding;
+import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.packet.Frames;
 import io.rocecm.codec.cm.Rtu;
 import java.io.ByteArrayInputStream;
@@ -17,6 +20,7 @@ import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LogsAndCompressionTest {
@@ -34,9 +38,8 @@ class LogsAndCompressionTest {
         return frames;
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
+    static List<String> prefixes() {
+        return List.of(
                 "[1200 ns] TX ",
                 "# 1200 ns: tx ",
                 "  1200.00ns INFO     cocotb.tb.mac   Sent frame: ",
@@ -46,8 +49,11 @@ class LogsAndCompressionTest {
                 "tb.vhd:12:5:@1200ns:(report note): ",
                 "t=1200 RX 0x",
                 "1.2 us dead face ",
-                "1200000 ps "
-            })
+                "1200000 ps ");
+    }
+
+    @ParameterizedTest
+    @MethodSource("prefixes")
     void simulatorsPrefixes(String prefix) throws IOException {
         List<CapturedFrame> frames =
                 read((prefix + HEX + "\nreset done\n" + prefix + HEX + "\n").getBytes(StandardCharsets.UTF_8), 1);
@@ -56,19 +62,34 @@ class LogsAndCompressionTest {
         assertThat(frames).extracting(CapturedFrame::timeNanos).containsOnly(1200L);
     }
 
-    @ParameterizedTest
-    @CsvSource({"4,''", "8,'[10 ns] tdata='", "64,''"})
-    void beats(int width, String prefix) throws IOException {
+    static String beatsOf(byte[] frame, int width, String prefix) {
         StringBuilder text = new StringBuilder();
-        for (int at = 0; at < FRAME.length; at += width) {
+        for (int at = 0; at < frame.length; at += width) {
             text.append(prefix);
             for (int i = at + width - 1; i >= at; i--) {
-                text.append(i < FRAME.length ? HEX.substring(2 * i, 2 * i + 2) : "00");
+                text.append(i < frame.length ? HexFormat.of().toHexDigits(frame[i]) : "00");
             }
             text.append('\n');
         }
 
-        assertThat(read(text.toString().repeat(2).getBytes(StandardCharsets.UTF_8), width))
+        return text.toString();
+    }
+
+    @Test
+    void linesOfWordsAreCounted() throws IOException {
+        byte[] log = (HEX + "\nreset done\n// a comment\n" + HEX + "\nPASSED\n").getBytes(StandardCharsets.UTF_8);
+        try (CaptureReader reader = CaptureReader.open(new ByteArrayInputStream(log))) {
+            assertThat(new Analyzer().analyze(reader).findings())
+                    .filteredOn(finding -> finding.code() == FindingCode.SKIPPED_LINES)
+                    .extracting(Finding::message)
+                    .containsExactly("2 lines hold no frame, and were skipped. The first is line 2.");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4,''", "8,'[10 ns] tdata='", "64,''"})
+    void beats(int width, String prefix) throws IOException {
+        assertThat(read(beatsOf(FRAME, width, prefix).repeat(2).getBytes(StandardCharsets.UTF_8), width))
                 .extracting(frame -> Arrays.copyOf(frame.toByteArray(), FRAME.length))
                 .containsExactly(FRAME, FRAME);
     }

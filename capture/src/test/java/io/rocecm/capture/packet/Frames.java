@@ -25,7 +25,28 @@ public final class Frames {
     public static final InetAddress CLIENT = NetUtil.createInetAddressFromIpAddressString("192.0.2.1");
     public static final InetAddress SERVER = NetUtil.createInetAddressFromIpAddressString("192.0.2.2");
 
+    public static final String MACS = "020000000002 020000000001";
+    /** An address without its last byte. */
+    public static final String IPV6_PREFIX = "20010db80000000000000000000000";
+
     private Frames() {}
+
+    /** From the server to the client. */
+    public static byte[] ipv4(int protocol, byte[] payload) {
+        return join(
+                MACS,
+                "0800 4500 %04x 0000 0000 40%02x 0000 c0000202 c0000201".formatted(20 + payload.length, protocol),
+                payload);
+    }
+
+    public static byte[] ipv6(int protocol, byte[] payload) {
+        return join(
+                MACS,
+                "86dd 60000000 %04x %02xff".formatted(payload.length, protocol),
+                IPV6_PREFIX + "01",
+                IPV6_PREFIX + "02",
+                payload);
+    }
 
     public static FrameBuilder between(InetAddress source, InetAddress destination) {
         return Frame.builder().ethernet(Mac.of(1), Mac.of(2)).addresses(source, destination);

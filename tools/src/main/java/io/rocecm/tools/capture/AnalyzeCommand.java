@@ -61,18 +61,12 @@ public final class AnalyzeCommand implements Callable<Integer> {
             analyzer.withSteps().onConnection(html).onFlow(html::addFlow);
         }
         Analysis analysis;
-        if (files.areSeveral()) {
-            listen(analyzer, text, console::line);
-            try (CaptureReader reader = files.open()) {
-                analysis = analyzer.analyze(reader);
-            }
-        } else {
-            try (WatchedInput input = WatchedInput.open(files.names.get(0), rocecm, analyzer::reportEnded)) {
-                listen(analyzer, text, line -> print(line, input));
-                analysis = analyze(analyzer, input);
-                if (input.wasStopped() && !console.isClosed()) {
-                    console.warn("interrupted after frame " + analysis.frames() + "; the report goes that far");
-                }
+        try (InputWatch input = new InputWatch(files, rocecm, analyzer::reportEnded)) {
+            listen(analyzer, text, line -> print(line, input));
+            analysis = analyze(analyzer, input);
+            input.hideProgress();
+            if (input.wasStopped() && !console.isClosed()) {
+                console.warn("interrupted after frame " + analysis.frames() + "; the report goes that far");
             }
         }
         if (json) {
@@ -99,17 +93,17 @@ public final class AnalyzeCommand implements Callable<Integer> {
         }
     }
 
-    private Analysis analyze(Analyzer analyzer, WatchedInput input) throws IOException {
-        try (CaptureReader reader = CaptureReader.open(input, files.beatBytes)) {
+    private Analysis analyze(Analyzer analyzer, InputWatch input) throws IOException {
+        try (CaptureReader reader = files.open(input::watch)) {
             return analyzer.analyze(reader);
         } catch (InterruptedIOException e) {
             return analyzer.finish();
         } catch (IOException e) {
-            throw CaptureInput.named(files.name(), e);
+            throw files.areSeveral() ? e : CaptureInput.named(files.name(), e);
         }
     }
 
-    private void print(JsonLine line, WatchedInput input) {
+    private void print(JsonLine line, InputWatch input) {
         input.hideProgress();
         rocecm.console.line(line);
         // With nobody reading, only the page and the exit status are left to work for.

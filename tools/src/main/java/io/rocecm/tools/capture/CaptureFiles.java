@@ -2,9 +2,11 @@ package io.rocecm.tools.capture;
 
 import io.rocecm.capture.file.CaptureReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -31,15 +33,29 @@ final class CaptureFiles {
         return areSeveral() ? names.get(0) + " and " + (names.size() - 1) + " more" : CaptureInput.nameOf(names.get(0));
     }
 
-    CaptureReader open() throws IOException {
+    /** {@code watcher} may wrap each stream that is opened. */
+    CaptureReader open(UnaryOperator<InputStream> watcher) throws IOException {
         if (!areSeveral()) {
             return CaptureReader.open(
-                    names.contains("-") ? System.in : Files.newInputStream(Path.of(names.get(0))), beatBytes);
+                    watcher.apply(names.contains("-") ? System.in : Files.newInputStream(Path.of(names.get(0)))),
+                    beatBytes);
         }
         if (names.contains("-")) {
             throw new IllegalArgumentException("standard input cannot be read together with files");
         }
-        return CaptureReader.merge(names.stream().map(Path::of).toList(), beatBytes);
+        return CaptureReader.merge(names.stream().map(Path::of).toList(), beatBytes, watcher);
+    }
+
+    /** Their bytes together, or -1 for a pipe. */
+    long size() throws IOException {
+        long size = 0;
+        for (String name : names) {
+            if (name.equals("-") || !Files.isRegularFile(Path.of(name))) {
+                return -1;
+            }
+            size += Files.size(Path.of(name));
+        }
+        return size;
     }
 
     static CaptureFiles of(String name) {

@@ -6,6 +6,7 @@ import io.rocecm.tools.output.Console;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.util.function.UnaryOperator;
 
 /** A capture named on the command line, where {@code -} is standard input. Its failures and warnings carry the name. */
 final class CaptureInput implements Closeable {
@@ -21,7 +22,7 @@ final class CaptureInput implements Closeable {
         this.name = files.name();
         this.console = console;
         try {
-            this.reader = files.open();
+            this.reader = files.open(UnaryOperator.identity());
         } catch (IOException e) {
             throw named(name, e);
         }
@@ -45,6 +46,7 @@ final class CaptureInput implements Closeable {
             throw named(name, e);
         }
         reader.truncation().ifPresent(sentence -> console.warn(name + ": " + sentence));
+        reader.skippedText().ifPresent(sentence -> console.warn(name + ": " + sentence));
         return false;
     }
 

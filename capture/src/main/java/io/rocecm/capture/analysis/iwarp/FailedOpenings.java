@@ -3,7 +3,7 @@ package io.rocecm.capture.analysis.iwarp;
 import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.Outcome;
 import io.rocecm.capture.analysis.track.Ledger;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.mpa.Opening;
 import io.rocecm.capture.packet.Host;
 import java.util.ArrayList;
@@ -86,7 +86,7 @@ final class FailedOpenings {
             ledger.raise(
                     FindingCode.FAILED_TCP,
                     0,
-                    () -> "A TCP connection to " + Words.address(opening.server, OptionalInt.of(opening.port))
+                    () -> "A TCP connection to " + ValueText.address(opening.server, OptionalInt.of(opening.port))
                             + " could not be opened. Nothing shows whether it was meant for iWARP.",
                     opening.start.frame());
         }

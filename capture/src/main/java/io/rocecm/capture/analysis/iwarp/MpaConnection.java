@@ -5,7 +5,7 @@ import io.rocecm.capture.analysis.Term;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.Ledger;
 import io.rocecm.capture.analysis.track.Peer;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.mpa.Direction;
 import io.rocecm.capture.mpa.Event;
 import io.rocecm.capture.mpa.Moment;
@@ -52,15 +52,17 @@ final class MpaConnection extends TcpTrack implements Observer {
     long fallback;
 
     private final Fallbacks fallbacks;
+    private final Observer listener;
 
-    private MpaConnection(Ledger ledger, Session session, Fallbacks fallbacks) {
+    private MpaConnection(Ledger ledger, Session session, Fallbacks fallbacks, Observer listener) {
         super(ledger, session.opening);
         this.session = session;
         this.fallbacks = fallbacks;
+        this.listener = listener;
     }
 
-    static MpaConnection of(Ledger ledger, Session session, Fallbacks fallbacks) {
-        MpaConnection connection = new MpaConnection(ledger, session, fallbacks);
+    static MpaConnection of(Ledger ledger, Session session, Fallbacks fallbacks, Observer listener) {
+        MpaConnection connection = new MpaConnection(ledger, session, fallbacks, listener);
         connection.addOpening();
         return connection;
     }
@@ -71,6 +73,7 @@ final class MpaConnection extends TcpTrack implements Observer {
 
     @Override
     public void on(Direction from, Moment moment, Event event) {
+        listener.on(from, moment, event);
         at = moment;
         if (event instanceof Event.Fpdu fpdu) {
             onFpdu(from, fpdu);
@@ -191,7 +194,7 @@ final class MpaConnection extends TcpTrack implements Observer {
 
     private void onGap(Direction from, Event.Gap gap) {
         side(from).sentData = true;
-        String bytes = Words.count(gap.bytes(), "byte");
+        String bytes = ValueText.count(gap.bytes(), "byte");
         switch (gap.cause()) {
             case MISSED -> {
                 if (from.isHeard()) {
@@ -249,7 +252,7 @@ final class MpaConnection extends TcpTrack implements Observer {
                     false,
                     FindingCode.BAD_FPDU,
                     peer(from).key,
-                    () -> "The stream from " + peer(from) + " ends " + Words.count(end.unfinished(), "byte")
+                    () -> "The stream from " + peer(from) + " ends " + ValueText.count(end.unfinished(), "byte")
                             + " into an FPDU: its length is wrong, or the sender closed in mid-message.",
                     at.frame());
         }

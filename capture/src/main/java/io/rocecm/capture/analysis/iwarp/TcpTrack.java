@@ -7,7 +7,7 @@ import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.Ledger;
 import io.rocecm.capture.analysis.track.Peer;
 import io.rocecm.capture.analysis.track.Track;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.mpa.Moment;
 import io.rocecm.capture.mpa.Opening;
 import java.util.Map;
@@ -38,7 +38,7 @@ class TcpTrack extends Track {
     }
 
     final String service() {
-        return Words.address(opening.server, port());
+        return ValueText.address(opening.server, port());
     }
 
     final long serviceKey() {

@@ -5,7 +5,7 @@ import io.rocecm.capture.analysis.Outcome;
 import io.rocecm.capture.analysis.iwarp.MpaConnection.Closing;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.RejectData;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.mpa.Direction;
 import io.rocecm.capture.mpa.Moment;
 import io.rocecm.iwarp.codec.MpaFrame;
@@ -148,7 +148,7 @@ final class Verdict {
         if (closing != null && !closing.byClient() && waited < AT_ONCE_NANOS) {
             closedAtOnce(closing);
         } else if (closing != null && waited < AT_ONCE_NANOS) {
-            Supplier<String> text = () -> connection.client + " gave up after " + Words.time(waited)
+            Supplier<String> text = () -> connection.client + " gave up after " + ValueText.time(waited)
                     + ": its MPA request to " + connection.service() + " was "
                     + (client.isFrameDelivered() ? "delivered, " : "") + "not answered.";
             connection.raise(
@@ -162,7 +162,7 @@ final class Verdict {
         } else if (connection.initiator.repeats > 0 || waited >= OVERDUE_NANOS) {
             Supplier<String> text = () -> "The TCP of " + connection.service()
                     + " never acknowledged the MPA request from " + connection.client + ", sent "
-                    + Words.count(connection.initiator.repeats + 1L, "time") + ".";
+                    + ValueText.count(connection.initiator.repeats + 1L, "time") + ".";
             connection.raiseOrWarn(
                     connection.initiator.repeats > 0,
                     FindingCode.UNANSWERED,
@@ -201,7 +201,7 @@ final class Verdict {
         boolean certain = closing != null || waited >= OVERDUE_NANOS;
         Supplier<String> text = () -> "Delivered, not answered: the TCP of " + connection.service()
                 + " acknowledged the MPA request from " + connection.client + ", but no reply had come "
-                + Words.time(Math.max(waited, 0)) + " later, when "
+                + ValueText.time(Math.max(waited, 0)) + " later, when "
                 + (closing == null ? "the capture ends." : "the connection was " + how(closing) + ".")
                 + unfinished(client) + unfinished(server);
         connection.raiseOrWarn(
@@ -213,7 +213,7 @@ final class Verdict {
         int bytes = from.unfinishedFrameBytes();
         return bytes == 0
                 ? ""
-                : " The " + MpaConnection.frameName(from) + " stops after " + Words.count(bytes, "byte")
+                : " The " + MpaConnection.frameName(from) + " stops after " + ValueText.count(bytes, "byte")
                         + ": check its length field.";
     }
 

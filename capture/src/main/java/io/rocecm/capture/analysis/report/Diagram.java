@@ -3,7 +3,7 @@ package io.rocecm.capture.analysis.report;
 import io.rocecm.capture.analysis.ConnectionReport;
 import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.Step;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import java.util.List;
 import java.util.Locale;
 
@@ -37,7 +37,7 @@ final class Diagram {
         long undrawn = connection.dataPackets()
                 - steps.stream().filter(step -> step.kind() == Step.Kind.DATA).count();
         if (undrawn > 0) {
-            html.add("<p class=\"dim\">Not drawn: {}.</p>\n", Words.count(undrawn, "more data packet"));
+            html.add("<p class=\"dim\">Not drawn: {}.</p>\n", ValueText.count(undrawn, "more data packet"));
         }
     }
 
@@ -55,7 +55,7 @@ final class Diagram {
                     "<text class=\"dim\" x=\"{}\" y=\"{}\" text-anchor=\"end\">{}</text>",
                     TIME_X,
                     y + 4,
-                    Words.time(step.nanos()));
+                    ValueText.time(step.nanos()));
         }
         html.add(
                 "<path d=\"M{} {}H{}\"/><polygon points=\"{},{} {},{} {},{}\"/>",

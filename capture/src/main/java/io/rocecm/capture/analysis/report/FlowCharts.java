@@ -1,7 +1,7 @@
 package io.rocecm.capture.analysis.report;
 
 import io.rocecm.capture.analysis.track.FlowTrace;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.stream.LongStream;
@@ -78,18 +78,18 @@ final class FlowCharts {
                 "<text x=\"{}\" y=\"{}\">Goodput, in slices of {}</text>",
                 LEFT,
                 RATE_TOP - 8,
-                Words.time(trace.sliceNanos()));
+                ValueText.time(trace.sliceNanos()));
         trace.slices()
                 .forEach((index, slice) ->
                         bar("new", index, RATE_BOTTOM - (RATE_BOTTOM - RATE_TOP) * slice.bytes / most, RATE_BOTTOM));
-        axes(RATE_TOP, RATE_BOTTOM, Words.rate(8e9 * (double) most / (double) trace.sliceNanos()), 0);
+        axes(RATE_TOP, RATE_BOTTOM, ValueText.rate(8e9 * (double) most / (double) trace.sliceNanos()), 0);
         for (int quarter = 0; quarter <= 4; quarter++) {
             html.add(
                     "<text class=\"dim\" x=\"{}\" y=\"{}\" text-anchor=\"{}\">{}</text>",
                     LEFT + (WIDTH - LEFT) * quarter / 4,
                     RATE_BOTTOM + 16,
                     quarter == 4 ? "end" : "middle",
-                    Words.time(count * trace.sliceNanos() / 4 * quarter));
+                    ValueText.time(count * trace.sliceNanos() / 4 * quarter));
         }
     }
 

@@ -3,7 +3,7 @@ package io.rocecm.capture.analysis.report;
 import io.rocecm.capture.analysis.FlowReport;
 import io.rocecm.capture.analysis.track.FlowMeter;
 import io.rocecm.capture.analysis.track.FlowTrace;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.codec.frame.Aeth;
 import java.time.Duration;
 import java.util.List;
@@ -48,10 +48,10 @@ final class FlowSection {
         cell(
                 html,
                 (double) flow.resentPackets() / (double) flow.packets(),
-                Words.percent(flow.resentPackets(), flow.packets()));
+                ValueText.percent(flow.resentPackets(), flow.packets()));
         cell(html, flow.bytes(), flow.bytes());
         cell(html, flow.duration());
-        cell(html, flow.goodput(), Words.rate(flow.goodput()));
+        cell(html, flow.goodput(), ValueText.rate(flow.goodput()));
         cell(html, flow.ackLatency().orElse(Duration.ZERO));
         cell(html, flow.lostToTimeouts());
         cell(html, flow.lostToRnrWaits());
@@ -95,7 +95,7 @@ final class FlowSection {
                     "<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}<td>{}<td>{}\n",
                     line.frame() == excerpt.frame() ? "error mark" : "",
                     line.frame(),
-                    Words.time(line.nanos()),
+                    ValueText.time(line.nanos()),
                     line.opcode(),
                     line.psn(),
                     line.length(),

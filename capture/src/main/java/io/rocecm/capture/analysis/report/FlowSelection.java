@@ -1,7 +1,7 @@
 package io.rocecm.capture.analysis.report;
 
 import io.rocecm.capture.analysis.FlowReport;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +41,6 @@ final class FlowSelection {
     Optional<String> rest() {
         return omitted == 0
                 ? Optional.empty()
-                : Optional.of("And " + Words.count(omitted, "more flow") + "; --json lists them all.");
+                : Optional.of("And " + ValueText.count(omitted, "more flow") + "; --json lists them all.");
     }
 }

@@ -8,7 +8,7 @@ import io.rocecm.capture.analysis.Latency;
 import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.Term;
 import io.rocecm.capture.analysis.Traffic;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,16 +27,17 @@ final class Phrases {
                 .filter(entry -> entry.getValue() > 0)
                 .map(entry -> entry.getValue() + " " + entry.getKey().id())
                 .collect(Collectors.joining(", "));
-        return Words.count(analysis.frames(), "frame") + ", " + Words.count(analysis.connections(), "connection")
+        return ValueText.count(analysis.frames(), "frame") + ", "
+                + ValueText.count(analysis.connections(), "connection")
                 + (outcomes.isEmpty() ? "" : " (" + outcomes + ")") + ", "
-                + Words.count(analysis.retransmissions(), "retransmission")
+                + ValueText.count(analysis.retransmissions(), "retransmission")
                 + (traffic.flows() == 0
                         ? ""
-                        : "; " + Words.count(traffic.flows(), "flow") + ", "
-                                + Words.count(traffic.resentPackets(), "data packet") + " resent")
+                        : "; " + ValueText.count(traffic.flows(), "flow") + ", "
+                                + ValueText.count(traffic.resentPackets(), "data packet") + " resent")
                 + ". "
-                + Words.count(analysis.count(Severity.ERROR), "error") + ", "
-                + Words.count(analysis.count(Severity.WARNING), "warning") + ".";
+                + ValueText.count(analysis.count(Severity.ERROR), "error") + ", "
+                + ValueText.count(analysis.count(Severity.WARNING), "warning") + ".";
     }
 
     /** {@code frames 1-3, 7}, with dots if there may be more. */
@@ -63,7 +64,7 @@ final class Phrases {
 
     static String ends(ConnectionReport connection) {
         return connection.client().host() + " -> "
-                + Words.address(connection.server().host(), connection.port());
+                + ValueText.address(connection.server().host(), connection.port());
     }
 
     static String ends(FlowReport flow) {
@@ -74,9 +75,9 @@ final class Phrases {
     static String traffic(ConnectionReport connection) {
         return list("frame", connection.frames())
                 + (connection.retransmissions() > 0
-                        ? "; " + Words.count(connection.retransmissions(), "retransmission")
+                        ? "; " + ValueText.count(connection.retransmissions(), "retransmission")
                         : "")
-                + (connection.dataPackets() > 0 ? "; " + Words.count(connection.dataPackets(), "data packet") : "");
+                + (connection.dataPackets() > 0 ? "; " + ValueText.count(connection.dataPackets(), "data packet") : "");
     }
 
     /** The errors and warnings that the verdict does not already state. */
@@ -88,7 +89,7 @@ final class Phrases {
     }
 
     static String value(Term term, long value) {
-        return term == Term.QUEUE_KEY ? Words.hex((int) value) : Long.toString(value);
+        return term == Term.QUEUE_KEY ? ValueText.hex((int) value) : Long.toString(value);
     }
 
     static String omitted(Selection.Group group) {
@@ -97,7 +98,7 @@ final class Phrases {
     }
 
     static String ungrouped(Selection selection) {
-        return "And " + Words.count(selection.ungrouped(), "other connection") + ", too varied to list.";
+        return "And " + ValueText.count(selection.ungrouped(), "other connection") + ", too varied to list.";
     }
 
     /** The steps that were timed, by name. */
@@ -109,7 +110,7 @@ final class Phrases {
     }
 
     static String time(Duration time) {
-        return Words.time(time.toNanos());
+        return ValueText.time(time.toNanos());
     }
 
     static String slowest(Latency latency) {

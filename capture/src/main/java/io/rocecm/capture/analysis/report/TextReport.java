@@ -8,7 +8,7 @@ import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.FlowReport;
 import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.Traffic;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -102,11 +102,12 @@ public final class TextReport implements Consumer<ConnectionReport> {
     private List<String> flows() {
         List<String> lines = new ArrayList<>();
         for (FlowReport flow : flows.flows()) {
-            lines.add(Phrases.ends(flow) + ": " + Words.count(flow.packets(), "packet") + ", " + flow.resentPackets()
+            lines.add(Phrases.ends(flow) + ": " + ValueText.count(flow.packets(), "packet") + ", "
+                    + flow.resentPackets()
                     + " resent ("
-                    + Words.percent(flow.resentPackets(), flow.packets()) + "), " + flow.bytes() + " bytes in "
+                    + ValueText.percent(flow.resentPackets(), flow.packets()) + "), " + flow.bytes() + " bytes in "
                     + Phrases.time(flow.duration())
-                    + ", " + Words.rate(flow.goodput())
+                    + ", " + ValueText.rate(flow.goodput())
                     + flow.ackLatency()
                             .map(time -> ", ACK latency " + Phrases.time(time))
                             .orElse(""));

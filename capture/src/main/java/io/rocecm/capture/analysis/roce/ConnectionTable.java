@@ -33,7 +33,7 @@ final class ConnectionTable {
     /** The latest REQ to name each QPN. It takes the queue pair over only if it is accepted. */
     private final LongObjectHashMap<RoceConnection> claims = new LongObjectHashMap<>();
 
-    private final LongObjectHashMap<Side> byQueuePair = new LongObjectHashMap<>();
+    private final LongObjectHashMap<ConnectionEnd> byQueuePair = new LongObjectHashMap<>();
     /** The pair keys of connections that were reported lately, so that a late repeat does not count as a new one. */
     private final long[] departed = new long[DEPARTED_SLOTS];
 
@@ -94,7 +94,7 @@ final class ConnectionTable {
     }
 
     @Nullable
-    Side owner(Peer peer, int qpn) {
+    ConnectionEnd owner(Peer peer, int qpn) {
         return byQueuePair.get(Keys.of(peer.key, qpn));
     }
 
@@ -104,13 +104,13 @@ final class ConnectionTable {
         bind(connection.server);
     }
 
-    private void bind(Side side) {
+    private void bind(ConnectionEnd side) {
         if (side.qpn() <= Bth.CM_QP || !side.connection.plainTransport) {
             return;
         }
-        Side former = byQueuePair.put(queuePairKey(side), side);
+        ConnectionEnd former = byQueuePair.put(queuePairKey(side), side);
         if (former != null && !former.connection.equals(side.connection) && !former.connection.isOver()) {
-            side.earlier = new Side.Earlier(former.connection.number, former.connection.firstFrame);
+            side.earlier = new ConnectionEnd.Earlier(former.connection.number, former.connection.firstFrame);
             // Without addresses, equal QPNs may be on different hosts.
             if (side.peer.key != side.other().peer.key) {
                 former.connection.successor = side.connection.number;
@@ -119,7 +119,7 @@ final class ConnectionTable {
     }
 
     /** Call it before a side's offer is replaced. */
-    void unbind(Side side) {
+    void unbind(ConnectionEnd side) {
         long key = queuePairKey(side);
         removeIfSame(byQueuePair, key, side);
         if (side.isClient()) {
@@ -127,7 +127,7 @@ final class ConnectionTable {
         }
     }
 
-    private static long queuePairKey(Side side) {
+    private static long queuePairKey(ConnectionEnd side) {
         return Keys.of(side.peer.key, side.qpn());
     }
 
@@ -180,7 +180,7 @@ final class ConnectionTable {
             }
         }
         left.sort(Comparator.comparingLong(connection -> connection.number));
-        left.forEach(Verdicts::conclude);
+        left.forEach(ConnectionVerdict::conclude);
     }
 
     private void retireAll(TrackQueue<RoceConnection> queue) {
@@ -198,6 +198,6 @@ final class ConnectionTable {
             long pair = pairKey(connection);
             departed[slot(pair)] = pair;
         }
-        Verdicts.conclude(connection);
+        ConnectionVerdict.conclude(connection);
     }
 }

@@ -60,9 +60,9 @@ final class DataPackets {
             return null;
         }
         congestion.data(packet, destination);
-        Side sender = senderOf(packet, source, destination);
+        ConnectionEnd sender = senderOf(packet, source, destination);
         if (!damaged && (sender == null || !fits(packet, sender))) {
-            Side meant = intendedSender(packet, source, destination);
+            ConnectionEnd meant = intendedSender(packet, source, destination);
             if (meant != null && !meant.equals(sender)) {
                 flowOf(packet, meant).misdirected(packet, meant);
                 return record(packet, meant);
@@ -87,8 +87,8 @@ final class DataPackets {
         return record(packet, sender);
     }
 
-    private @Nullable Side senderOf(Packet packet, Peer source, Peer destination) {
-        Side receiver = table.owner(destination, packet.destinationQp());
+    private @Nullable ConnectionEnd senderOf(Packet packet, Peer source, Peer destination) {
+        ConnectionEnd receiver = table.owner(destination, packet.destinationQp());
         if (receiver == null || receiver.other().peer.key != source.key) {
             return null;
         }
@@ -99,23 +99,23 @@ final class DataPackets {
                 : receiver.other();
     }
 
-    private static Flow flowOf(Packet packet, Side sender) {
+    private static Flow flowOf(Packet packet, ConnectionEnd sender) {
         return (packet.opcode().isResponse() ? sender.other() : sender).flow();
     }
 
-    private static boolean fits(Packet packet, Side sender) {
+    private static boolean fits(Packet packet, ConnectionEnd sender) {
         return !sender.connection.isOver() && flowOf(packet, sender).isNear(packet.psn());
     }
 
-    private static boolean isLate(Packet packet, Side sender) {
+    private static boolean isLate(Packet packet, ConnectionEnd sender) {
         return flowOf(packet, sender).isNear(packet.psn());
     }
 
-    private void check(Packet packet, Side sender) {
+    private void check(Packet packet, ConnectionEnd sender) {
         RoceConnection connection = sender.connection;
         Flow flow = flowOf(packet, sender);
         if (packet.opcode().isResponse()) {
-            flow.response(packet);
+            flow.answers.accept(packet);
         } else if (connection.isOver()) {
             flow.lateRequest(packet);
         } else {
@@ -126,7 +126,7 @@ final class DataPackets {
         connection.established |= sender.isClient() && !connection.isOver();
     }
 
-    private RoceConnection record(Packet packet, Side sender) {
+    private RoceConnection record(Packet packet, ConnectionEnd sender) {
         RoceConnection connection = sender.connection;
         sender.spoke = true;
         connection.addData(sender.isClient(), packet.opcode(), () -> detail(packet));
@@ -148,7 +148,7 @@ final class DataPackets {
     }
 
     /** The side that is due to send this very PSN to this host, though to another queue pair. */
-    private @Nullable Side intendedSender(Packet packet, Peer source, Peer destination) {
+    private @Nullable ConnectionEnd intendedSender(Packet packet, Peer source, Peer destination) {
         long key = Keys.of(destination.key, packet.destinationQp(), ledger.connections());
         int slot = (int) key & (SLOTS - 1);
         straySearches[slot] = strayKeys[slot] == key ? Math.min(straySearches[slot], SEARCHES_PER_QUEUE_PAIR) + 1 : 1;
@@ -165,8 +165,8 @@ final class DataPackets {
         return null;
     }
 
-    private static boolean isDueFrom(Side side, Packet packet, Peer source, Peer destination) {
-        Side receiver = side.other();
+    private static boolean isDueFrom(ConnectionEnd side, Packet packet, Peer source, Peer destination) {
+        ConnectionEnd receiver = side.other();
         if (side.peer.key != source.key
                 || receiver.peer.key != destination.key
                 || side.connection.isOver()

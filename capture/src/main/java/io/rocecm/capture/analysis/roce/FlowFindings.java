@@ -5,9 +5,8 @@ import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.track.FlowMeter;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.Peer;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.codec.Mtu;
-import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Opcode;
 import java.util.function.Supplier;
 
@@ -97,7 +96,7 @@ final class FlowFindings {
                 frame);
     }
 
-    Runnable wrongQueuePair(long frame, Side sender, int qpn) {
+    Runnable wrongQueuePair(long frame, ConnectionEnd sender, int qpn) {
         return () -> raise(
                 FindingCode.WRONG_QPN,
                 Keys.of(sender.connection.number, sender.isClient() ? 1 : 0),
@@ -107,7 +106,7 @@ final class FlowFindings {
     }
 
     void wrongSize(boolean fromRequester, Opcode opcode, int length) {
-        int mtu = flow.mtu;
+        int mtu = flow.sizes.mtu;
         boolean anMtu = Integer.bitCount(length) == 1 && !opcode.endsMessage();
         String due = mtu == Offer.UNKNOWN
                 ? "one MTU: 256, 512, 1024, 2048 or 4096 bytes"
@@ -123,12 +122,12 @@ final class FlowFindings {
                 now());
     }
 
-    void differentMtus(long frame, int peersMtu) {
+    void differentMtus(long frame) {
         raise(
                 FindingCode.MTU_MISMATCH,
                 flow.source.key + flow.destination.key,
-                () -> flow.source + " cuts its messages at " + flow.mtu + " bytes, and " + flow.destination + " at "
-                        + peersMtu + ". Neither takes the other's packets.",
+                () -> flow.source + " cuts its messages at " + flow.sizes.mtu + " bytes, and " + flow.destination
+                        + " at " + flow.differingMtuOfPeer() + ". Neither takes the other's packets.",
                 frame);
     }
 
@@ -164,55 +163,14 @@ final class FlowFindings {
                 FindingCode.HEAVY_LOSS,
                 pathKey(),
                 () -> name(true) + " sent " + meter.resentPackets() + " of " + meter.packets()
-                        + " packets again (" + Words.percent(meter.resentPackets(), meter.packets())
+                        + " packets again (" + ValueText.percent(meter.resentPackets(), meter.packets())
                         + ") in its flow to QP " + flow.qpn + " of "
                         + flow.destination + ". " + meter.verdict(),
-                Math.max(flow.firstResentFrame, meter.firstFrame()));
-    }
-
-    void notReady(long frame, int psn, int syndrome) {
-        raise(
-                FindingCode.RECEIVER_NOT_READY,
-                pathKey(),
-                () -> Naks.refused(flow.destination, flow.source, psn) + Naks.meaning(syndrome) + ".",
-                frame);
-    }
-
-    void rnrRetriesUsedUp(Side requester) {
-        raise(
-                FindingCode.RECEIVER_NOT_READY,
-                Severity.ERROR,
-                pathKey(),
-                () -> Naks.refused(flow.destination, flow.source, flow.psnAt(flow.answered))
-                        + Naks.meaning(flow.rnrSyndrome)
-                        + ". The RNR retry count (rnrRetryCount) in its " + (requester.isClient() ? "REP" : "REQ")
-                        + " is " + requester.other().rnrRetries + ", so the sender gives up.",
-                flow.rnrExhaustedFrame);
-    }
-
-    /** {@code cause} is a sentence, or empty if the capture does not show it. */
-    void fatalNak(Flow.FatalNak nak, String cause) {
-        raise(
-                FindingCode.FATAL_NAK,
-                Keys.of(pathKey(), nak.syndrome()),
-                () -> Naks.refused(flow.destination, flow.source, nak.psn())
-                        + (cause.isEmpty() ? Naks.meaning(nak.syndrome()) + "." : "an invalid-request NAK. " + cause),
-                nak.frame());
-    }
-
-    /** An answer that fits none of its requests. */
-    void unpairedNak(int psn, int syndrome) {
-        if (syndrome > Aeth.ACK) {
-            raise(
-                    Naks.codeOf(syndrome),
-                    Keys.of(pathKey(), syndrome),
-                    () -> Naks.refused(flow.destination, flow.source, psn) + Naks.meaning(syndrome) + ".",
-                    now());
-        }
+                Math.max(flow.resends.firstFrame, meter.firstFrame()));
     }
 
     void fullResponsesDropped(long frame, int rounds) {
-        int mtu = flow.mtu;
+        int mtu = flow.sizes.mtu;
         raise(
                 FindingCode.MTU_MISMATCH,
                 Keys.of(flow.source.key, mtu),
@@ -227,41 +185,41 @@ final class FlowFindings {
                 FindingCode.READ_DEPTH_EXCEEDED,
                 pathKey(),
                 () -> name(true) + " has more READs or atomics outstanding than the agreed "
-                        + flow.maxReadsOut()
+                        + flow.reads.agreedDepth()
                         + (refused ? ", and its peer refused." : ". Its peer answered all the same."),
                 frame);
     }
 
     void stalled(boolean answered, boolean paused) {
-        int retries = flow.requester == null ? Offer.UNKNOWN : flow.requester.connection.retryCount;
+        int retries = flow.retryCount();
         raise(
                 FindingCode.STALLED_TRANSFER,
                 ownKey(),
-                () -> name(true) + " repeated PSN " + flow.psnAt(flow.resentFrom)
+                () -> name(true) + " repeated PSN " + flow.psnAt(flow.resends.from)
                         + (flow.requester == null ? " (to QP " + flow.qpn + " of " + flow.destination + ") " : " ")
-                        + flow.rounds + " times"
+                        + ValueText.count(flow.resends.rounds, "time")
                         + (answered
                                 ? " although it was answered, so it drops the answers."
                                 : " and it was never acknowledged.")
                         + (paused ? " Pause frames held its priority meanwhile." : sizeEvidence(answered))
-                        + (flow.rounds == retries
+                        + (flow.resends.rounds == retries
                                 ? " That uses up the REQ's retry count of " + retries + ", so its queue pair fails."
                                 : ""),
-                flow.resentFrame);
+                flow.resends.frame);
     }
 
     private String sizeEvidence(boolean answered) {
-        int length = flow.resentLength;
-        if (length <= Mtu.MTU_256.bytes()) {
+        int length = flow.resends.length;
+        if (length <= Mtu.MTU_256.bytes() || (flow.isPairedInDoubt() && flow.answers.upTo > flow.resends.from)) {
             return "";
         }
         if (answered) {
             return " They carry " + length + " bytes: its MTU may not be the agreed one.";
         }
-        if (flow.answered > flow.largestAt && length <= flow.largest) {
+        if (flow.answers.upTo > flow.sizes.largestAt && length <= flow.sizes.largest) {
             return " Packets of this size had been acknowledged before, so the path or the peer has failed since.";
         }
-        return flow.answered > 0
+        return flow.answers.upTo > 0
                 ? " Smaller packets were answered, but none of " + length
                         + " bytes: the link's MTU is probably too small for them."
                 : " That takes packets of " + length + " bytes: the link's or the receiver's MTU may be too small.";
@@ -319,7 +277,7 @@ final class FlowFindings {
         return "The " + (ofRequester ? flow.requester : flow.requester.other());
     }
 
-    private void raise(FindingCode code, long sameAs, Supplier<String> message, long frame) {
+    void raise(FindingCode code, long sameAs, Supplier<String> message, long frame) {
         raise(code, code.severity(), sameAs, message, frame);
     }
 
@@ -327,7 +285,7 @@ final class FlowFindings {
         raise(code, certain ? code.severity() : Severity.WARNING, sameAs, message, frame);
     }
 
-    private void raise(FindingCode code, Severity severity, long sameAs, Supplier<String> message, long frame) {
+    void raise(FindingCode code, Severity severity, long sameAs, Supplier<String> message, long frame) {
         flow.meter.noteFinding(severity);
         if (severity == Severity.ERROR && frame == now()) {
             flow.meter.markFault();
@@ -339,7 +297,7 @@ final class FlowFindings {
         }
     }
 
-    private long pathKey() {
+    long pathKey() {
         return Keys.of(flow.source.key, flow.destination.key);
     }
 }

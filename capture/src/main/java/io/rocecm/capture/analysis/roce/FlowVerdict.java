@@ -2,7 +2,6 @@ package io.rocecm.capture.analysis.roce;
 
 import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.track.FlowMeter;
-import io.rocecm.codec.frame.Aeth;
 import org.jspecify.annotations.Nullable;
 
 /** Judges the doubts that nothing cleared, once no more of a flow is to come. */
@@ -20,19 +19,23 @@ final class FlowVerdict {
     private static final long LONG_PAUSES_NANOS = 10_000_000;
 
     private final Flow flow;
-    private final @Nullable Side requester;
+    private final @Nullable ConnectionEnd requester;
     private final FlowFindings findings;
     private final FlowMeter meter;
+    private final Resends resends;
+    private final Answers answers;
 
     FlowVerdict(Flow flow) {
         this.flow = flow;
         requester = flow.requester;
         findings = flow.findings;
         meter = flow.meter;
+        resends = flow.resends;
+        answers = flow.answers;
     }
 
     void conclude() {
-        concludeRefusals();
+        flow.refusals.conclude();
         concludeDoubts();
         concludeStall();
         concludeSlowness();
@@ -41,42 +44,10 @@ final class FlowVerdict {
         }
     }
 
-    private void concludeRefusals() {
-        if (flow.rnrExhaustedFrame != 0 && requester != null) {
-            flow.breakOff(() -> findings.rnrRetriesUsedUp(requester));
-        }
-        Flow.FatalNak nak = flow.fatalNak;
-        if (nak != null) {
-            boolean invalid = nak.syndrome() == Aeth.NAK_INVALID_REQUEST;
-            if (invalid && nak.reads() == 0 && peerCutsOtherwise()) {
-                findings.differentMtus(nak.frame(), peersMtu());
-            }
-            findings.fatalNak(nak, invalid ? causeOfInvalidRequest(nak) : "");
-        }
-    }
-
-    private int peersMtu() {
-        return flow.pairing == null ? Offer.UNKNOWN : flow.pairing.peersMtu();
-    }
-
-    private boolean peerCutsOtherwise() {
-        return flow.mtu != Offer.UNKNOWN && peersMtu() != Offer.UNKNOWN && peersMtu() != flow.mtu;
-    }
-
-    private String causeOfInvalidRequest(Flow.FatalNak nak) {
-        int depth = flow.maxReadsOut();
-        if (nak.reads() > 1 && depth != Offer.UNKNOWN) {
-            return "That READ made " + nak.reads() + " outstanding, and " + depth + " were agreed"
-                    + (nak.reads() > depth ? "." : ", so the responder is at fault: it serves fewer than it offered.");
-        }
-        return nak.reads() == 0 && peerCutsOtherwise() ? "The two hosts use different MTUs." : "";
-    }
-
     private void concludeDoubts() {
-        Doubt other = flow.otherExpectation;
-        if (other != null && flow.rounds >= STALLED_ROUNDS && (other.confirmed || other.repeats >= STALLED_ROUNDS)) {
-            flow.breakOff(
-                    () -> findings.wrongExpectation(other.frame, (int) other.position, flow.psnAt(flow.resentFrom)));
+        Doubt other = answers.otherExpectation;
+        if (other != null && resends.rounds >= STALLED_ROUNDS && (other.confirmed || other.repeats >= STALLED_ROUNDS)) {
+            flow.breakOff(() -> findings.wrongExpectation(other.frame, (int) other.position, flow.psnAt(resends.from)));
         }
         if (flow.stray != null) {
             flow.breakOff(findings.wrongQueuePair(flow.stray.frame(), flow.stray.sender(), flow.stray.qpn()));
@@ -84,39 +55,48 @@ final class FlowVerdict {
         if (flow.gap != null) {
             concludeGap(flow.gap);
         }
-        if (flow.earlyAnswer != null) {
-            Doubt doubt = flow.earlyAnswer;
+        if (answers.early != null) {
+            Doubt doubt = answers.early;
             boolean fault = (doubt.confirmed || doubt.repeats > 1) && !flow.isPairedInDoubt();
-            flow.breakOff(
-                    fault
-                            ? () -> findings.wrongExpectation(
-                                    doubt.frame, flow.psnAt(doubt.position + 1), flow.psnAt(flow.answered))
-                            : () -> findings.missed(doubt.frame));
+            if (fault) {
+                flow.breakOff(() -> findings.wrongExpectation(
+                        doubt.frame, flow.psnAt(doubt.position + 1), flow.psnAt(answers.upTo)));
+            } else if (!flow.broken) {
+                findings.missed(doubt.frame);
+            }
         }
     }
 
     private void concludeStall() {
-        boolean wasAnswered = flow.resentFrom < flow.answered;
+        boolean wasAnswered = resends.from < answers.upTo;
         Flow opposite = requester == null ? null : requester.other().flow;
-        if (flow.started && flow.firstAckFrame == 0 && flow.source.speaksAnotherVersionThan(flow.destination)) {
+        if (flow.started && answers.firstAckFrame == 0 && flow.source.speaksAnotherVersionThan(flow.destination)) {
             flow.breakOff(() -> findings.otherVersion(meter.firstFrame()));
-        } else if (wasAnswered && flow.rounds >= IGNORED_ROUNDS && dropsOnlyFullResponses(opposite)) {
-            flow.breakOff(() -> findings.fullResponsesDropped(flow.resentFrame, flow.rounds));
-        } else if (flow.rounds >= (wasAnswered ? IGNORED_ROUNDS : STALLED_ROUNDS) && !isDroppedForItsIcrcs()) {
-            if (flow.answered <= flow.largestAt && peerCutsOtherwise()) {
-                flow.breakOff(() -> findings.differentMtus(flow.resentFrame, peersMtu()));
+        } else if (wasAnswered && resends.rounds >= IGNORED_ROUNDS && dropsOnlyFullResponses(opposite)) {
+            flow.breakOff(() -> findings.fullResponsesDropped(resends.frame, resends.rounds));
+        } else if ((wasAnswered ? resends.rounds >= IGNORED_ROUNDS : isStuck()) && !isDroppedForItsIcrcs()) {
+            if (answers.upTo <= flow.sizes.largestAt && flow.differingMtuOfPeer() != Offer.UNKNOWN) {
+                flow.breakOff(() -> findings.differentMtus(resends.frame));
             }
-            flow.breakOff(
-                    () -> findings.stalled(wasAnswered, flow.ledger.pauses.blame(meter.priority(), flow.resentNanos)));
+            flow.breakOff(() -> findings.stalled(
+                    wasAnswered && !flow.isPairedInDoubt(),
+                    flow.ledger.pauses.blame(meter.priority(), resends.earlierNanos)));
         }
         if (flow.beganWithSend
                 && requester != null
                 && flow.next == 1
-                && flow.answered == 1
-                && !flow.executed
+                && answers.upTo == 1
+                && !answers.executed
                 && (opposite == null || !opposite.started)) {
-            flow.breakOff(() -> findings.notExecuted(flow.firstAckFrame, flow.startPsn));
+            flow.breakOff(() -> findings.notExecuted(answers.firstAckFrame, flow.startPsn));
         }
+    }
+
+    /** With a low retry count, a sender gives up sooner. Its last try must have had time for an answer. */
+    private boolean isStuck() {
+        boolean hadTime = flow.isOver() || flow.ledger.now() - meter.lastNanos() > REPAIR_NANOS;
+        return resends.rounds >= STALLED_ROUNDS
+                || (resends.rounds > 0 && resends.rounds == flow.retryCount() && hadTime);
     }
 
     private boolean isDroppedForItsIcrcs() {
@@ -140,23 +120,22 @@ final class FlowVerdict {
 
     /** Whether it is stuck on its very first request, a READ of whole MTUs, although it hears its peer's requests. */
     private boolean dropsOnlyFullResponses(@Nullable Flow opposite) {
-        return flow.resentFrom == 0
-                && flow.resentLength == flow.mtu
-                && flow.reads != null
-                && flow.reads.covering(flow.resentFrom) != null
+        return resends.from == 0
+                && resends.length == flow.sizes.mtu
+                && flow.reads.covering(resends.from) != null
                 && opposite != null
-                && opposite.answered > 0;
+                && opposite.answers.upTo > 0;
     }
 
     private void concludeGap(Doubt doubt) {
         boolean hadTime = (requester != null && requester.connection.closer != null)
-                || flow.ledger.now() - flow.nakNanos > REPAIR_NANOS;
+                || flow.ledger.now() - answers.gapNakNanos > REPAIR_NANOS;
         boolean fault = doubt.confirmed
                 ? doubt.repeats > 1 || hadTime
                 : doubt.repeats >= STALLED_ROUNDS
-                        && (requester == null ? flow.firstAckFrame != 0 : requester.other().spoke);
+                        && (requester == null ? answers.firstAckFrame != 0 : requester.other().spoke);
         if (fault && !flow.isPairedInDoubt()) {
-            Reads.Read read = flow.reads == null ? null : flow.reads.covering(doubt.due - 1);
+            Reads.Read read = flow.reads.covering(doubt.due - 1);
             String hint = read == null ? "" : " " + read + "." + read.otherMtuEndingAt(doubt.position);
             flow.breakOff(() -> findings.skipped(
                     doubt.frame,

@@ -3,7 +3,7 @@ package io.rocecm.capture.analysis.roce;
 import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.Ledger;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.codec.Mtu;
 import io.rocecm.codec.cm.Dreq;
@@ -26,7 +26,7 @@ final class Handshakes {
 
     private final Ledger ledger;
     private final ConnectionTable table;
-    private final Matcher matcher;
+    private final MessageMatcher matcher;
 
     /** The latest attempts that drew reject 10. */
     private final ArrayDeque<RoceConnection> stale = new ArrayDeque<>();
@@ -34,19 +34,19 @@ final class Handshakes {
     Handshakes(Ledger ledger, ConnectionTable table) {
         this.ledger = ledger;
         this.table = table;
-        matcher = new Matcher(ledger, table);
+        matcher = new MessageMatcher(ledger, table);
     }
 
     /** Returns the message's connection, if it has one. */
     @Nullable
-    RoceConnection accept(Message message) {
+    RoceConnection accept(CmPacket message) {
         RoceConnection probed = matcher.probedBy(message);
         if (probed != null) {
             probed.addProbe();
             table.touch(probed);
             return probed;
         }
-        Side sender = matcher.senderOf(message);
+        ConnectionEnd sender = matcher.senderOf(message);
         if (sender == null) {
             return null;
         }
@@ -78,8 +78,8 @@ final class Handshakes {
         return connection;
     }
 
-    private static void learnServerId(Side sender, Message message) {
-        Side server = sender.connection.server;
+    private static void learnServerId(ConnectionEnd sender, CmPacket message) {
+        ConnectionEnd server = sender.connection.server;
         // A REJ of a REQ may carry any local id.
         boolean tells = switch (message.type) {
             case REQ, SIDR_REQ, SIDR_REP -> false;
@@ -91,8 +91,8 @@ final class Handshakes {
         }
     }
 
-    private void request(RoceConnection connection, Message message) {
-        Side client = connection.client;
+    private void request(RoceConnection connection, CmPacket message) {
+        ConnectionEnd client = connection.client;
         connection.requests++;
         connection.lastRequestFrame = message.frame;
         connection.requestedAgainWhenEstablished |= connection.established;
@@ -127,11 +127,11 @@ final class Handshakes {
         }
     }
 
-    private void checkQueuePairIsFree(RoceConnection connection, Message message) {
-        Side client = connection.client;
-        Side owner = table.owner(client.peer, client.qpn());
+    private void checkQueuePairIsFree(RoceConnection connection, CmPacket message) {
+        ConnectionEnd client = connection.client;
+        ConnectionEnd owner = table.owner(client.peer, client.qpn());
         if (owner != null && !owner.connection.isOver()) {
-            client.earlier = new Side.Earlier(owner.connection.number, owner.connection.firstFrame);
+            client.earlier = new ConnectionEnd.Earlier(owner.connection.number, owner.connection.firstFrame);
         }
         RoceConnection former = table.claim(connection);
         if (former == null
@@ -143,28 +143,28 @@ final class Handshakes {
         }
         boolean outOfRetries = former.requests > Math.max(former.maxRetries, 1);
         if (!outOfRetries && former.serviceKey() == connection.serviceKey()) {
-            client.earlier = new Side.Earlier(former.number, former.firstFrame);
+            client.earlier = new ConnectionEnd.Earlier(former.number, former.firstFrame);
             connection.twin = former.number;
             former.twin = connection.number;
             connection.raise(
                     FindingCode.RETRY_WITH_NEW_ID,
                     connection.pathKey(),
                     () -> "The " + client + " asked again for QPN " + client.qpn() + " under a new communication id: "
-                            + Words.hex(former.client.id) + " in frame " + former.firstFrame + ", "
-                            + Words.hex(client.id) + " in frame " + message.frame + ".",
+                            + ValueText.hex(former.client.id) + " in frame " + former.firstFrame + ", "
+                            + ValueText.hex(client.id) + " in frame " + message.frame + ".",
                     former.firstFrame,
                     message.frame);
         }
     }
 
     /** A client with fixed ids that restarts sends the very same REQ. Only a different REP shows that it was a new one. */
-    private static boolean startsAfresh(Side server, Message reply) {
+    private static boolean startsAfresh(ConnectionEnd server, CmPacket reply) {
         return server.connection.requestedAgainWhenEstablished
                 && server.offer != null
                 && !server.offer.agreesWith(Offer.of(reply));
     }
 
-    private RoceConnection restart(RoceConnection old, Message reply) {
+    private RoceConnection restart(RoceConnection old, CmPacket reply) {
         RoceConnection connection = new RoceConnection(ledger, reply, false);
         connection.client.identify(old.client.id);
         connection.client.offer = old.client.offer;
@@ -176,8 +176,8 @@ final class Handshakes {
         return connection;
     }
 
-    private void reply(RoceConnection connection, Message message) {
-        Side server = connection.server;
+    private void reply(RoceConnection connection, CmPacket message) {
+        ConnectionEnd server = connection.server;
         Offer first = server.offer;
         Offer reply = Offer.of(message);
         connection.replies++;
@@ -215,12 +215,12 @@ final class Handshakes {
     }
 
     private static String describe(Offer reply) {
-        return "id " + Words.hex(reply.id()) + ", QPN " + reply.qpn() + " and PSN " + reply.psn() + " in frame "
+        return "id " + ValueText.hex(reply.id()) + ", QPN " + reply.qpn() + " and PSN " + reply.psn() + " in frame "
                 + reply.frame();
     }
 
     private void takeReply(RoceConnection connection, Offer reply) {
-        Side server = connection.server;
+        ConnectionEnd server = connection.server;
         if (server.offer != null) {
             table.unbind(server);
         }
@@ -232,7 +232,7 @@ final class Handshakes {
         }
     }
 
-    private void timeReply(RoceConnection connection, Message reply) {
+    private void timeReply(RoceConnection connection, CmPacket reply) {
         Offer request = connection.client.offer;
         if (request == null || connection.requests == 0) {
             return;
@@ -247,7 +247,7 @@ final class Handshakes {
         }
     }
 
-    private void resolve(RoceConnection connection, Message message) {
+    private void resolve(RoceConnection connection, CmPacket message) {
         if (message.field(SidrRep.STATUS) != SidrStatus.SUCCESS.code()) {
             refuse(connection.server, message);
         } else if (connection.server.offer == null) {
@@ -260,8 +260,8 @@ final class Handshakes {
         }
     }
 
-    private void ready(RoceConnection connection, Message message) {
-        Side server = connection.server;
+    private void ready(RoceConnection connection, CmPacket message) {
+        ConnectionEnd server = connection.server;
         if (connection.client.sent(MessageType.RTU) > 1) {
             connection.rtuDamage = message.damage == null ? null : connection.rtuDamage;
             return;
@@ -292,7 +292,7 @@ final class Handshakes {
         return refused.recovered || later >= RECOVERY_NANOS;
     }
 
-    private void refuse(Side sender, Message message) {
+    private void refuse(ConnectionEnd sender, CmPacket message) {
         RoceConnection connection = sender.connection;
         if (connection.refusal == null && connection.closer == null) {
             connection.refusal = Refusal.of(message, sender.isClient());
@@ -305,7 +305,7 @@ final class Handshakes {
         }
     }
 
-    private static void disconnect(Side sender, Message message) {
+    private static void disconnect(ConnectionEnd sender, CmPacket message) {
         int named = message.field(Dreq.REMOTE_QPN);
         int due = sender.other().qpn();
         boolean checkable = named != Offer.UNKNOWN
@@ -325,7 +325,7 @@ final class Handshakes {
         close(sender, message);
     }
 
-    private static void close(Side closer, Message message) {
+    private static void close(ConnectionEnd closer, CmPacket message) {
         RoceConnection connection = closer.connection;
         if (connection.closer == null) {
             connection.closer = closer;
@@ -333,7 +333,7 @@ final class Handshakes {
         }
     }
 
-    private static void noteRepeat(Side sender, Message message) {
+    private static void noteRepeat(ConnectionEnd sender, CmPacket message) {
         sender.connection.raise(
                 FindingCode.RETRANSMISSION,
                 Keys.of(sender.peer.key, sender.other().peer.key, message.type.attributeId()),

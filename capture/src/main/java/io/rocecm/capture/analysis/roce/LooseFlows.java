@@ -10,6 +10,7 @@ import io.rocecm.capture.packet.Packet;
 import io.rocecm.codec.frame.Aeth;
 import io.rocecm.codec.frame.Udp;
 import io.rocecm.codec.internal.Psn;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -37,6 +38,10 @@ final class LooseFlows {
     private static final int SEARCH_STEPS = 16;
 
     private static final int MAX_SAVED_STEPS = 1 << 22;
+
+    private static final int ALIKE_PSNS = 1024;
+
+    private record Orphan(long pathKey, int qpn, int psn) {}
 
     /** The flows from one host to another. */
     private static final class Path {
@@ -86,6 +91,9 @@ final class LooseFlows {
     private final LongObjectHashMap<Path> paths = new LongObjectHashMap<>();
     private final LongObjectHashMap<Flow> byRequests = new LongObjectHashMap<>();
     private final LongObjectHashMap<Flow> byAnswers = new LongObjectHashMap<>();
+    /** The latest answer that fitted no flow, for each of the last few queue pairs that had one. */
+    private final ArrayDeque<Orphan> orphans = new ArrayDeque<>();
+
     private int steps = MAX_SAVED_STEPS;
 
     LooseFlows(Ledger ledger) {
@@ -115,7 +123,7 @@ final class LooseFlows {
         Pairing pairing = pairingOf(flow);
         Path path = pairing.path;
         path.latest = flow;
-        path.mtu = flow.mtu == Offer.UNKNOWN ? path.mtu : flow.mtu;
+        path.mtu = flow.sizes.mtu == Offer.UNKNOWN ? path.mtu : flow.sizes.mtu;
         if (pairing.answerQpn == Offer.UNKNOWN) {
             path.longest = Math.max(path.longest, flow.next);
         }
@@ -124,8 +132,8 @@ final class LooseFlows {
     private boolean startsAfresh(Flow flow, Packet request) {
         return !flow.isNear(request.psn())
                 || (request.psn() == flow.startPsn
-                        && flow.answered >= flow.next
-                        && flow.rounds == 0
+                        && flow.answers.upTo >= flow.next
+                        && flow.resends.rounds == 0
                         && ledger.now() - flow.meter.lastNanos() > NEW_RUN_NANOS);
     }
 
@@ -163,8 +171,13 @@ final class LooseFlows {
             flow = found == null ? flow : found;
         }
         if (flow != null) {
-            flow.response(packet);
+            flow.answers.accept(packet);
         } else {
+            orphans.removeIf(orphan -> orphan.qpn() == packet.destinationQp() && orphan.pathKey() == pathKey);
+            orphans.addFirst(new Orphan(pathKey, packet.destinationQp(), packet.psn()));
+            if (orphans.size() > SEARCH_STEPS) {
+                orphans.removeLast();
+            }
             unpaired(packet, responder, requester, path == null ? null : path.latest);
         }
     }
@@ -179,16 +192,12 @@ final class LooseFlows {
         if (latest == null) {
             noteMissingHandshake(packet, responder, requester);
         } else if (pairingOf(latest).answerQpn == Offer.UNKNOWN && (sequenceNak || syndrome <= Aeth.ACK)) {
-            latest.expectsOther(sequenceNak ? packet.psn() : Psn.plus(packet.psn(), 1), sequenceNak);
-            return;
+            latest.answers.expectsOther(sequenceNak ? packet.psn() : Psn.plus(packet.psn(), 1), sequenceNak);
+            if (sequenceNak) {
+                return;
+            }
         }
-        if (syndrome > Aeth.ACK) {
-            ledger.raise(
-                    Naks.codeOf(syndrome),
-                    Keys.of(responder.key, requester.key, syndrome),
-                    () -> Naks.refused(responder, requester, packet.psn()) + Naks.meaning(syndrome) + ".",
-                    ledger.frame());
-        }
+        Orphans.report(packet, responder, requester, ledger::raise);
     }
 
     /** Pairs the answer's queue pair with a flow that awaits it, in place of {@code former}. */
@@ -205,11 +214,11 @@ final class LooseFlows {
         }
         // Hardware derives the UDP source port from both QPNs, so it is often the same in both directions.
         int port = answer.getInt(Layer.UDP, Udp.SOURCE_PORT);
-        List<Flow> alike = awaiting.stream()
-                .filter(flow -> pairingOf(flow).sourcePort == port)
-                .toList();
-        Flow chosen = (alike.isEmpty() ? awaiting : alike).get(0);
-        if (awaiting.size() > 1 || former != null) {
+        Flow chosen = awaiting.get(0);
+        for (Flow flow : awaiting) {
+            chosen = pairingOf(flow).sourcePort == port && pairingOf(chosen).sourcePort != port ? flow : chosen;
+        }
+        if (awaiting.size() > 1 || former != null || mayAnswerAnUnseenFlow(path, answer)) {
             awaiting.forEach(flow -> pairingOf(flow).inDoubt = true);
         }
         int vacated = pairingOf(chosen).answerQpn;
@@ -217,12 +226,24 @@ final class LooseFlows {
         if (former != null) {
             unpair(former);
             if (former.isPairedInDoubt()) {
-                former.disown();
+                former.answers.disown();
             }
             bind(former, vacated);
         }
         bind(chosen, answer.destinationQp());
         return chosen;
+    }
+
+    /** In a capture that starts late, a flow with the same PSNs may have had its requests sent, and not yet appeared. */
+    private boolean mayAnswerAnUnseenFlow(Path path, Packet answer) {
+        for (Orphan orphan : orphans) {
+            if (orphan.pathKey() == path.key
+                    && orphan.qpn() != answer.destinationQp()
+                    && Math.abs(Psn.ahead(orphan.psn(), answer.psn())) <= ALIKE_PSNS) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void collect(Collection<Flow> flows, Packet answer, long reach, List<Flow> awaiting) {

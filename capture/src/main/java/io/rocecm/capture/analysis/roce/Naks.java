@@ -2,7 +2,7 @@ package io.rocecm.capture.analysis.roce;
 
 import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.track.Peer;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.codec.frame.Aeth;
 
 /** What a NAK means, as far as its syndrome alone tells. */
@@ -25,7 +25,7 @@ final class Naks {
     static String meaning(int syndrome) {
         if (codeOf(syndrome) == FindingCode.RECEIVER_NOT_READY) {
             return "an RNR NAK: it had no receive buffer, and asks for a wait of "
-                    + Words.time(Aeth.rnrDelayNanos(syndrome & Aeth.ACK));
+                    + ValueText.time(Aeth.rnrDelayNanos(syndrome & Aeth.ACK));
         }
         return switch (syndrome) {
             case Aeth.NAK_SEQUENCE_ERROR -> "a sequence NAK: that packet had not arrived when a later one did";

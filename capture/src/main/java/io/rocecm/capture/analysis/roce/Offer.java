@@ -23,7 +23,7 @@ record Offer(
         int vendorId) {
     static final int UNKNOWN = -1;
 
-    static Offer of(Message message) {
+    static Offer of(CmPacket message) {
         return switch (message.type) {
             case REQ ->
                 of(
@@ -49,7 +49,7 @@ record Offer(
     }
 
     private static Offer of(
-            Message message, int qpn, int psn, int initiatorDepth, int responderResources, int vendorId) {
+            CmPacket message, int qpn, int psn, int initiatorDepth, int responderResources, int vendorId) {
         return new Offer(
                 message.frame,
                 message.packet.frame().timeNanos(),

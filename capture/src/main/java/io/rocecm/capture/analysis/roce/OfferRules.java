@@ -1,6 +1,6 @@
 package io.rocecm.capture.analysis.roce;
 
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.packet.Encapsulation;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.codec.Mtu;
@@ -12,7 +12,7 @@ import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.ServiceId;
 import io.rocecm.codec.cm.SidrReq;
 import io.rocecm.codec.frame.Bth;
-import java.nio.ByteBuffer;
+import io.rocecm.codec.internal.HeaderBits;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,7 +28,7 @@ final class OfferRules {
 
     private OfferRules() {}
 
-    static List<Fault> ofRequest(Message request) {
+    static List<Fault> ofRequest(CmPacket request) {
         OfferRules rules = new OfferRules();
         Encapsulation encapsulation = request.packet.encapsulation();
         if (!request.isSidr()) {
@@ -50,7 +50,7 @@ final class OfferRules {
             return rules.faults;
         }
         if (reply.vendorId() > 0 && request.vendorId() != Offer.UNKNOWN && reply.vendorId() != request.vendorId()) {
-            rules.add("the ECE vendor id must be 0 or the client's", Words.hex(reply.vendorId()));
+            rules.add("the ECE vendor id must be 0 or the client's", ValueText.hex(reply.vendorId()));
         }
         if (request.responderResources() != Offer.UNKNOWN && reply.initiatorDepth() > request.responderResources()) {
             rules.add(
@@ -69,7 +69,7 @@ final class OfferRules {
         }
     }
 
-    private void checkTransport(Message request) {
+    private void checkTransport(CmPacket request) {
         if (request.has(Req.PATH_MTU) && Mtu.ofCode(request.field(Req.PATH_MTU)).isEmpty()) {
             add("the path MTU must be a code from 1 to 5", request.field(Req.PATH_MTU));
         }
@@ -79,7 +79,7 @@ final class OfferRules {
         }
     }
 
-    private void checkPath(Message request) {
+    private void checkPath(CmPacket request) {
         int partition = request.field(Req.PARTITION_KEY);
         if (partition != Offer.UNKNOWN && (partition & PARTITION_MASK) != PARTITION_MASK) {
             add("the P_Key in the body must be 0xffff", "0x" + Integer.toHexString(partition));
@@ -108,7 +108,7 @@ final class OfferRules {
         }
     }
 
-    private void checkIpHeader(Message request) {
+    private void checkIpHeader(CmPacket request) {
         int at = (request.isSidr() ? SidrReq.PRIVATE_DATA : Req.PRIVATE_DATA).offset();
         boolean captured = request.packet.capturedPayloadLength() >= MadHeader.SIZE + at + IpCmHeader.SIZE;
         if (!captured || !(isIn(request, ServiceId.PortSpace.TCP) || isIn(request, ServiceId.PortSpace.UDP))) {
@@ -133,7 +133,7 @@ final class OfferRules {
         }
     }
 
-    private void checkAddresses(Message request, Gid source, Gid destination) {
+    private void checkAddresses(CmPacket request, Gid source, Gid destination) {
         boolean overIp = request.packet.encapsulation() == Encapsulation.ROCE_V2;
         // On loopback the server is not Linux's CM, and those are the right addresses.
         boolean real = overIp && same(source, request.source.host.gid());
@@ -146,19 +146,19 @@ final class OfferRules {
         }
     }
 
-    private static boolean isIn(Message request, ServiceId.PortSpace space) {
+    private static boolean isIn(CmPacket request, ServiceId.PortSpace space) {
         return request.serviceId() >>> 16 == space.code();
     }
 
-    private static Gid ipAddress(Message request, int offset, int ipVersion) {
+    private static Gid ipAddress(CmPacket request, int offset, int ipVersion) {
         Gid raw = gid(request, offset);
         return ipVersion == 4 ? new Gid(0, IPV4_MAPPED << 32 | Integer.toUnsignedLong((int) raw.low())) : raw;
     }
 
-    private static Gid gid(Message message, int offset) {
-        ByteBuffer bytes = ByteBuffer.wrap(message.packet.bytes());
+    private static Gid gid(CmPacket message, int offset) {
+        byte[] bytes = message.packet.bytes();
         int at = message.packet.offset(Layer.MESSAGE) + offset;
-        return new Gid(bytes.getLong(at), bytes.getLong(at + Long.BYTES));
+        return new Gid(HeaderBits.int64(bytes, at), HeaderBits.int64(bytes, at + Long.BYTES));
     }
 
     private static boolean isIpv4(Gid gid) {

@@ -5,7 +5,7 @@ import io.rocecm.capture.analysis.Outcome;
 import io.rocecm.capture.analysis.Severity;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.RejectData;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.codec.Field;
 import io.rocecm.codec.Mtu;
@@ -34,7 +34,7 @@ record Refusal(
         int suggestion) {
     private static final int MAX_DATA_BYTES = 32;
 
-    static Refusal of(Message message, boolean byClient) {
+    static Refusal of(CmPacket message, boolean byClient) {
         int code = message.field(message.isSidr() ? SidrRep.STATUS : Rej.REASON);
         boolean informed =
                 !message.isSidr() && message.has(Rej.ADDITIONAL_INFO) && message.field(Rej.ADDITIONAL_INFO_LENGTH) > 0;
@@ -68,7 +68,7 @@ record Refusal(
                 && (code == RejectReason.TIMEOUT.code()
                         || (connection.server.offer == null && connection.requests > 0 && !connection.server.idKnown));
         FindingCode finding = gaveUp ? FindingCode.ABANDONED : findingCode(connection.sidr);
-        Side.Earlier earlier = (byClient ? connection.server : connection.client).earlier;
+        ConnectionEnd.Earlier earlier = (byClient ? connection.server : connection.client).earlier;
         Supplier<String> text = () -> gaveUp ? gaveUp(connection) : explain(connection, finding, earlier);
         long sameAs = Keys.of(connection.serviceKey(), byClient ? ~code : code, Objects.hashCode(data));
         if (gaveUp && connection.requests > 1 && !connection.server.spoke && !connection.server.peer.answersUnseen) {
@@ -103,11 +103,11 @@ record Refusal(
 
     private String gaveUp(RoceConnection connection) {
         long waited = nanos - connection.firstNanos;
-        return "The client gave up on " + connection.service() + (waited > 0 ? " after " + Words.time(waited) : "")
+        return "The client gave up on " + connection.service() + (waited > 0 ? " after " + ValueText.time(waited) : "")
                 + (connection.server.offer == null ? ", before any REP." : ", though a REP had been sent.");
     }
 
-    private String explain(RoceConnection connection, FindingCode finding, Side.@Nullable Earlier earlier) {
+    private String explain(RoceConnection connection, FindingCode finding, ConnectionEnd.@Nullable Earlier earlier) {
         String who = byClient
                 ? "The client refused the reply of " + connection.service()
                 : "The server " + connection.service() + " refused";

@@ -6,7 +6,7 @@ import io.rocecm.capture.analysis.Term;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.Ledger;
 import io.rocecm.capture.analysis.track.Track;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.packet.Encapsulation;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.ServiceId;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the capture has shown of one CM connection or SIDR exchange. {@link Handshakes} fills it in. */
 final class RoceConnection extends Track {
-    final Side client;
-    final Side server;
+    final ConnectionEnd client;
+    final ConnectionEnd server;
     final boolean sidr;
     final boolean infiniBand;
     /** Where {@link ConnectionTable} files it. */
@@ -79,16 +79,16 @@ final class RoceConnection extends Track {
 
     /** The side that sent the first DREQ. */
     @Nullable
-    Side closer;
+    ConnectionEnd closer;
 
     long closingFrame;
     /** The connection that took over one of its queue pairs, or 0. */
     long successor;
 
-    RoceConnection(Ledger ledger, Message first, boolean fromClient) {
+    RoceConnection(Ledger ledger, CmPacket first, boolean fromClient) {
         super(ledger);
-        client = new Side(this, fromClient ? first.source : first.destination);
-        server = new Side(this, fromClient ? first.destination : first.source);
+        client = new ConnectionEnd(this, fromClient ? first.source : first.destination);
+        server = new ConnectionEnd(this, fromClient ? first.destination : first.source);
         sidr = first.isSidr();
         infiniBand = first.packet.encapsulation() == Encapsulation.INFINIBAND;
     }
@@ -103,7 +103,7 @@ final class RoceConnection extends Track {
         return awaitsDrep(client) || awaitsDrep(server);
     }
 
-    private static boolean awaitsDrep(Side side) {
+    private static boolean awaitsDrep(ConnectionEnd side) {
         return side.sent(MessageType.DREQ) > 0 && side.other().sent(MessageType.DREP) == 0;
     }
 
@@ -120,7 +120,7 @@ final class RoceConnection extends Track {
     /** The server's address and port, or service id. */
     String service() {
         boolean portless = port().isEmpty() && serviceId != 0;
-        return Words.address(server.peer.host, port())
+        return ValueText.address(server.peer.host, port())
                 + (portless ? " for service " + ServiceId.describe(serviceId) : "");
     }
 
@@ -143,7 +143,7 @@ final class RoceConnection extends Track {
 
     @Override
     protected ConnectionReport.End end(boolean ofClient) {
-        Side side = ofClient ? client : server;
+        ConnectionEnd side = ofClient ? client : server;
         Map<Term, Long> terms = new EnumMap<>(Term.class);
         putKnown(terms, Term.QPN, side.qpn());
         putKnown(terms, Term.SEND_PSN, side.other().advertisedPsn());

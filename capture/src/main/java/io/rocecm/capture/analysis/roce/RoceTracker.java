@@ -4,8 +4,7 @@ import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.Ledger;
 import io.rocecm.capture.analysis.track.Peer;
-import io.rocecm.capture.analysis.track.Tracker;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.packet.Defect;
 import io.rocecm.capture.packet.Encapsulation;
 import io.rocecm.capture.packet.IcrcState;
@@ -15,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Follows RoCE and InfiniBand connections: their CM messages, and the data that goes by what those agreed. */
-public final class RoceTracker implements Tracker {
+public final class RoceTracker {
     private final Ledger ledger;
     private final ConnectionTable table;
     private final Handshakes handshakes;
@@ -30,11 +29,8 @@ public final class RoceTracker implements Tracker {
         data = new DataPackets(ledger, table);
     }
 
-    @Override
-    public boolean accept(Packet packet) {
-        if (!packet.isRdma()) {
-            return false;
-        }
+    /** Takes an RDMA packet that is no copy. */
+    public void accept(Packet packet) {
         Peer source = ledger.peer(packet.source());
         Peer destination = ledger.peer(packet.destination());
         Damage damage = Damage.of(packet);
@@ -48,12 +44,11 @@ public final class RoceTracker implements Tracker {
         }
         RoceConnection connection = null;
         if (packet.kind() == Packet.Kind.TRANSPORT) {
-            // A host that gets no ICRC right may have a peer that does not check, so its flows are followed all the
-            // same.
+            // A host that gets no ICRC right may have a peer that does not check, so its flows are followed.
             boolean dropped = packet.hasDefects() || (damage != null && source.sentSoundIcrc);
             connection = data.accept(packet, source, destination, dropped);
-        } else if (packet.kind() == Packet.Kind.CM && Message.isTraceable(packet)) {
-            connection = handshakes.accept(new Message(packet, source, destination, damage));
+        } else if (packet.kind() == Packet.Kind.CM && CmPacket.isTraceable(packet)) {
+            connection = handshakes.accept(new CmPacket(packet, source, destination, damage));
         }
         if (damage != null) {
             reportDamage(packet, source, connection);
@@ -62,7 +57,6 @@ public final class RoceTracker implements Tracker {
             reportCut(packet);
         }
         table.retireDue();
-        return true;
     }
 
     private void noteTolerance(Packet packet, Peer source, Peer careless) {
@@ -108,7 +102,7 @@ public final class RoceTracker implements Tracker {
 
     /** In the order of the bytes on the wire, as Wireshark shows it. */
     private static String icrc(int value) {
-        return Words.hex(Integer.reverseBytes(value));
+        return ValueText.hex(Integer.reverseBytes(value));
     }
 
     private static String name(Packet packet) {
@@ -127,12 +121,10 @@ public final class RoceTracker implements Tracker {
                 ledger.frame());
     }
 
-    @Override
     public void reportEnded() {
         table.retireEnded();
     }
 
-    @Override
     public void finish() {
         table.retireAll();
         data.finish();

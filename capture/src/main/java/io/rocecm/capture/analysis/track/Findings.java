@@ -65,6 +65,10 @@ final class Findings {
         }
     }
 
+    boolean has(FindingCode code) {
+        return byCode.containsKey(code);
+    }
+
     void amend(FindingCode code, long sameAs, String sentence) {
         Group group = byCode.getOrDefault(code, Map.of())
                 .get(Keys.of(code.severity().name().hashCode(), sameAs));

@@ -69,8 +69,8 @@ public final class FlowMeter implements FlowReport {
         this.connection = connection;
     }
 
-    /** Counts a request that takes the positions up to but without {@code end}. */
-    public void request(Packet packet, long position, long end) {
+    /** Counts a request that takes the positions up to but without {@code end}, and tells whether it was resent. */
+    public boolean request(Packet packet, long position, long end) {
         if (firstFrame == 0) {
             start(packet);
         }
@@ -90,7 +90,7 @@ public final class FlowMeter implements FlowReport {
             }
         }
         previous = position;
-        count(packet, position, novelty);
+        return count(packet, position, novelty);
     }
 
     private void start(Packet packet) {
@@ -132,7 +132,7 @@ public final class FlowMeter implements FlowReport {
         pausedAtWait = ledger.pauses.total(priority);
     }
 
-    private void count(Packet packet, long position, Seen.Novelty novelty) {
+    private boolean count(Packet packet, long position, Seen.Novelty novelty) {
         boolean again = novelty == Seen.Novelty.REPEAT || (novelty == Seen.Novelty.FILLS_A_HOLE && recovering);
         int fresh = novelty == Seen.Novelty.REPEAT ? 0 : packet.payloadLength();
         packets++;
@@ -143,6 +143,7 @@ public final class FlowMeter implements FlowReport {
             ledger.countResent();
         }
         note(packet, position, again ? FlowTrace.Kind.RESENT : FlowTrace.Kind.NEW, fresh);
+        return again;
     }
 
     private void note(Packet packet, long position, FlowTrace.Kind kind, int fresh) {
@@ -238,7 +239,7 @@ public final class FlowMeter implements FlowReport {
         }
         String cause = most == timeoutNanos ? "timeouts" : most == rnrNanos ? "RNR waits" : "pauses";
         return (2 * most > whole ? "Most of the time passed in " : "The largest loss of time was to ") + cause + ": "
-                + Words.time(most) + " of " + Words.time(whole) + " (" + Words.percent(most, whole) + ").";
+                + ValueText.time(most) + " of " + ValueText.time(whole) + " (" + ValueText.percent(most, whole) + ").";
     }
 
     @Override

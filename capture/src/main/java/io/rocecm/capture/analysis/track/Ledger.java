@@ -158,9 +158,8 @@ public final class Ledger {
         findings.amend(code, sameAs, sentence);
     }
 
-    /** Whether there is an error or a warning so far. */
-    public boolean hasProblems() {
-        return findings.toList().stream().anyMatch(finding -> finding.severity() != Severity.NOTE);
+    public boolean hasRaised(FindingCode code) {
+        return findings.has(code);
     }
 
     @Nullable

@@ -144,9 +144,9 @@ public final class Pauses {
                     Keys.of(source.mac(), source.priority()),
                     () -> new MacAddress(source.mac()) + " paused "
                             + (source.priority() == ANY ? "the whole link" : "priority " + source.priority()) + " with "
-                            + Words.count(history.frames, "frame") + " over " + Words.time(span)
+                            + ValueText.count(history.frames, "frame") + " over " + ValueText.time(span)
                             + ". At 10 Gb/s they hold it for "
-                            + Words.time(held) + "." + (history.harmful ? " A flow was waiting meanwhile." : ""),
+                            + ValueText.time(held) + "." + (history.harmful ? " A flow was waiting meanwhile." : ""),
                     history.firstFrame);
         });
     }

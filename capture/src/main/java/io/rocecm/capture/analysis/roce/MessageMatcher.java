@@ -4,7 +4,7 @@ import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.Ledger;
 import io.rocecm.capture.analysis.track.Peer;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.capture.packet.Layer;
 import io.rocecm.codec.cm.Dreq;
 import io.rocecm.codec.cm.MessageType;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which connection a CM message belongs to, and which side sent it. */
-final class Matcher {
+final class MessageMatcher {
     private static final long SHORTEST_KEEP_ALIVE_NANOS = 100_000_000;
 
     /** When a retry comes, in timeouts. Linux rounds down, and adds the path's delay. */
@@ -28,14 +28,14 @@ final class Matcher {
     /** The latest request of each client, in a slot that its address chooses. */
     private final @Nullable RoceConnection[] latest = new RoceConnection[256];
 
-    Matcher(Ledger ledger, ConnectionTable table) {
+    MessageMatcher(Ledger ledger, ConnectionTable table) {
         this.ledger = ledger;
         this.table = table;
     }
 
     /** The sender, on a new connection if need be; null if the message should be passed over. */
     @Nullable
-    Side senderOf(Message message) {
+    ConnectionEnd senderOf(CmPacket message) {
         return switch (message.type) {
             case REQ, SIDR_REQ -> requester(message);
             case SIDR_REP -> resolver(message);
@@ -45,7 +45,7 @@ final class Matcher {
 
     /** The established connection that a keep-alive probe, or the answer to one, is about. A probe is a REP. */
     @Nullable
-    RoceConnection probedBy(Message message) {
+    RoceConnection probedBy(CmPacket message) {
         boolean probe = message.type == MessageType.REP;
         if ((!probe && message.type != MessageType.RTU) || message.damage != null) {
             return null;
@@ -65,7 +65,7 @@ final class Matcher {
     }
 
     /** A server that lacks the RTU sends the very same REP, but at the timeout that the REQ gave it. */
-    private boolean isProbeOfServer(RoceConnection connection, Message message) {
+    private boolean isProbeOfServer(RoceConnection connection, CmPacket message) {
         Offer reply = connection.server.offer;
         if (reply == null
                 || !reply.agreesWith(Offer.of(message))
@@ -77,7 +77,7 @@ final class Matcher {
         long gap = ledger.now() - connection.lastReplyNanos;
         double timeouts = (double) gap
                 / (double) Timeouts.toNanos(
-                        connection.replyTimeout > 0 ? connection.replyTimeout : Verdicts.USUAL_TIMEOUT);
+                        connection.replyTimeout > 0 ? connection.replyTimeout : ConnectionVerdict.USUAL_TIMEOUT);
         return (gap >= SHORTEST_KEEP_ALIVE_NANOS && (timeouts < EARLIEST_RETRY || timeouts > LATEST_RETRY))
                 || (connection.maxRetries > 0 && connection.replies > connection.maxRetries);
     }
@@ -92,7 +92,7 @@ final class Matcher {
                 : null;
     }
 
-    private Side requester(Message request) {
+    private ConnectionEnd requester(CmPacket request) {
         long key = ConnectionTable.clientKey(request.source, request.localId, request.isSidr());
         RoceConnection known = table.get(key);
         if (known != null && repeats(request, known)) {
@@ -109,7 +109,7 @@ final class Matcher {
         return connection.client;
     }
 
-    private static boolean repeats(Message request, RoceConnection known) {
+    private static boolean repeats(CmPacket request, RoceConnection known) {
         Offer first = known.client.offer;
         if (known.closer != null || known.server.peer.key != request.destination.key) {
             return false;
@@ -126,7 +126,7 @@ final class Matcher {
                 && (!answered || first.transactionId() == again.transactionId());
     }
 
-    private @Nullable Side resolver(Message reply) {
+    private @Nullable ConnectionEnd resolver(CmPacket reply) {
         long key = ConnectionTable.clientKey(reply.destination, reply.localId, true);
         RoceConnection connection = table.get(key);
         if (connection == null && reply.damage == null) {
@@ -137,7 +137,7 @@ final class Matcher {
         return connection == null ? null : connection.server;
     }
 
-    private @Nullable Side follower(Message message) {
+    private @Nullable ConnectionEnd follower(CmPacket message) {
         RoceConnection asClient = message.mayBeFromClient() ? byClient(message.source, message.localId) : null;
         RoceConnection asServer = message.mayBeFromServer() ? byClient(message.destination, message.remoteId) : null;
         boolean clientFits = asClient != null && hasServerId(asClient, message.remoteId);
@@ -152,7 +152,7 @@ final class Matcher {
         RoceConnection paired = table.get(pair);
         boolean teardown = message.type == MessageType.DREQ || message.type == MessageType.DREP;
         // The ids of an earlier connection may be in use again, so its claim is the stronger only for a teardown.
-        Side loose = looseFit(message, asClient, asServer);
+        ConnectionEnd loose = looseFit(message, asClient, asServer);
         if (loose != null && !(teardown && (paired != null || table.hasDeparted(pair)))) {
             return loose;
         }
@@ -176,7 +176,7 @@ final class Matcher {
     }
 
     /** Settles a message whose two addresses and two ids are equal. */
-    private static boolean soundsLikeServer(Message message, RoceConnection connection) {
+    private static boolean soundsLikeServer(CmPacket message, RoceConnection connection) {
         if (message.type == MessageType.DREQ) {
             return message.field(Dreq.REMOTE_QPN) != connection.server.qpn();
         }
@@ -184,8 +184,8 @@ final class Matcher {
     }
 
     /** A match on the client's id alone, which is all that there is until the server has told its own. */
-    private static @Nullable Side looseFit(
-            Message message, @Nullable RoceConnection asClient, @Nullable RoceConnection asServer) {
+    private static @Nullable ConnectionEnd looseFit(
+            CmPacket message, @Nullable RoceConnection asClient, @Nullable RoceConnection asServer) {
         boolean answer =
                 message.type == MessageType.REP || message.type == MessageType.REJ || message.type == MessageType.MRA;
         if (asServer != null && asServer.closer == null && (answer || isUnanswered(asServer, message.source))) {
@@ -202,26 +202,26 @@ final class Matcher {
     }
 
     /** Reports a message that was plainly meant for a known connection, but has the wrong ids. */
-    private boolean isMisaddressed(Message message) {
-        Side sender = swappedSender(message);
+    private boolean isMisaddressed(CmPacket message) {
+        ConnectionEnd sender = swappedSender(message);
         if (sender == null) {
             sender = message.type == MessageType.DREP ? senderByOneId(message) : senderByTransaction(message);
         }
         if (sender == null) {
             return false;
         }
-        Side side = sender;
-        Side receiver = side.other();
+        ConnectionEnd side = sender;
+        ConnectionEnd receiver = side.other();
         boolean swapped = message.localId == receiver.id;
         side.connection.raise(
                 FindingCode.WRONG_COMM_ID,
                 Keys.of(side.peer.key, message.type.attributeId()),
-                () -> "The " + message.type + " from the " + side + " has local id " + Words.hex(message.localId)
-                        + " and remote id " + Words.hex(message.remoteId)
+                () -> "The " + message.type + " from the " + side + " has local id " + ValueText.hex(message.localId)
+                        + " and remote id " + ValueText.hex(message.remoteId)
                         + (swapped
                                 ? ", the wrong way round"
-                                : ", where " + (side.idKnown ? Words.hex(side.id) + " and " : "remote id ")
-                                        + Words.hex(receiver.id) + " should be")
+                                : ", where " + (side.idKnown ? ValueText.hex(side.id) + " and " : "remote id ")
+                                        + ValueText.hex(receiver.id) + " should be")
                         + ", so its receiver cannot match it.",
                 message.frame);
         side.spoke = true;
@@ -229,7 +229,7 @@ final class Matcher {
         return true;
     }
 
-    private @Nullable Side swappedSender(Message message) {
+    private @Nullable ConnectionEnd swappedSender(CmPacket message) {
         RoceConnection asClient = message.mayBeFromClient() ? byClient(message.source, message.remoteId) : null;
         if (asClient != null
                 && hasServerId(asClient, message.localId)
@@ -244,7 +244,7 @@ final class Matcher {
     }
 
     /** The side that owes a DREP, if this one has either id right. */
-    private @Nullable Side senderByOneId(Message drep) {
+    private @Nullable ConnectionEnd senderByOneId(CmPacket drep) {
         return Stream.of(
                         byClient(drep.destination, drep.remoteId),
                         byClient(drep.source, drep.localId),
@@ -261,7 +261,7 @@ final class Matcher {
                 .orElse(null);
     }
 
-    private @Nullable Side senderByTransaction(Message message) {
+    private @Nullable ConnectionEnd senderByTransaction(CmPacket message) {
         boolean fromClient = message.type == MessageType.RTU;
         Peer client = fromClient ? message.source : message.destination;
         Peer server = fromClient ? message.destination : message.source;
@@ -282,7 +282,7 @@ final class Matcher {
     }
 
     /** Starts a connection whose request the capture lacks. */
-    private Side adopt(Message message, long pairKey) {
+    private ConnectionEnd adopt(CmPacket message, long pairKey) {
         boolean fromClient = message.type != MessageType.DREP && message.mayBeFromClient();
         RoceConnection connection = new RoceConnection(ledger, message, fromClient);
         connection.rolesKnown = message.mayBeFromClient() != message.mayBeFromServer();

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a connection. */
-final class Side {
+final class ConnectionEnd {
     final RoceConnection connection;
     final Peer peer;
     /** Its REQ or REP. */
@@ -39,7 +39,7 @@ final class Side {
     /** Names another connection without keeping it in memory. */
     record Earlier(long number, long frame) {}
 
-    Side(RoceConnection connection, Peer peer) {
+    ConnectionEnd(RoceConnection connection, Peer peer) {
         this.connection = connection;
         this.peer = peer;
     }
@@ -49,7 +49,7 @@ final class Side {
         return this == connection.client;
     }
 
-    Side other() {
+    ConnectionEnd other() {
         return isClient() ? connection.server : connection.client;
     }
 

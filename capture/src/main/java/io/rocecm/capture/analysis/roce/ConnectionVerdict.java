@@ -4,28 +4,28 @@ import io.rocecm.capture.analysis.FindingCode;
 import io.rocecm.capture.analysis.Outcome;
 import io.rocecm.capture.analysis.track.Keys;
 import io.rocecm.capture.analysis.track.Peer;
-import io.rocecm.capture.analysis.track.Words;
+import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.codec.cm.MessageType;
 import io.rocecm.codec.cm.Timeouts;
 import java.util.function.Supplier;
 
 /** Judges a connection once no more of it is to come. What a peer did is told apart from what the capture lacks. */
-final class Verdicts {
+final class ConnectionVerdict {
     /** Linux's, for a request that does not state its own. */
     static final int USUAL_TIMEOUT = 20;
 
     private final RoceConnection connection;
-    private final Side client;
-    private final Side server;
+    private final ConnectionEnd client;
+    private final ConnectionEnd server;
 
-    private Verdicts(RoceConnection connection) {
+    private ConnectionVerdict(RoceConnection connection) {
         this.connection = connection;
         client = connection.client;
         server = connection.server;
     }
 
     static void conclude(RoceConnection connection) {
-        new Verdicts(connection).conclude();
+        new ConnectionVerdict(connection).conclude();
     }
 
     private void conclude() {
@@ -73,7 +73,7 @@ final class Verdicts {
         }
     }
 
-    private void reportFaults(Side side, boolean tolerated) {
+    private void reportFaults(ConnectionEnd side, boolean tolerated) {
         if (side.offer == null || side.faults.isEmpty()) {
             return;
         }
@@ -89,7 +89,7 @@ final class Verdicts {
         }
     }
 
-    private static void concludeData(Side side) {
+    private static void concludeData(ConnectionEnd side) {
         if (side.flow != null) {
             side.flow.conclude();
         }
@@ -102,7 +102,7 @@ final class Verdicts {
         if (!noRequest && !noReply) {
             return "";
         }
-        Side silent = client.spoke ? server : client;
+        ConnectionEnd silent = client.spoke ? server : client;
         Peer speaker = silent.other().peer;
         if (connection.rolesKnown && !silent.spoke && (!silent.peer.heard || silent.peer.key == speaker.key)) {
             connection.raise(
@@ -131,8 +131,8 @@ final class Verdicts {
         return " The capture lacks the REP.";
     }
 
-    private void closed(Side closer, String gap) {
-        Side other = closer.other();
+    private void closed(ConnectionEnd closer, String gap) {
+        ConnectionEnd other = closer.other();
         boolean crossed = other.sent(MessageType.DREQ) > 0;
         boolean unanswered = !crossed && other.sent(MessageType.DREP) == 0;
         if (unanswered && closer.sent(MessageType.DREQ) > 1) {
@@ -155,7 +155,7 @@ final class Verdicts {
         // Keep-alive may happen to have the period of the retries, but then the server is otherwise at work.
         boolean working = connection.probed
                 || (server.flow != null && server.flow.started)
-                || (client.flow != null && client.flow.answered > 0);
+                || (client.flow != null && client.flow.answers.upTo > 0);
         boolean ignored = !working && client.sent(MessageType.RTU) > 2 && connection.requests < connection.replies - 1;
         if ((byData || ignored) && connection.replies > 2 && server.offer != null) {
             String cause = byData ? " sends data but no RTU, though" : " sends RTUs, but they are lost or ignored:";
@@ -197,7 +197,7 @@ final class Verdicts {
             return;
         }
         Supplier<String> text = () -> "The server " + connection.service() + " accepted, but " + client.peer
-                + " never confirmed its REP, sent " + Words.count(connection.replies, "time")
+                + " never confirmed its REP, sent " + ValueText.count(connection.replies, "time")
                 + (server.damage != null
                         ? ": it has " + server.damage.text + ", so the client drops it."
                         : connection.lastRequestFrame > reply.frame()
@@ -224,7 +224,7 @@ final class Verdicts {
         } else {
             boolean certain = ignored || (overdue && (deferred || connection.maxRetries == 0));
             Supplier<String> text = () -> connection.service() + " did not answer the " + requestName() + " from "
-                    + client.peer + ", sent " + Words.count(connection.requests, "time") + cause(deferred, certain);
+                    + client.peer + ", sent " + ValueText.count(connection.requests, "time") + cause(deferred, certain);
             connection.raiseOrWarn(
                     certain,
                     FindingCode.UNANSWERED,

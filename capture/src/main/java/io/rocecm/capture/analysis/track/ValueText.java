@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.OptionalInt;
 
 /** Values as reports write them. */
-public final class Words {
+public final class ValueText {
     private static final MathContext THREE_DIGITS = new MathContext(3);
 
-    private Words() {}
+    private ValueText() {}
 
     /** {@code 1 frame}, {@code 2 frames}. */
     public static String count(long count, String noun) {

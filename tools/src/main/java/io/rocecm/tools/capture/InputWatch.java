@@ -2,6 +2,7 @@ package io.rocecm.tools.capture;
 
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.output.Console;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -16,10 +17,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
- * The bytes of a capture that may be long or live. It shows progress on a terminal, says when a pipe has gone quiet, and
+ * Watches the reading of a capture that may be long or live. It shows progress on a terminal, says when a pipe has gone quiet, and
  * ends early on a signal, so that what was read can still be reported.
  */
-final class WatchedInput extends InputStream {
+final class InputWatch implements AutoCloseable {
     private static final long TICK_MILLIS = 250;
     private static final int QUIET_TICKS = 4;
     /** What a signal leaves a pipe to deliver the frames that its writer, signalled too, flushes as it exits. */
@@ -27,9 +28,11 @@ final class WatchedInput extends InputStream {
 
     private static final long MEGABYTE = 1_000_000;
 
-    private final InputStream in;
     /** Negative for a pipe. */
     private final long size;
+
+    /** Several files are read twice. */
+    private final int passes;
 
     private final Console console;
     private final CompletableFuture<Long> signalledAt;
@@ -47,22 +50,17 @@ final class WatchedInput extends InputStream {
     private boolean progressShown;
     private boolean stopped;
 
-    private WatchedInput(InputStream in, long size, CommandContext rocecm, Runnable whenQuiet) {
-        this.in = in;
-        this.size = size;
+    /** {@code whenQuiet} runs on the reading thread. */
+    InputWatch(CaptureFiles files, CommandContext rocecm, Runnable whenQuiet) throws IOException {
+        this.size = files.size();
+        this.passes = files.areSeveral() ? 2 : 1;
         this.console = rocecm.console;
         this.signalledAt = rocecm.interrupt.watch().thenApply(raised -> System.nanoTime());
         this.whenQuiet = whenQuiet;
     }
 
-    /** Opens a file, or standard input for {@code -}. {@code whenQuiet} runs on the reading thread. */
-    static WatchedInput open(String file, CommandContext rocecm, Runnable whenQuiet) throws IOException {
-        if (file.equals("-")) {
-            return new WatchedInput(System.in, -1, rocecm, whenQuiet);
-        }
-        Path path = Path.of(file);
-        long size = Files.isRegularFile(path) ? Files.size(path) : -1;
-        return new WatchedInput(Files.newInputStream(path), size, rocecm, whenQuiet);
+    InputStream watch(InputStream in) {
+        return new Watched(in);
     }
 
     /** {@code System.console()} tells only of standard input and output, which are often redirected here. */
@@ -84,29 +82,12 @@ final class WatchedInput extends InputStream {
         return stopped;
     }
 
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
-    }
-
-    @Override
-    public int read(byte[] target, int offset, int length) throws IOException {
-        if (isTimeToStop()) {
-            throw interrupted();
-        }
-        int count = size < 0 ? readPipe(target, offset, length) : in.read(target, offset, length);
-        bytesRead += Math.max(count, 0);
-        showProgress();
-        return count;
-    }
-
     private boolean isTimeToStop() {
         stopped |= signalledAt.isDone() && (size >= 0 || System.nanoTime() - signalledAt.join() > DRAIN_NANOS);
         return stopped;
     }
 
-    private int readPipe(byte[] target, int offset, int length) throws IOException {
+    private int readPipe(InputStream in, byte[] target, int offset, int length) throws IOException {
         Future<Integer> count = pipeReader.submit(() -> in.read(target, offset, length));
         int ticks = 1;
         for (; !isTimeToStop(); ticks++) {
@@ -141,8 +122,9 @@ final class WatchedInput extends InputStream {
             return;
         }
         nextProgressNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS);
-        String ofTotal = size > 0 ? " of " + size / MEGABYTE + " MB (" + 100 * bytesRead / size + "%)" : " MB";
-        console.err().print("\rrocecm: read " + bytesRead / MEGABYTE + ofTotal);
+        long done = bytesRead / passes;
+        String ofTotal = size > 0 ? " of " + size / MEGABYTE + " MB (" + 100 * done / size + "%)" : " MB";
+        console.err().print("\rrocecm: read " + done / MEGABYTE + ofTotal);
         console.err().flush();
         progressShown = true;
     }
@@ -157,12 +139,33 @@ final class WatchedInput extends InputStream {
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         hideProgress();
         pipeReader.shutdownNow();
-        // Closing a pipe would wait for the read that was left behind.
-        if (size >= 0 || !stopped) {
-            in.close();
+    }
+
+    private final class Watched extends FilterInputStream {
+        Watched(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        public int read(byte[] target, int offset, int length) throws IOException {
+            if (isTimeToStop()) {
+                throw interrupted();
+            }
+            int count = size < 0 ? readPipe(in, target, offset, length) : in.read(target, offset, length);
+            bytesRead += Math.max(count, 0);
+            showProgress();
+            return count;
+        }
+
+        @Override
+        public void close() throws IOException {
+            // Closing a pipe would wait for the read that was left behind.
+            if (size >= 0 || !stopped) {
+                in.close();
+            }
         }
     }
 }

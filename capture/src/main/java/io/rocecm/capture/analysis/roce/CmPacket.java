@@ -15,15 +15,18 @@ import io.rocecm.codec.cm.ServiceId;
 import io.rocecm.codec.cm.SidrRep;
 import io.rocecm.codec.cm.SidrReq;
 import io.rocecm.codec.cm.Subject;
+import io.rocecm.codec.internal.HeaderBits;
 import io.rocecm.codec.nvme.NvmeRequest;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A CM packet whose ids were captured, read in place. Valid only as long as the packet. */
-final class Message {
+final class CmPacket {
     final Packet packet;
     final MessageType type;
     final long frame;
+    private final int body;
+    private final int capturedBits;
     final Peer source;
     final Peer destination;
     /** The sender's communication id, or the request id of either SIDR message. */
@@ -33,15 +36,17 @@ final class Message {
     /** Why a receiver drops it. */
     final @Nullable Damage damage;
 
-    Message(Packet packet, Peer source, Peer destination, @Nullable Damage damage) {
+    CmPacket(Packet packet, Peer source, Peer destination, @Nullable Damage damage) {
         this.packet = packet;
         this.source = source;
         this.destination = destination;
         this.damage = damage;
         type = packet.messageType();
         frame = packet.frame().number();
-        localId = packet.getInt(Layer.MESSAGE, Rep.LOCAL_COMM_ID);
-        remoteId = packet.getInt(Layer.MESSAGE, Rep.REMOTE_COMM_ID);
+        body = packet.offset(Layer.MESSAGE);
+        capturedBits = Byte.SIZE * (packet.capturedPayloadLength() - MadHeader.SIZE);
+        localId = HeaderBits.read(packet.bytes(), body, Rep.LOCAL_COMM_ID);
+        remoteId = HeaderBits.read(packet.bytes(), body, Rep.REMOTE_COMM_ID);
     }
 
     /**
@@ -56,12 +61,12 @@ final class Message {
     }
 
     boolean has(Field field) {
-        return packet.has(Layer.MESSAGE, field);
+        return field.position() + field.width() <= capturedBits;
     }
 
     /** A field of up to 31 bits, or {@link Offer#UNKNOWN}. */
     int field(Field field) {
-        return has(field) ? field.readInt(packet.bytes(), packet.offset(Layer.MESSAGE)) : Offer.UNKNOWN;
+        return has(field) ? field.readInt(packet.bytes(), body) : Offer.UNKNOWN;
     }
 
     long transactionId() {
