@@ -88,5 +88,45 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>fuzz-logs</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>logs</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.capture.file.LogFuzzer</fuzz.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>fuzz-traffic</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>traffic</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.capture.file.TrafficFuzzer</fuzz.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -1,11 +1,5 @@
 package io.rocecm.capture.file;
 
-import io.rocecm.capture.analysis.Analysis;
-import io.rocecm.capture.analysis.Analyzer;
-import io.rocecm.capture.analysis.report.HtmlReport;
-import io.rocecm.capture.analysis.report.TextReport;
-import io.rocecm.capture.decode.DecodedFrame;
-import io.rocecm.capture.decode.Decoder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -38,24 +32,16 @@ public final class CaptureFuzzer {
     }
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
-        Decoder decoder = new Decoder();
-        TextReport text = new TextReport();
-        HtmlReport html = new HtmlReport("fuzz");
-        Analyzer analyzer = new Analyzer().withSteps().onConnection(text).onConnection(html);
+        Examination examination = new Examination();
         try (CaptureReader reader = CaptureReader.open(new ByteArrayInputStream(input))) {
             while (reader.next()) {
-                analyzer.accept(reader.frame());
-                decoder.decode(reader.frame()).ifPresent(CaptureFuzzer::print);
+                examination.add(reader.frame());
             }
-            reader.truncation().ifPresent(CaptureFuzzer::print);
+            reader.truncation().ifPresent(Examination::print);
         } catch (CaptureFormatException e) {
-            print(e.getMessage());
+            Examination.print(e.getMessage());
         }
-        Analysis analysis = analyzer.finish();
-        text.lines(analysis).forEach(CaptureFuzzer::print);
-        if (html.page(analysis).contains("<script")) {
-            throw new AssertionError("the page has a script");
-        }
+        examination.finish();
     }
 
     static List<Path> recordings() throws IOException {
@@ -71,16 +57,5 @@ public final class CaptureFuzzer {
     static byte[] startOf(Path recording) throws IOException {
         byte[] whole = Files.readAllBytes(recording);
         return Arrays.copyOf(whole, Math.min(whole.length, SEED_BYTES));
-    }
-
-    private static void print(DecodedFrame frame) {
-        print(frame.line());
-        frame.fieldLines().forEach(CaptureFuzzer::print);
-    }
-
-    static void print(String line) {
-        if (line.chars().anyMatch(Character::isISOControl)) {
-            throw new AssertionError("a control character in: " + line);
-        }
     }
 }

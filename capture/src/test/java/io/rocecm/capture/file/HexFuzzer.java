@@ -31,15 +31,20 @@ public final class HexFuzzer {
     }
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
-        try (CaptureReader reader = CaptureReader.open(new ByteArrayInputStream(input))) {
+        read(input, 1);
+    }
+
+    static void read(byte[] text, int beatBytes) throws IOException {
+        try (CaptureReader reader = CaptureReader.open(new ByteArrayInputStream(text), beatBytes)) {
             for (long number = 1; reader.next(); number++) {
                 if (reader.frame().copy().number() != number) {
                     throw new AssertionError("frames are numbered from 1, without gaps");
                 }
             }
-            reader.truncation().ifPresent(CaptureFuzzer::print);
+            reader.truncation().ifPresent(Examination::print);
+            reader.skippedText().ifPresent(Examination::print);
         } catch (CaptureFormatException e) {
-            CaptureFuzzer.print(e.getMessage());
+            Examination.print(e.getMessage());
         }
     }
 }
