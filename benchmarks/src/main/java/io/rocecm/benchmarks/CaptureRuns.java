@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The time and memory of {@code rocecm analyze --summary}, as a whole process. */
+/** The time and memory of {@code rocecm analyze --summary} and {@code rocecm replay}, as whole processes. */
 final class CaptureRuns {
     /** The least that it takes to follow connections. */
     private static final String TSHARK_FIELDS =
@@ -67,29 +67,35 @@ final class CaptureRuns {
 
     private CaptureRuns() {}
 
-    static void againstTshark(Report report, Size size) throws IOException, InterruptedException {
-        try (Capture capture = Capture.make("closed", size.of(1_000_000, 5000))) {
+    static void connectionsAgainstTshark(Report report, Size size) throws IOException, InterruptedException {
+        againstTshark(report, size, "closed", " of handshakes");
+    }
+
+    static void flowsAgainstTshark(Report report, Size size) throws IOException, InterruptedException {
+        againstTshark(report, size, "flows", " of data over 1,000 flows");
+    }
+
+    private static void againstTshark(Report report, Size size, String kind, String content)
+            throws IOException, InterruptedException {
+        try (Capture capture = Capture.make(kind, size.of(1_000_000, 5000))) {
             Figures ours = capture.analyze(size.of(5, 1), "");
-            Figures fields = tshark(capture, TSHARK_FIELDS);
+            Figures fields = tshark(capture);
             report.speedUp(
-                    "`analyze --summary` on " + capture.size(),
+                    "`analyze --summary` on " + capture.size() + content,
                     new Amount(ours.median("seconds"), "s"),
                     new Amount(fields.median("seconds"), "s and " + peak(fields) + ", `tshark -T fields`"),
                     Target.atLeast(30));
-            report.note(
-                    "`tshark` with one line for each frame and no fields",
-                    new Amount(tshark(capture, "").median("seconds"), "s"));
             report.check("Its peak memory", peak(ours), MEMORY);
         }
     }
 
-    private static Figures tshark(Capture capture, String options) throws IOException, InterruptedException {
+    private static Figures tshark(Capture capture) throws IOException, InterruptedException {
         return Child.start(
                         "time",
                         USAGE,
                         "sh",
                         "-c",
-                        "exec tshark -n -r \"$0\" " + options + " >/dev/null",
+                        "exec tshark -n -r \"$0\" " + TSHARK_FIELDS + " >/dev/null",
                         capture.file())
                 .finish();
     }
@@ -122,6 +128,27 @@ final class CaptureRuns {
                         Target.atMost(5));
                 report.check("Its peak memory", peak(ours), MEMORY);
             }
+        }
+    }
+
+    static void crowded(Report report, Size size) throws IOException, InterruptedException {
+        try (Capture flows = Capture.make("many-flows", size.of(1_000_000, 5000))) {
+            report.check("`analyze --summary` on 100,000 flows: peak memory", peak(flows.analyze(1, "")), MEMORY);
+        }
+        try (Capture hosts = Capture.make("hosts", size.of(200_000, 500))) {
+            Figures replay = Child.start(
+                            "env",
+                            "JAVA_OPTS=-Xmx256m",
+                            "bash",
+                            "-c",
+                            "set -o pipefail; \"$0\" replay --json \"$1\" | tail -n 1",
+                            Child.ROCECM,
+                            hosts.file())
+                    .finish();
+            report.check(
+                    "`replay` of unanswered hosts in a heap of 256 MB",
+                    new Amount(replay.max("connections"), "hosts"),
+                    Target.exactly(hosts.frames()));
         }
     }
 

@@ -12,7 +12,8 @@ final class Run {
             new Entry("speed", "udp", CycleSpeeds::overUdp),
             new Entry("speed", "udp-single", CycleSpeeds::oneAtATime),
             new Entry("speed", "memory", CycleSpeeds::inMemory),
-            new Entry("speed", "analyze", CaptureRuns::againstTshark),
+            new Entry("speed", "analyze", CaptureRuns::connectionsAgainstTshark),
+            new Entry("speed", "analyze-flows", CaptureRuns::flowsAgainstTshark),
             new Entry("speed", "analyze-large", CaptureRuns::tenTimesTheFrames),
             new Entry("speed", "decode", DecodeSpeed::againstPcap4j),
             new Entry("speed", "million", CycleSpeeds::amongAMillion),
@@ -24,7 +25,8 @@ final class Run {
             new Entry("stress", "burst", Burst::check),
             new Entry("stress", "soak", Soak::check),
             new Entry("stress", "threads", Scramble::check),
-            new Entry("stress", "captures", CaptureRuns::lopsided));
+            new Entry("stress", "captures", CaptureRuns::lopsided),
+            new Entry("stress", "crowded-captures", CaptureRuns::crowded));
 
     private Run() {}
 
