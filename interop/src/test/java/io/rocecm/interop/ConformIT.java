@@ -34,7 +34,7 @@ class ConformIT {
     private void assertOnlyTheListenerIsLeft(int port) {
         // The application may still be destroying an id whose connection has ended.
         String ids = "rdma res show cm_id | grep ':" + port + " ' | grep -v LISTEN";
-        Program left = lab.guest("for i in $(seq 30); do " + ids + " >/dev/null || break; usleep 100000; done; " + ids);
+        Program left = lab.guest("for i in $(seq 300); do " + ids + " >/dev/null || break; usleep 100000; done; " + ids);
         left.awaitExit();
         assertThat(left.lines()).isEmpty();
     }

@@ -72,14 +72,19 @@ final class Lab implements AfterEachCallback {
 
     /** Starts {@code ./rocecm listen --json}, and waits until it listens. */
     Program listen(String host, int port, String options) {
-        Program listener = rocecm("listen " + address(host, port) + " --json " + options);
+        Program listener = rocecm("listen " + address(host, port) + " --json " + onTheModel(options));
         listener.await("listening");
         return listener;
     }
 
     /** Starts {@code ./rocecm connect --json}. */
     Program connect(String host, int port, String options) {
-        return rocecm("connect " + address(host, port) + " --json " + options);
+        return rocecm("connect " + address(host, port) + " --json " + onTheModel(options));
+    }
+
+    /** The lab has no board. Saying so spares each test the reminder that a user on a real address gets. */
+    private static String onTheModel(String options) {
+        return options.contains("--device") || options.contains("--via iwarp") ? options : "--device model " + options;
     }
 
     /** Starts {@code cm-probe listen} in the guest, and waits until it listens. */

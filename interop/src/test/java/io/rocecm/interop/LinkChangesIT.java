@@ -150,6 +150,7 @@ class LinkChangesIT {
                 "listen",
                 Lab.address(host, port),
                 "--json",
+                "--device=model",
                 "--trace-regs",
                 "--via",
                 via,

@@ -107,11 +107,8 @@ class Program {
         return List.copyOf(lines);
     }
 
-    /** Without the reminder that no board is used, since the lab has none. */
     final synchronized List<String> errors() {
-        return errors.stream()
-                .filter(line -> !line.contains("no --device was given"))
-                .toList();
+        return List.copyOf(errors);
     }
 
     final long pid() {

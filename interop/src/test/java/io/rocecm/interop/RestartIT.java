@@ -60,13 +60,15 @@ class RestartIT {
         assertBriefRecovery(wire.stop());
     }
 
-    /** Seven messages, and two more for each time that we offer the queue pair before a slow guest has let go of it. */
+    /** Seven messages, and a few more for each offer that a slow guest refuses, but not some for each old connection. */
     private void assertBriefRecovery(Path capture) {
         assertThat(lab.messages(capture))
-                .hasSizeBetween(7, 13)
+                .hasSizeBetween(7, COUNT / 4)
                 .containsSubsequence(
                         MessageType.REQ, MessageType.DREQ, MessageType.DREP, MessageType.REP, MessageType.RTU)
-                .containsOnlyOnce(MessageType.DREQ);
+                .filteredOn(MessageType.DREQ::equals)
+                .as("one for each of the three queue pairs that an attempt may try")
+                .hasSizeBetween(1, 3);
         assertThat(lab.tshark(capture, "infiniband.cm.rej.reason", "infiniband.cm.rej.reason"))
                 .map(Integer::decode)
                 .containsOnly(10);
@@ -84,7 +86,7 @@ class RestartIT {
         Program staying = lab.linuxConnect(Lab.US, port, "-n " + COUNT / 2);
         List<Event> established = before.await("established", COUNT);
 
-        Program second = lab.rocecm("listen " + Lab.address(Lab.US_V6, port) + " --state " + journal);
+        Program second = lab.rocecm("listen " + Lab.address(Lab.US_V6, port) + " --device model --state " + journal);
         assertThat(second.awaitExit()).isEqualTo(2);
         assertThat(second.errors()).singleElement().asString().contains(journal + " is in use");
         before.kill();

@@ -78,7 +78,7 @@ class RpingIT {
                 role == Role.SERVER ? (family == 4 ? Lab.US : Lab.US_V6) : (family == 4 ? Lab.LINUX : Lab.LINUX_V6);
         int port = Lab.freshPort();
         String both = " -v -V -a %s -p %s -S %s -C %s ".formatted(server, port, size, count);
-        String ourLine = both + "--guid " + Lab.freshGuid() + " " + ourOptions;
+        String ourLine = both + "--device model --guid " + Lab.freshGuid() + " " + ourOptions;
         Program ours;
         Program linux;
         if (role == Role.SERVER) {

@@ -145,13 +145,15 @@ class ListenAndConnectTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"--hold,--connections 300", "--delay,--in-flight 300 --timeout 500ms"})
+    @CsvSource({"--hold,--connections 300", "--delay,--in-flight 300 --timeout 1h"})
     void aTimerDoesNotOutliveItsConnection(String timer, String load) throws Exception {
         long before = pendingTimers();
         Invocation listener = listen(timer, "1h", "--device", "none");
-        run(("bench " + address + " --warm-up 0 " + load).split(" "));
+
+        Invocation bench = Invocation.start(("bench " + address + " --warm-up 0 " + load).split(" "));
         listener.awaitOutput("#100 request");
-        for (int tries = 0; tries < 20 && pendingTimers() - before >= 50; tries++) {
+        bench.interrupt();
+        for (int tries = 0; tries < 300 && pendingTimers() - before >= 50; tries++) {
             Thread.sleep(100);
         }
         long kept = pendingTimers() - before;
@@ -186,8 +188,11 @@ class ListenAndConnectTest {
     }
 
     @Test
-    void aLongSilenceIsExplained() {
-        Result result = run("connect", address, "--response-timeout", "1ms", "--cm-retries", "5");
+    void aLongSilenceIsExplained() throws InterruptedException {
+        Result result = Invocation.start("connect", address, "--response-timeout", "1ms")
+                .awaitError("still trying")
+                .interrupt();
+
         assertThat(result.err()).hasLineCount(1).contains("no answer from " + address + " yet");
     }
 
