@@ -22,6 +22,8 @@ from rocecm import AsyncChannel, Channel, Event, RefusedError, Terms
 
 PATIENCE = 90
 HELLO = b'{"event":"hello","protocol":1}\n'
+# The daemon reads no number of this length, so its refusal has no id.
+UNREADABLE = 10**2000
 PORTS = itertools.count(7000)
 
 
@@ -118,6 +120,7 @@ class BlockingTest(unittest.TestCase):
         self.assertRaises(ValueError, self.client.name, "x" * 70_000)
         self.assertRaises(ValueError, self.client.connect, self.address, Terms(timeout=float("nan")))
         self.assertRaises(TypeError, self.client.connect, self.address, Terms(private_data="cafe"))
+        self.assertRaisesRegex(RefusedError, "not one JSON object", self.client.disconnect, UNREADABLE)
         self.assertRaises(TimeoutError, self.client.get_event, 0)
         self.assertRaises(TimeoutError, self.client.get_event, 0.01)
         self.assertEqual(self.client.name("é"), 0)
@@ -196,6 +199,28 @@ class AsyncTest(unittest.IsolatedAsyncioTestCase):
             waiting = asyncio.ensure_future(anext(aiter(channel), "the end"))
             await asyncio.sleep(0)
         self.assertEqual(await asyncio.wait_for(waiting, PATIENCE), "the end")
+
+    async def test_a_refusal_without_an_id_reaches_its_caller(self) -> None:
+        async with AsyncChannel(daemon.path) as channel:
+            calls = asyncio.gather(channel.disconnect(UNREADABLE), channel.name("next"), return_exceptions=True)
+            refusal, adopted = await asyncio.wait_for(calls, PATIENCE)
+        self.assertEqual((refusal.code, adopted), ("bad-json", 0))
+
+    async def test_closing_ends_an_open_that_is_under_way(self) -> None:
+        for turns in range(1, 8):
+            with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as silent:
+                silent.bind(folder + "/s")
+                silent.listen()
+                channel = AsyncChannel(folder + "/s")
+                opening = asyncio.create_task(channel.open())
+                for _ in range(turns):
+                    await asyncio.sleep(0)
+                await channel.close()
+                with self.assertRaises(ConnectionError):
+                    await asyncio.wait_for(opening, PATIENCE)
+                with silent.accept()[0] as theirs:
+                    theirs.settimeout(PATIENCE)
+                    self.assertEqual(await asyncio.to_thread(theirs.recv, 1), b"")
 
     async def test_the_model_takes_every_term_and_then_is_killed(self) -> None:
         model = Daemon("model")

@@ -32,13 +32,15 @@ class AsyncChannel:
         """Connects, for a program that does not use ``async with``."""
         if self._writer or self._closed:
             raise RuntimeError("a channel is opened only once")
-        reader, writer = await asyncio.open_unix_connection(self._path, limit=_LONGEST_LINE)
+        reader, self._writer = await asyncio.open_unix_connection(self._path, limit=_LONGEST_LINE)
         try:
+            if self._failure:
+                raise self._failure
             _messages.check_hello(await _read_line(reader))
         except BaseException:
-            writer.close()
+            self._writer.transport.abort()
+            self._writer = None
             raise
-        self._writer = writer
         self._reading = asyncio.create_task(self._read(reader))
 
     async def close(self) -> None:
@@ -104,7 +106,7 @@ class AsyncChannel:
     def _open_writer(self) -> asyncio.StreamWriter:
         if self._failure:
             raise self._failure.with_traceback(None)
-        if not self._writer:
+        if not (self._writer and self._reading):
             raise RuntimeError("the channel is not open: use 'async with', or await open()")
         return self._writer
 
@@ -123,12 +125,16 @@ class AsyncChannel:
                 line = await _read_line(reader)
                 if event := _messages.event_of(line):
                     self._events.put_nowait(event)
-                elif (reply := self._replies.pop(line.get("id", 0), None)) and not reply.cancelled():
+                elif (reply := self._take_reply(line)) and not reply.cancelled():
                     reply.set_result(line)
                     # The caller of connect learns its number before another task gets an event with it.
                     await asyncio.sleep(0)
         except Exception as failure:
             self._end(failure)
+
+    def _take_reply(self, line: Fields) -> asyncio.Future[Fields | None] | None:
+        oldest = next(iter(self._replies), 0)
+        return self._replies.pop(_messages.reply_number(line, oldest), None)
 
     def _end(self, failure: Exception) -> None:
         if self._failure:

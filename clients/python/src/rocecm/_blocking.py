@@ -99,7 +99,7 @@ class Channel:
         number = next(self._numbers)
         self._socket.sendall(_messages.encode(number, op, terms, fields), socket.MSG_NOSIGNAL)
         # The reply to a call that was interrupted may come first.
-        while (line := self._receive()).get("id") != number:
+        while _messages.reply_number(line := self._receive(), number) != number:
             pass
         return _messages.check_reply(line)
 

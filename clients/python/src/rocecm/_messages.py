@@ -141,6 +141,11 @@ def check_hello(fields: Fields) -> None:
         raise ConnectionError(f"what answers does not speak rocecm's protocol {_PROTOCOL}")
 
 
+def reply_number(fields: Fields, oldest: int) -> int:
+    """The request that a line answers, or 0. Replies come in order, and that to an unreadable request has no id."""
+    return int(fields.get("id", oldest)) if "ok" in fields else 0
+
+
 def check_reply(fields: Fields) -> Fields:
     if not fields["ok"]:
         raise RefusedError(fields["error"], fields["text"])
