@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands, on a bench's wire and clock. */
 class SimulatedWireTest {
@@ -110,6 +111,29 @@ class SimulatedWireTest {
             assertThat(result.out()).singleElement().asString().contains("192.0.2.50 does not answer ARP");
             assertThat(result.err()).containsOnlyOnce("still asking");
             assertThat(bench.dialogue).endsWith("> time 3000000000", "< end 1");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTesterThatGetsNoArpReplyStillPrintsItsSummary(boolean benchVanishes) throws Exception {
+        FakeBench bench = new FakeBench(folder.resolve("s"), "conform 192.0.2.50:1 handshake --address 192.0.2.1 --json");
+        bench.turn(0);
+        if (!benchVanishes) {
+            bench.staySilent();
+        }
+        bench.close();
+
+        assertThat(bench.command.result().status()).isEqualTo(2);
+        assertThat(bench.command.lines()).singleElement().asString().contains("\"summary\"", "\"skipped\":1,\"error\"");
+    }
+
+    @Test
+    void aDesignThatSendsNoRequestIsNotAskedAboutUdp() throws Exception {
+        try (FakeBench bench = new FakeBench(folder.resolve("s"), "conform --listen 192.0.2.1:7471")) {
+            assertThat(bench.staySilent().err())
+                    .contains("no REQ came for 192.0.2.1:7471", "out of reset")
+                    .doesNotContain("UDP");
         }
     }
 

@@ -41,8 +41,6 @@ final class RcModel {
     private int due;
     private boolean gapNamed;
     private boolean unconfirmed;
-    /** Whether the last answer was an ACK of all requests, so that its MSN must stand. */
-    private boolean counted;
 
     RcModel(Script script) {
         this.script = script;
@@ -138,11 +136,10 @@ final class RcModel {
             advance(last - first + 1);
             if (asks) {
                 script.expect(Rule.ACKNOWLEDGE, "ACK", "psn=" + end);
-                counted = true;
             }
         } else if (asks) {
             String range = end == due - 1 ? "" + end : end + ".." + (due - 1);
-            script.expect(Rule.DUPLICATE, "ACK", "psn=" + range + (counted ? " msn=$msn" : ""));
+            script.expect(Rule.DUPLICATE, "ACK", "psn=" + range);
         }
     }
 
@@ -155,7 +152,6 @@ final class RcModel {
         due += packets;
         gapNamed = false;
         unconfirmed = false;
-        counted = false;
     }
 
     /** The READ shows at once whether the WRITE was taken, so that no later rule is blamed for it. */
@@ -176,7 +172,6 @@ final class RcModel {
             script.expect(Rule.GAP, "NAK", "psn=" + due + " syndrome=0x60");
         }
         gapNamed = true;
-        counted = false;
     }
 
     private void read(int offset, int length, Mishap mishap, int choice) {

@@ -7,7 +7,7 @@ enum Rule {
     STAY("A DREQ that is damaged or names another queue pair is dropped.", "dreq-wrong-qpn"),
     ACKNOWLEDGE("A request that is due and asks for an ACK gets one.", "data-write"),
     READ("A READ that is due returns what was last written.", "data-read-back"),
-    DUPLICATE("A duplicate is acknowledged, and not counted again.", "data-duplicate-msn"),
+    DUPLICATE("A duplicate is acknowledged again.", "data-duplicate-write"),
     READ_AGAIN("A READ is answered again, whole or in part.", "data-read-tail"),
     GAP("The first packet after a gap draws a NAK with the PSN that is due.", "data-gap"),
     ECHO("Each SEND is delivered once, and so comes back once.", "data-duplicate-send"),

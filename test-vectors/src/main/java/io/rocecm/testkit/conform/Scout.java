@@ -209,9 +209,7 @@ final class Scout {
     }
 
     private Contact meetClient() throws RunAbortedException {
-        Conversation first = board.awaitRequest(restart)
-                .orElseThrow(() -> new RunAbortedException("no REQ came to UDP port 4791 for " + board.target.service()
-                        + " in " + Pace.words(restart) + "; run the client in a loop" + board.clues()));
+        Conversation first = board.awaitRequest(restart).orElseThrow(() -> new RunAbortedException(noClient()));
         return new Contact(first.local, first.peer, Optional.empty(), restart);
     }
 
@@ -267,6 +265,14 @@ final class Scout {
             pace.onAnswer(MessageType.REP, board.wire.now() - start);
         }
         return new Contact(local, service.host(), refusal.map(Message::title), restart);
+    }
+
+    private String noClient() {
+        String wanted = board.target.service() + " in " + Pace.words(restart);
+        return (board.pace.clock == Pace.Clock.SIMULATED
+                        ? "no REQ came for " + wanted + ": check that the design is out of reset and keeps connecting"
+                        : "no REQ came to UDP port 4791 for " + wanted + "; run the client in a loop")
+                + board.clues();
     }
 
     private String silence(Conversation call, long waited) {

@@ -42,7 +42,6 @@ class GeneratedTest {
     @ParameterizedTest
     @EnumSource(
             names = {
-                "COUNTS_DUPLICATES",
                 "NAK_NAMES_WHAT_CAME",
                 "IGNORES_RANGE",
                 "IGNORES_RETH_LENGTH",

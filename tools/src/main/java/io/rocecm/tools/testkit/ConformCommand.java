@@ -149,8 +149,7 @@ public final class ConformCommand implements Callable<Integer> {
         check();
         ServiceAddress address = ServiceAddress.parse(arguments.get(0));
         ScenarioChoice choice = ScenarioChoice.of(arguments.subList(1, arguments.size()), suite);
-        Scenario.Peer peer = listen ? Scenario.Peer.CLIENT : Scenario.Peer.LISTENER;
-        List<Scenario> scenarios = generate.count == null ? choice.toRun(peer, slow) : List.of();
+        List<Scenario> scenarios = generate.count == null ? choice.toRun(peer(), slow) : List.of();
         long seed = generate.count == null
                 ? 0
                 : sim.takeSeed().orElseGet(() -> ThreadLocalRandom.current().nextLong(FRESH_SEEDS));
@@ -162,17 +161,25 @@ public final class ConformCommand implements Callable<Integer> {
         ConformRun run;
         rocecm.console.stopWaiting();
         try (Recording recording = Recording.live(pcap, rocecm);
-                Conformance tester = open(address, recording)) {
+                Conformance tester = openOrReport(address, recording, scenarios, report)) {
             if (listen) {
                 rocecm.console.warn("waiting for a client on " + address);
             }
             run = run(tester, scenarios, seed, report);
         }
-        if (junit != null) {
-            JunitXml.write(junit, "conform." + JsonLine.word(peer), run);
-        }
-        report.summary(run, scenarios.isEmpty() ? 0 : choice.toRun(peer, true).size() - scenarios.size());
+        conclude(run, scenarios.isEmpty() ? 0 : choice.toRun(peer(), true).size() - scenarios.size(), report);
         return run.abort().isPresent() || run.count(Verdict.FAILED) > 0 ? Exit.FAILED : Exit.DONE;
+    }
+
+    private Scenario.Peer peer() {
+        return listen ? Scenario.Peer.CLIENT : Scenario.Peer.LISTENER;
+    }
+
+    private void conclude(ConformRun run, int slowLeftOut, ConformReport report) throws IOException {
+        if (junit != null) {
+            JunitXml.write(junit, "conform." + JsonLine.word(peer()), run);
+        }
+        report.summary(run, slowLeftOut);
     }
 
     private void check() {
@@ -191,6 +198,18 @@ public final class ConformCommand implements Callable<Integer> {
         generate.check(listen, arguments.size() > 1);
         if (dataPath.isGiven() && suite == Suite.CM && arguments.size() == 1) {
             rocecm.console.warn("this run tests only the CM; --suite data or all tests the data path");
+        }
+    }
+
+    /** A script that reads the summary or the XML also learns why the run could not begin. */
+    private Conformance openOrReport(
+            ServiceAddress address, Recording recording, List<Scenario> scenarios, ConformReport report)
+            throws IOException {
+        try {
+            return open(address, recording);
+        } catch (IOException e) {
+            conclude(new ConformRun(List.of(), List.of(), scenarios, Optional.of(String.valueOf(e.getMessage()))), 0, report);
+            throw e;
         }
     }
 
