@@ -33,7 +33,7 @@ record Amount(long constant, Map<Variable, Long> factors) {
         long get(Variable variable) throws Setback;
     }
 
-    static Amount parse(Words words, String text) throws ScenarioFormatException {
+    static Amount parse(WordReader words, String text) throws ScenarioFormatException {
         String sum = text.toLowerCase(Locale.ROOT).replace("_", "");
         Matcher part = PART.matcher(sum).useAnchoringBounds(false);
         Map<Variable, Long> factors = new EnumMap<>(Variable.class);
@@ -41,7 +41,7 @@ record Amount(long constant, Map<Variable, Long> factors) {
         int at = 0;
         do {
             if (!part.region(at, sum.length()).lookingAt()) {
-                throw words.error(Words.quote(text) + " is not a number, nor a sum such as 2*$mtu+1");
+                throw words.error(WordReader.quote(text) + " is not a number, nor a sum such as 2*$mtu+1");
             }
             long sign = part.group(1).equals("-") ? -1 : 1;
             if (part.group(3) != null) {

@@ -34,7 +34,7 @@ final class Closer {
     }
 
     private final Switchboard board;
-    private final Wire wire;
+    private final BlockingTransport wire;
     private final Pace pace;
     private final CompletableFuture<?> stop;
     private final Map<Conversation, Retired> retired = new LinkedHashMap<>();

@@ -238,7 +238,7 @@ public final class Conformance implements AutoCloseable {
         }
 
         private Conformance open(Target target) throws IOException {
-            Wire wire = new Wire(transport);
+            BlockingTransport wire = new BlockingTransport(transport);
             InetAddress local = target.service().host();
             boolean listener = target.peer() == Scenario.Peer.LISTENER;
             try {

@@ -9,24 +9,24 @@ import java.util.Set;
 /** Reads the steps that send or expect the packets of a data queue pair. */
 final class DataStepParser {
     private final StepParser steps;
-    private final Deque<Words> lines;
+    private final Deque<WordReader> lines;
     /** Such as {@code a sends READ}, for each kind of step so far. */
     private final Set<String> earlier = new HashSet<>();
 
-    DataStepParser(StepParser steps, Deque<Words> lines) {
+    DataStepParser(StepParser steps, Deque<WordReader> lines) {
         this.steps = steps;
         this.lines = lines;
     }
 
-    static boolean isNext(Words words) {
+    static boolean isNext(WordReader words) {
         return DataType.named(words.peek()).isPresent();
     }
 
-    static DataType type(Words words) throws ScenarioFormatException {
+    static DataType type(WordReader words) throws ScenarioFormatException {
         return words.oneOf(List.of(DataType.values()), "one of the packets " + List.of(DataType.values()));
     }
 
-    Step send(Words words) throws ScenarioFormatException {
+    Step send(WordReader words) throws ScenarioFormatException {
         DataType type = type(words);
         boolean again = words.take("again");
         String connection = steps.connected(words);
@@ -47,7 +47,7 @@ final class DataStepParser {
         return new Step.SendData(words.line, connection, times, until, fields.shape(again));
     }
 
-    Step expect(Words first, boolean assumed) throws ScenarioFormatException {
+    Step expect(WordReader first, boolean assumed) throws ScenarioFormatException {
         DataType type = type(first);
         boolean again = first.take("again");
         String connection = steps.connected(first);
@@ -56,7 +56,7 @@ final class DataStepParser {
         Step.Span within = first.take("within") ? steps.time(first, connection) : null;
         List<Shape> choices = new ArrayList<>();
         boolean optional = false;
-        for (Words words = first; ; ) {
+        for (WordReader words = first; ; ) {
             ShapeParser fields = new ShapeParser(type, false);
             words = fields(words, fields);
             choices.add(checked(words, connection, fields.shape(again)));
@@ -79,7 +79,7 @@ final class DataStepParser {
                 first.line, connection, assumed, times, after, within, List.copyOf(choices), optional);
     }
 
-    private Shape checked(Words words, String connection, Shape shape) throws ScenarioFormatException {
+    private Shape checked(WordReader words, String connection, Shape shape) throws ScenarioFormatException {
         if (shape.type() == DataType.CNP) {
             throw words.error("a CNP can be sent, but not expected");
         }
@@ -99,8 +99,8 @@ final class DataStepParser {
     }
 
     /** Reads up to an {@code or} or the step's end, which may be on a later line. Returns that line. */
-    private Words fields(Words first, ShapeParser fields) throws ScenarioFormatException {
-        for (Words words = first; ; words = lines.remove()) {
+    private WordReader fields(WordReader first, ShapeParser fields) throws ScenarioFormatException {
+        for (WordReader words = first; ; words = lines.remove()) {
             while (!words.isEmpty() && !words.peek().equalsIgnoreCase("or")) {
                 fields.field(words);
             }
@@ -111,11 +111,11 @@ final class DataStepParser {
         }
     }
 
-    private static Amount times(Words words) throws ScenarioFormatException {
+    private static Amount times(WordReader words) throws ScenarioFormatException {
         return words.take("times") ? Amount.parse(words, words.next("a count")) : Amount.ONE;
     }
 
-    private void require(Words words, String connection, String verb, DataType type) throws ScenarioFormatException {
+    private void require(WordReader words, String connection, String verb, DataType type) throws ScenarioFormatException {
         if (!earlier.contains(connection + " " + verb + " " + type)) {
             throw words.error("no earlier step " + verb + " " + Message.one(type) + " on " + connection);
         }

@@ -228,8 +228,8 @@ final class Play {
     private boolean awaitMessage(Conversation conversation, long deadline) throws RunAbortedException {
         while (isInsisting(conversation)) {
             Message req = conversation.lastSent(MessageType.REQ);
-            long again = conversation.lastAsked() + Conversation.nanos(req, "remoteResponseTimeout");
-            if (conversation.requestRepeats() >= req.get("maxCmRetries") || deadline - again < pace.answer()) {
+            long again = conversation.question.lastAsked() + Conversation.nanos(req, "remoteResponseTimeout");
+            if (conversation.question.requestRepeats() >= req.get("maxCmRetries") || deadline - again < pace.answer()) {
                 break;
             }
             if (board.await(again, () -> !conversation.unread.isEmpty())) {
@@ -238,8 +238,8 @@ final class Play {
             board.repeatRequest(conversation);
         }
         boolean came = board.await(deadline, () -> !conversation.unread.isEmpty());
-        if (came && conversation.requestRepeats() > 0 && conversation.isAnswered() && insistent.remove(conversation)) {
-            deafFor = conversation.lastAsked() - start;
+        if (came && conversation.question.requestRepeats() > 0 && conversation.isAnswered() && insistent.remove(conversation)) {
+            deafFor = conversation.question.lastAsked() - start;
         }
         return came;
     }
@@ -379,7 +379,7 @@ final class Play {
     }
 
     private long nanos(Step.Span span, long timeout, int line) throws Setback {
-        boolean disconnecting = connections.values().stream().anyMatch(Conversation::awaitsDrep);
+        boolean disconnecting = connections.values().stream().anyMatch(each -> each.question.awaitsDrep());
         long answer = disconnecting ? pace.slowestAnswer() : pace.answer();
         double nanos = span.nanos() + span.timeouts() * timeout + span.answers() * answer;
         if (nanos > Step.Span.LONGEST.toNanos()) {

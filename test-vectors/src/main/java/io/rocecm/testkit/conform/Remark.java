@@ -7,9 +7,9 @@ import java.util.function.Predicate;
 /** The text of a {@code catches} or {@code effect} line, and the symptoms of which it is true. */
 record Remark(String text, Predicate<Symptom> fits) {
     /** Reads {@code [when SIGN:] TEXT}. */
-    static Remark parse(Words line, String prose) throws ScenarioFormatException {
+    static Remark parse(WordReader line, String prose) throws ScenarioFormatException {
         String[] parts = prose.split(": ", 2);
-        Words sign = line.within(parts[0]);
+        WordReader sign = line.within(parts[0]);
         if (!sign.take("when")) {
             return always(prose);
         }
@@ -32,7 +32,7 @@ record Remark(String text, Predicate<Symptom> fits) {
         return new Remark(text, symptom -> true);
     }
 
-    private static Predicate<Symptom> field(Words sign, MessageType type) throws ScenarioFormatException {
+    private static Predicate<Symptom> field(WordReader sign, MessageType type) throws ScenarioFormatException {
         if (!sign.peek().contains("=")) {
             String name = TermParser.slot(sign, type, sign.next("a field")).name();
             return symptom -> symptom.wrongFields().contains(name);

@@ -50,7 +50,7 @@ public final class Scenario {
         ONE,
         TWO;
 
-        void require(Version least, Words words, String what) throws ScenarioFormatException {
+        void require(Version least, WordReader words, String what) throws ScenarioFormatException {
             if (compareTo(least) < 0) {
                 throw words.error(what + " needs 'rocecm-scenario 2' in the first line");
             }

@@ -34,7 +34,7 @@ final class ScenarioParser {
 
     private final String source;
     private final String text;
-    private final Deque<Words> lines = new ArrayDeque<>();
+    private final Deque<WordReader> lines = new ArrayDeque<>();
     private final Set<Scenario.Need> needs = EnumSet.noneOf(Scenario.Need.class);
     private final List<String> checks = new ArrayList<>();
     private final List<Remark> catches = new ArrayList<>();
@@ -52,7 +52,7 @@ final class ScenarioParser {
 
     Scenario parse() throws ScenarioFormatException {
         split();
-        Words last = readVersion();
+        WordReader last = readVersion();
         while (!lines.isEmpty() && !StepParser.startsStep(lines.element())) {
             last = lines.remove();
             readHeaderLine(last);
@@ -98,15 +98,15 @@ final class ScenarioParser {
         }
         int number = 0;
         for (String line : text.replace(BYTE_ORDER_MARK, "").lines().toList()) {
-            Words words = new Words(source, ++number, line);
+            WordReader words = new WordReader(source, ++number, line);
             if (!words.isEmpty()) {
                 lines.add(words);
             }
         }
     }
 
-    private Words readVersion() throws ScenarioFormatException {
-        Words first = lines.isEmpty() ? new Words(source, 1, "") : lines.remove();
+    private WordReader readVersion() throws ScenarioFormatException {
+        WordReader first = lines.isEmpty() ? new WordReader(source, 1, "") : lines.remove();
         if (!first.take(MAGIC)) {
             throw first.error("a scenario starts with '" + MAGIC + " 2'");
         }
@@ -114,13 +114,13 @@ final class ScenarioParser {
         version = switch (number) {
             case "1" -> Scenario.Version.ONE;
             case "2" -> Scenario.Version.TWO;
-            default -> throw first.error("this rocecm reads formats 1 and 2, not " + Words.quote(number));
+            default -> throw first.error("this rocecm reads formats 1 and 2, not " + WordReader.quote(number));
         };
         first.end();
         return first;
     }
 
-    private void readHeaderLine(Words words) throws ScenarioFormatException {
+    private void readHeaderLine(WordReader words) throws ScenarioFormatException {
         if (words.take("builds-on")) {
             readBuildsOn(words);
             return;
@@ -157,21 +157,21 @@ final class ScenarioParser {
         words.end();
     }
 
-    private void readBuildsOn(Words words) throws ScenarioFormatException {
+    private void readBuildsOn(WordReader words) throws ScenarioFormatException {
         version.require(Scenario.Version.TWO, words, "'builds-on'");
         do {
             String name = words.next("the name of a built-in scenario").toLowerCase(Locale.ROOT);
             if (!Scenario.builtInNames().contains(name)) {
-                throw words.error(Words.quote(name) + " is not a built-in scenario");
+                throw words.error(WordReader.quote(name) + " is not a built-in scenario");
             }
             buildsOn.add(name);
         } while (!words.isEmpty());
     }
 
-    private Scenario.Effect readEffect(Words words) throws ScenarioFormatException {
+    private Scenario.Effect readEffect(WordReader words) throws ScenarioFormatException {
         version.require(Scenario.Version.TWO, words, "'effect'");
         Scenario.Harm harm = words.oneOf(List.of(Scenario.Harm.values()), "fatal, serious or minor");
-        Words rest = words.within(words.prose());
+        WordReader rest = words.within(words.prose());
         return new Scenario.Effect(harm, Remark.parse(words, rest.prose()));
     }
 }

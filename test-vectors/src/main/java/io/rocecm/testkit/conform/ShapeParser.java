@@ -34,10 +34,10 @@ final class ShapeParser {
     }
 
     /** Takes the next word. */
-    void field(Words words) throws ScenarioFormatException {
+    void field(WordReader words) throws ScenarioFormatException {
         String word = words.next("a field");
         if (OPTIONS.stream().anyMatch(word::equalsIgnoreCase)) {
-            throw words.error(Words.quote(word) + " is out of place; the order is PACKET [again] [on NAME] [times N] "
+            throw words.error(WordReader.quote(word) + " is out of place; the order is PACKET [again] [on NAME] [times N] "
                     + (sending ? "[until PACKET]" : "[after TIME] [within TIME]") + " FIELDS");
         }
         Matcher term = TermParser.split(words, word, sending);
@@ -46,7 +46,7 @@ final class ShapeParser {
         String value = term.group(3).toLowerCase(Locale.ROOT);
         boolean bytes = type.isCut() && (name.equals("fill") || name.equals("data"));
         if (relation != Step.Relation.EQUAL && (sending || bytes || name.equals("part"))) {
-            throw words.error(Words.quote(name) + " takes = here, not " + relation.symbol);
+            throw words.error(WordReader.quote(name) + " takes = here, not " + relation.symbol);
         }
         if (bytes) {
             payload = name.equals("fill") ? filled(words, value) : written(words, value.replace("_", ""));
@@ -55,14 +55,14 @@ final class ShapeParser {
         }
     }
 
-    private DataField named(Words words, String name) throws ScenarioFormatException {
+    private DataField named(WordReader words, String name) throws ScenarioFormatException {
         List<DataField> fields = DataField.all(type).stream()
                 .filter(field -> sending || !field.equals(DataField.OFFSET))
                 .toList();
         DataField field = fields.stream()
                 .filter(candidate -> candidate.name().equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() -> words.error(type + " has no field " + Words.quote(name) + "; it has "
+                .orElseThrow(() -> words.error(type + " has no field " + WordReader.quote(name) + "; it has "
                         + (type.isCut() ? "fill, data, " : "")
                         + fields.stream().map(DataField::name).collect(Collectors.joining(", "))));
         if (sending && (field.equals(DataField.IP_CHECKSUM) || field.field().equals(Bth.PAD_COUNT))) {
@@ -71,11 +71,11 @@ final class ShapeParser {
         return field;
     }
 
-    private Shape.Clause clause(Words words, DataField field, Step.Relation relation, String value)
+    private Shape.Clause clause(WordReader words, DataField field, Step.Relation relation, String value)
             throws ScenarioFormatException {
         boolean part = field.equals(DataField.PART);
         if ((value.contains("|") && (sending || part)) || (value.contains("..") && sending && !part)) {
-            throw words.error(field.name() + " takes one value here, not " + Words.quote(value));
+            throw words.error(field.name() + " takes one value here, not " + WordReader.quote(value));
         }
         List<Shape.Range> ranges = new ArrayList<>();
         for (String choice : value.split("\\|", -1)) {
@@ -85,11 +85,11 @@ final class ShapeParser {
         return new Shape.Clause(words.line, field, relation, List.copyOf(ranges));
     }
 
-    private static Amount amount(Words words, DataField field, String text) throws ScenarioFormatException {
+    private static Amount amount(WordReader words, DataField field, String text) throws ScenarioFormatException {
         int named = names(field).indexOf(text);
         Amount amount = named >= 0 ? new Amount(named, Map.of()) : Amount.parse(words, text);
         if (amount.factors().isEmpty() && field.wrap(amount.constant()) != amount.constant()) {
-            throw words.error(field.name() + " must be 0 to " + field.wrap(-1) + ", not " + Words.quote(text));
+            throw words.error(field.name() + " must be 0 to " + field.wrap(-1) + ", not " + WordReader.quote(text));
         }
         return amount;
     }
@@ -107,21 +107,21 @@ final class ShapeParser {
         return field.field().width() == 1 ? List.of("false", "true") : List.of();
     }
 
-    private static Payload written(Words words, String value) throws ScenarioFormatException {
+    private static Payload written(WordReader words, String value) throws ScenarioFormatException {
         if (!BYTES.matcher(value).matches() || value.length() % 2 != 0) {
-            throw words.error("data takes 0x and whole bytes of hex, not " + Words.quote(value));
+            throw words.error("data takes 0x and whole bytes of hex, not " + WordReader.quote(value));
         }
         return new Payload.Written(value.substring(2));
     }
 
-    private Payload filled(Words words, String value) throws ScenarioFormatException {
+    private Payload filled(WordReader words, String value) throws ScenarioFormatException {
         List<Payload.Run> runs = new ArrayList<>();
         for (String text : value.split(",", -1)) {
             Matcher run = RUN.matcher(text);
             boolean any = text.startsWith("any");
             if (!run.matches() || (any ? sending : Integer.parseInt(run.group(1)) > LAST_PATTERN)) {
                 throw words.error("fill takes patterns from 0 to " + LAST_PATTERN + (sending ? "" : " or 'any'")
-                        + ", as in fill=1 or fill=1:64,2, not " + Words.quote(value));
+                        + ", as in fill=1 or fill=1:64,2, not " + WordReader.quote(value));
             }
             runs.add(new Payload.Run(
                     any ? Payload.ANY : Integer.parseInt(run.group(1)),

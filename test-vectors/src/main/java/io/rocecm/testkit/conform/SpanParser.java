@@ -12,7 +12,7 @@ final class SpanParser {
 
     private SpanParser() {}
 
-    static Step.Span parse(Words words, Scenario.Version version) throws ScenarioFormatException {
+    static Step.Span parse(WordReader words, Scenario.Version version) throws ScenarioFormatException {
         Step.Span sum = part(words, version);
         while (next(words).equals("+")) {
             version.require(Scenario.Version.TWO, words, "a sum of times");
@@ -25,7 +25,7 @@ final class SpanParser {
         return sum;
     }
 
-    private static Step.Span part(Words words, Scenario.Version version) throws ScenarioFormatException {
+    private static Step.Span part(WordReader words, Scenario.Version version) throws ScenarioFormatException {
         next(words);
         String word = words.next("a time");
         Matcher time = PART.matcher(word.toLowerCase(Locale.ROOT));
@@ -35,10 +35,10 @@ final class SpanParser {
             unit = UNITS.stream().filter(words::take).findFirst().orElse("");
         }
         if (unit.isEmpty()) {
-            throw words.error(Words.quote(word) + " is not a time such as 250ms, 1.5s or 2T");
+            throw words.error(WordReader.quote(word) + " is not a time such as 250ms, 1.5s or 2T");
         }
         if (unit.equals("us") || unit.equals("a")) {
-            version.require(Scenario.Version.TWO, words, "the unit of " + Words.quote(word));
+            version.require(Scenario.Version.TWO, words, "the unit of " + WordReader.quote(word));
         }
         double amount = Double.parseDouble(time.group(1));
         return switch (unit) {
@@ -51,7 +51,7 @@ final class SpanParser {
     }
 
     /** Makes a plus sign in the next word a word of its own, unless that word is a field. Returns the next word. */
-    private static String next(Words words) throws ScenarioFormatException {
+    private static String next(WordReader words) throws ScenarioFormatException {
         String word = words.peek();
         int plus = word.indexOf('+');
         if (plus >= 0 && word.length() > 1 && !word.contains("=")) {

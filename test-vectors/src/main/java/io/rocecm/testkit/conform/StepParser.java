@@ -23,7 +23,7 @@ final class StepParser {
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9]{0,15}");
 
     private final Scenario.Peer peer;
-    private final Deque<Words> lines;
+    private final Deque<WordReader> lines;
     private final Scenario.Version version;
     private final TermParser terms;
     private final DataStepParser data;
@@ -32,7 +32,7 @@ final class StepParser {
 
     private final Map<String, Set<MessageType>> expected = new HashMap<>();
 
-    StepParser(Scenario.Version version, Scenario.Peer peer, Deque<Words> lines) {
+    StepParser(Scenario.Version version, Scenario.Peer peer, Deque<WordReader> lines) {
         this.version = version;
         terms = new TermParser(version);
         this.peer = peer;
@@ -40,14 +40,14 @@ final class StepParser {
         data = new DataStepParser(this, lines);
     }
 
-    static boolean startsStep(Words words) {
+    static boolean startsStep(WordReader words) {
         return Stream.of("send", "expect", "assume", "wait", "connect").anyMatch(words.peek()::equalsIgnoreCase);
     }
 
     List<Step> parse() throws ScenarioFormatException {
         List<Step> steps = new ArrayList<>();
         while (!lines.isEmpty()) {
-            Words words = lines.remove();
+            WordReader words = lines.remove();
             Step step = step(words);
             boolean awaitsReq = step instanceof Step.Expect expect && expect.type() == MessageType.REQ;
             if (steps.isEmpty() && peer == Scenario.Peer.CLIENT && !awaitsReq) {
@@ -58,7 +58,7 @@ final class StepParser {
         return steps;
     }
 
-    private Step step(Words words) throws ScenarioFormatException {
+    private Step step(WordReader words) throws ScenarioFormatException {
         if (words.take("send")) {
             return isData(words) ? data.send(words) : send(words);
         }
@@ -82,7 +82,7 @@ final class StepParser {
             return new Step.Close(words.line, connection);
         }
         if (!words.take("expect")) {
-            throw words.error(Words.quote(words.peek())
+            throw words.error(WordReader.quote(words.peek())
                     + " is not send, expect, assume or wait; the header comes before the steps");
         }
         if (words.take("nothing")) {
@@ -99,15 +99,15 @@ final class StepParser {
         return new Step.DataSilence(words.line, silence.connection(), type, silence.time());
     }
 
-    private boolean isData(Words words) throws ScenarioFormatException {
+    private boolean isData(WordReader words) throws ScenarioFormatException {
         boolean found = DataStepParser.isNext(words);
         if (found) {
-            version.require(Scenario.Version.TWO, words, Words.quote(words.peek()));
+            version.require(Scenario.Version.TWO, words, WordReader.quote(words.peek()));
         }
         return found;
     }
 
-    private Step connect(Words words) throws ScenarioFormatException {
+    private Step connect(WordReader words) throws ScenarioFormatException {
         version.require(Scenario.Version.TWO, words, "'connect'");
         if (peer == Scenario.Peer.CLIENT) {
             throw words.error("'connect' is for a listener; a client needs 'expect REQ', 'send REP' and 'expect RTU'");
@@ -122,7 +122,7 @@ final class StepParser {
     }
 
     /** Reads {@code on NAME}, of a connection whose queue pairs are known. */
-    String connected(Words words) throws ScenarioFormatException {
+    String connected(WordReader words) throws ScenarioFormatException {
         String connection = connection(words);
         if (!terms.knows(connection, MessageType.REQ) || !terms.knows(connection, MessageType.REP)) {
             throw words.error("data needs a connection: put 'connect' first, or a REQ and a REP on " + connection);
@@ -130,11 +130,11 @@ final class StepParser {
         return connection;
     }
 
-    Step.Span time(Words words, String connection) throws ScenarioFormatException {
+    Step.Span time(WordReader words, String connection) throws ScenarioFormatException {
         return usable(words, time(words), connection);
     }
 
-    private Step send(Words words) throws ScenarioFormatException {
+    private Step send(WordReader words) throws ScenarioFormatException {
         MessageType type = type(words);
         boolean again = words.take("again");
         boolean once = !again && type == MessageType.REQ && words.take("once");
@@ -150,7 +150,7 @@ final class StepParser {
         return step;
     }
 
-    private Step expect(Words words, boolean assumed) throws ScenarioFormatException {
+    private Step expect(WordReader words, boolean assumed) throws ScenarioFormatException {
         MessageType type = type(words);
         boolean again = words.take("again");
         String connection = connection(words);
@@ -168,7 +168,7 @@ final class StepParser {
         return new Step.Expect(words.line, connection, type, again, assumed, times, after, within, wanted);
     }
 
-    private Step.Silence silence(Words words, @Nullable MessageType type) throws ScenarioFormatException {
+    private Step.Silence silence(WordReader words, @Nullable MessageType type) throws ScenarioFormatException {
         String connection = connection(words);
         requireBegun(words, connection);
         boolean timed = words.take("for");
@@ -181,13 +181,13 @@ final class StepParser {
     }
 
     /** The rest of this line, and each following line that starts with a field. */
-    private List<Step.Term> terms(Words first, String connection, MessageType type, boolean sending)
+    private List<Step.Term> terms(WordReader first, String connection, MessageType type, boolean sending)
             throws ScenarioFormatException {
         List<Step.Term> all = new ArrayList<>();
-        for (Words words = first; ; words = lines.remove()) {
+        for (WordReader words = first; ; words = lines.remove()) {
             while (!words.isEmpty()) {
                 if (OPTIONS.stream().anyMatch(words.peek()::equalsIgnoreCase)) {
-                    throw words.error(Words.quote(words.peek()) + " is out of place; the order is "
+                    throw words.error(WordReader.quote(words.peek()) + " is out of place; the order is "
                             + (sending
                                     ? "send MESSAGE [again] [on NAME] FIELDS, and a REQ may have 'once' for 'again'"
                                     : "expect MESSAGE [again] [on NAME] [times N] [after TIME] [within TIME] FIELDS,"
@@ -201,7 +201,7 @@ final class StepParser {
         }
     }
 
-    private void remember(Words words, Map<String, Set<MessageType>> side, String connection, MessageType type)
+    private void remember(WordReader words, Map<String, Set<MessageType>> side, String connection, MessageType type)
             throws ScenarioFormatException {
         side.computeIfAbsent(connection, name -> EnumSet.noneOf(MessageType.class))
                 .add(type);
@@ -210,13 +210,13 @@ final class StepParser {
         }
     }
 
-    private void requireBegun(Words words, String connection) throws ScenarioFormatException {
+    private void requireBegun(WordReader words, String connection) throws ScenarioFormatException {
         if (on(sent, connection).isEmpty() && on(expected, connection).isEmpty()) {
             throw words.error("nothing can come on " + connection + ", since no earlier step uses it");
         }
     }
 
-    private Step.Span usable(Words words, Step.Span time, String connection) throws ScenarioFormatException {
+    private Step.Span usable(WordReader words, Step.Span time, String connection) throws ScenarioFormatException {
         if (time.timeouts() > 0 && !terms.knows(connection, MessageType.REQ)) {
             throw words.error("T comes from the REQ, and no earlier step has one on " + connection);
         }
@@ -227,22 +227,22 @@ final class StepParser {
         return side.getOrDefault(connection, Set.of());
     }
 
-    private static MessageType type(Words words) throws ScenarioFormatException {
+    private static MessageType type(WordReader words) throws ScenarioFormatException {
         return TermParser.type(words, words.next("a message, such as REQ,"));
     }
 
-    private static String connection(Words words) throws ScenarioFormatException {
+    private static String connection(WordReader words) throws ScenarioFormatException {
         if (!words.take("on")) {
             return FIRST_CONNECTION;
         }
         String name = words.next("a connection's name").toLowerCase(Locale.ROOT);
         if (!NAME.matcher(name).matches() || TermParser.isType(name)) {
-            throw words.error(Words.quote(name) + " cannot name a connection: use up to 16 letters and digits, like b");
+            throw words.error(WordReader.quote(name) + " cannot name a connection: use up to 16 letters and digits, like b");
         }
         return name;
     }
 
-    private Step.Span time(Words words) throws ScenarioFormatException {
+    private Step.Span time(WordReader words) throws ScenarioFormatException {
         return SpanParser.parse(words, version);
     }
 }

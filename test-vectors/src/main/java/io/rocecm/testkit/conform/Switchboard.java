@@ -26,7 +26,7 @@ final class Switchboard {
 
     private static final int MAX_KEPT = 256;
 
-    final Wire wire;
+    final BlockingTransport wire;
     final Target target;
     final Pace pace;
     final Closer closer;
@@ -45,7 +45,7 @@ final class Switchboard {
     private int nextQpn;
     private long heardCount;
 
-    Switchboard(Wire wire, Target target, Pace pace, RandomGenerator random, CompletableFuture<?> stop) {
+    Switchboard(BlockingTransport wire, Target target, Pace pace, RandomGenerator random, CompletableFuture<?> stop) {
         this.wire = wire;
         this.target = target;
         this.pace = pace;
@@ -120,7 +120,7 @@ final class Switchboard {
     /** Sends the last REQ again. That is no step of the scenario. */
     void repeatRequest(Conversation conversation) {
         Message req = conversation.lastSent(MessageType.REQ);
-        conversation.onRequestRepeated(wire.now());
+        conversation.question.onRequestRepeated(wire.now());
         transcript.add(wire.now(), conversation.name, Transcript.Role.SENT_AGAIN, req);
         wire.send(conversation.local, conversation.peer, req);
     }
@@ -168,7 +168,7 @@ final class Switchboard {
     /** Bounded, so that a flood cannot keep a deadline from being noticed. */
     void drain() {
         for (int i = 0; i < MAX_KEPT; i++) {
-            Wire.Arrival arrival = wire.poll();
+            BlockingTransport.Arrival arrival = wire.poll();
             if (arrival == null) {
                 return;
             }
@@ -180,7 +180,7 @@ final class Switchboard {
         }
     }
 
-    private void deliver(Wire.Arrival arrival, Message message) {
+    private void deliver(BlockingTransport.Arrival arrival, Message message) {
         Conversation owner = message.type == MessageType.REQ
                 ? ownerOfRequest(arrival.peer(), message)
                 : owner(arrival.peer(), message);
@@ -189,18 +189,18 @@ final class Switchboard {
             return;
         }
         heardCount++;
-        owner.answerTime(message, arrival.time()).ifPresent(took -> pace.onAnswer(message.type, took));
+        owner.question.answerTime(message, arrival.time()).ifPresent(took -> pace.onAnswer(message.type, took));
         Conversation.Heard heard = owner.onHeard(message, arrival.time());
         note(owner, heard);
         // A design that always uses the same comm id has not meant an old connection by it.
-        if (owner.name.isEmpty() && owner.claim(message) == 1) {
+        if (owner.name.isEmpty() && owner.ids.claim(message) == 1) {
             transcript.add(arrival.time(), Transcript.STRAY, Transcript.Role.HEARD, message);
         }
         closer.onHeard(owner, heard);
     }
 
     /** A response for a queue pair that is not ours is taken for the answer to the last message. */
-    private void deliver(Wire.Arrival arrival, TransportPacket packet) {
+    private void deliver(BlockingTransport.Arrival arrival, TransportPacket packet) {
         List<Conversation> known = with(arrival.peer());
         Conversation owner = known.stream()
                 .filter(candidate -> candidate.isFor(packet))
@@ -227,7 +227,7 @@ final class Switchboard {
         Conversation best = null;
         int surest = 1;
         for (Conversation candidate : with(peer)) {
-            int claim = candidate.claim(message);
+            int claim = candidate.ids.claim(message);
             if (claim >= surest) {
                 best = candidate;
                 surest = claim;
@@ -256,7 +256,7 @@ final class Switchboard {
         return answered ? req.repeats(first) : req.get("localCommId") == first.get("localCommId");
     }
 
-    private void onStranger(Wire.Arrival arrival, Message message) {
+    private void onStranger(BlockingTransport.Arrival arrival, Message message) {
         String from = " came from " + ServiceAddress.formatHost(arrival.peer());
         if (message.type != MessageType.REQ || target.peer() != Scenario.Peer.CLIENT) {
             stray = Message.one(message) + from + " that belongs to no connection";

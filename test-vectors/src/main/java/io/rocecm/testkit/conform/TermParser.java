@@ -57,7 +57,7 @@ final class TermParser {
         return TYPES.stream().anyMatch(type -> type.name().equalsIgnoreCase(word));
     }
 
-    static MessageType type(Words words, String word) throws ScenarioFormatException {
+    static MessageType type(WordReader words, String word) throws ScenarioFormatException {
         return words.choose(word, TYPES, "one of the messages " + TYPES);
     }
 
@@ -73,12 +73,12 @@ final class TermParser {
     }
 
     /** What follows {@code times}: 0 to 255. */
-    Step.Value count(Words words, String connection) throws ScenarioFormatException {
+    Step.Value count(WordReader words, String connection) throws ScenarioFormatException {
         return value(words, words.next("a count"), connection, COUNT);
     }
 
     /** One term; or for {@code reserved}, one for each reserved field of the message's body. */
-    List<Step.Term> term(Words words, String connection, MessageType type, boolean sending)
+    List<Step.Term> term(WordReader words, String connection, MessageType type, boolean sending)
             throws ScenarioFormatException {
         Matcher term = split(words, words.next("a field"), sending);
         Step.Relation relation = Step.Relation.of(term.group(2));
@@ -102,16 +102,16 @@ final class TermParser {
     }
 
     /** Its groups are the field, the relation and the value. */
-    static Matcher split(Words words, String word, boolean sending) throws ScenarioFormatException {
+    static Matcher split(WordReader words, String word, boolean sending) throws ScenarioFormatException {
         Matcher term = TERM.matcher(word);
         if (!term.matches()) {
-            throw words.error(Words.quote(word) + " is not FIELD=VALUE"
+            throw words.error(WordReader.quote(word) + " is not FIELD=VALUE"
                     + (sending ? "" : ", nor a comparison with !=, <= or >="));
         }
         return term;
     }
 
-    private static void checkSendable(Words words, Step.Term term) throws ScenarioFormatException {
+    private static void checkSendable(WordReader words, Step.Term term) throws ScenarioFormatException {
         Slot slot = term.slot();
         if (term.relation() != Step.Relation.EQUAL) {
             throw words.error("'send' sets fields with =, not " + term.relation().symbol);
@@ -129,7 +129,7 @@ final class TermParser {
         }
     }
 
-    static Slot slot(Words words, MessageType type, String name) throws ScenarioFormatException {
+    static Slot slot(WordReader words, MessageType type, String name) throws ScenarioFormatException {
         Optional<Slot> slot = Slot.find(type, name);
         if (slot.isPresent()) {
             return slot.get();
@@ -141,13 +141,13 @@ final class TermParser {
                 .limit(4)
                 .toList();
         List<String> own = type.layout().fields().stream().map(Field::name).toList();
-        throw words.error(type + " has no field " + Words.quote(name)
+        throw words.error(type + " has no field " + WordReader.quote(name)
                 + (alike.isEmpty()
                         ? "; it has " + String.join(", ", own)
                         : "; did you mean " + String.join(" or ", alike) + "?"));
     }
 
-    private Step.Value value(Words words, String text, String connection, Slot slot) throws ScenarioFormatException {
+    private Step.Value value(WordReader words, String text, String connection, Slot slot) throws ScenarioFormatException {
         if (!text.startsWith("$")) {
             return new Step.Literal(literal(words, text, slot));
         }
@@ -173,16 +173,16 @@ final class TermParser {
                 : reference(words, text, connection, slot);
     }
 
-    private static long offset(Words words, String signed) throws ScenarioFormatException {
+    private static long offset(WordReader words, String signed) throws ScenarioFormatException {
         long size = literal(words, signed.substring(1), ADDEND).longValue();
         return signed.startsWith("-") ? -size : size;
     }
 
-    private Step.Value reference(Words words, String text, String own, Slot target) throws ScenarioFormatException {
+    private Step.Value reference(WordReader words, String text, String own, Slot target) throws ScenarioFormatException {
         Matcher reference = REFERENCE.matcher(text);
         if (!reference.matches()
                 || !(isType(reference.group(1)) || reference.group(2).contains("."))) {
-            throw words.error(Words.quote(text) + " is not a field such as $REP.localQpn or $b.REQ.localCommId+1, nor "
+            throw words.error(WordReader.quote(text) + " is not a field such as $REP.localQpn or $b.REQ.localCommId+1, nor "
                     + Stream.of(Step.Setting.values())
                             .map(setting -> setting.symbol)
                             .collect(Collectors.joining(", ")));
@@ -193,7 +193,7 @@ final class TermParser {
                 named ? reference.group(2).split("\\.", 2) : new String[] {reference.group(1), reference.group(2)};
         MessageType type = type(words, path[0]);
         if (!knows(connection, type)) {
-            throw words.error("no earlier step has " + Message.one(type) + " on " + Words.quote(connection));
+            throw words.error("no earlier step has " + Message.one(type) + " on " + WordReader.quote(connection));
         }
         Slot source = slot(words, type, path[1]);
         if (source.width() > target.width()) {
@@ -204,7 +204,7 @@ final class TermParser {
         return new Step.Reference(connection, type, source, offset);
     }
 
-    private static BigInteger literal(Words words, String text, Slot slot) throws ScenarioFormatException {
+    private static BigInteger literal(WordReader words, String text, Slot slot) throws ScenarioFormatException {
         String word = text.toLowerCase(Locale.ROOT).replace("_", "");
         List<String> names = names(slot);
         if (names.contains(word)) {
@@ -223,7 +223,7 @@ final class TermParser {
                     || hex.length() % 2 != 0
                     || hex.length() / 2 > slot.field().length()) {
                 throw words.error(slot.name() + " takes 0x and up to "
-                        + slot.field().length() + " whole bytes of hex, not " + Words.quote(text));
+                        + slot.field().length() + " whole bytes of hex, not " + WordReader.quote(text));
             }
             return slot.filled(HexFormat.of().parseHex(hex));
         }
@@ -231,20 +231,20 @@ final class TermParser {
         if (value == null || value.bitLength() > slot.width()) {
             throw words.error(
                     slot.name() + " must be 0 to " + slot.ones() + (names.isEmpty() ? "" : " or one of " + names)
-                            + ", not " + Words.quote(text) + codeFor(text, slot));
+                            + ", not " + WordReader.quote(text) + codeFor(text, slot));
         }
         return value;
     }
 
     /** Fewer hex digits are refused: they would fill the field's start, and an IPv4 address lies at its end. */
-    private static BigInteger address(Words words, String text, @Nullable String hex, Slot slot)
+    private static BigInteger address(WordReader words, String text, @Nullable String hex, Slot slot)
             throws ScenarioFormatException {
         if (hex != null && hex.length() == 2 * slot.field().length()) {
             return new BigInteger(hex, 16);
         }
         byte[] address = NetUtil.createByteArrayFromIpAddressString(text);
         if (address == null) {
-            throw words.error(slot.name() + " takes an IP address, or 0x and 32 hex digits, not " + Words.quote(text));
+            throw words.error(slot.name() + " takes an IP address, or 0x and 32 hex digits, not " + WordReader.quote(text));
         }
         return slot.address(address);
     }

@@ -32,7 +32,7 @@ final class Explorer {
      * @param paths the interleavings from the first REQ to the point where nothing is left to happen
      * @param states those in which each side was seen between two steps
      */
-    record Coverage(BigInteger paths, int situations, Map<Side.Role, Set<State>> states, Set<EndReason> endings) {}
+    record Coverage(BigInteger paths, int situations, Map<ScriptedMachine.Role, Set<State>> states, Set<EndReason> endings) {}
 
     /** One side, and the frames on their way to it, oldest first. */
     private record Half(Position position, List<Input.Message> incoming) {
@@ -57,7 +57,7 @@ final class Explorer {
 
     private record Situation(Half client, Half server, int faults) {
         static Situation of(Half one, Half other, int faults) {
-            return one.position().role == Side.Role.CLIENT
+            return one.position().role == ScriptedMachine.Role.CLIENT
                     ? new Situation(one, other, faults)
                     : new Situation(other, one, faults);
         }
@@ -87,8 +87,8 @@ final class Explorer {
      */
     static Coverage explore(int mostFaults, int cmRetries, UnaryOperator<Mad> wire) {
         Position.Context context = new Position.Context(cmRetries, wire);
-        Position client = new Position(context, Side.Role.CLIENT, List.of());
-        Position server = new Position(context, Side.Role.SERVER, List.of());
+        Position client = new Position(context, ScriptedMachine.Role.CLIENT, List.of());
+        Position server = new Position(context, ScriptedMachine.Role.SERVER, List.of());
         Explorer explorer = new Explorer(mostFaults);
         try {
             BigInteger paths =
@@ -162,7 +162,7 @@ final class Explorer {
                 new Half(moved, choice.actor().incoming()), choice.other().plus(moved.sent), faults);
     }
 
-    /** What takes both sides to judge. {@link Side} checks the rest. */
+    /** What takes both sides to judge. {@link ScriptedMachine} checks the rest. */
     private void check(Situation now) {
         Position client = now.client().position();
         Position server = now.server().position();

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 final class Position {
     /** What all positions of an exploration share. */
     static final class Context {
-        final Map<Side.Role, Set<State>> states = new EnumMap<>(Side.Role.class);
+        final Map<ScriptedMachine.Role, Set<State>> states = new EnumMap<>(ScriptedMachine.Role.class);
         final Set<EndReason> endings = EnumSet.noneOf(EndReason.class);
 
         private final int cmRetries;
@@ -36,7 +36,7 @@ final class Position {
         }
     }
 
-    final Side.Role role;
+    final ScriptedMachine.Role role;
 
     /** By the last input. */
     final List<Input.Message> sent;
@@ -55,11 +55,11 @@ final class Position {
     private final List<Optional<QueuePair>> programmed;
     private final Map<Input, Position> next = new HashMap<>();
 
-    Position(Context context, Side.Role role, List<Input> inputs) {
+    Position(Context context, ScriptedMachine.Role role, List<Input> inputs) {
         this.context = context;
         this.role = role;
         this.inputs = List.copyOf(inputs);
-        Side side = new Side(role, context.cmRetries);
+        ScriptedMachine side = new ScriptedMachine(role, context.cmRetries);
         inputs.forEach(side::apply);
 
         sent = side.sent.stream()
@@ -72,8 +72,8 @@ final class Position {
         established = side.attempts.stream()
                 .flatMap(attempt -> Stream.ofNullable(attempt.established))
                 .toList();
-        programmed = side.attempts.stream().map(Side.Attempt::programmed).toList();
-        for (Side.Attempt attempt : side.attempts) {
+        programmed = side.attempts.stream().map(ScriptedMachine.Attempt::programmed).toList();
+        for (ScriptedMachine.Attempt attempt : side.attempts) {
             context.states
                     .computeIfAbsent(role, none -> EnumSet.noneOf(State.class))
                     .add(attempt.state());

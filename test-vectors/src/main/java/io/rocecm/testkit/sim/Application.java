@@ -41,7 +41,7 @@ final class Application {
     static final int PORT = 7471;
 
     private final World world;
-    private final Host host;
+    private final SimulatedHost host;
     private final Endpoint endpoint;
     private final Scheduler loop;
     private final Consumer<Frame> dataPath;
@@ -51,7 +51,7 @@ final class Application {
     private @Nullable Listener listener;
     private boolean closing;
 
-    Application(World world, Host host, Endpoint endpoint, Scheduler loop, Consumer<Frame> dataPath) {
+    Application(World world, SimulatedHost host, Endpoint endpoint, Scheduler loop, Consumer<Frame> dataPath) {
         this.world = world;
         this.host = host;
         this.endpoint = endpoint;

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Stands on both sides of the driver: it sees the endpoint's calls go in, and the register accesses come out. */
 final class AuditedPort implements QueuePairPort {
 
-    final Host host;
+    final SimulatedHost host;
 
     /** Zero once the endpoint is closing, which cuts TIMEWAIT short. */
     Duration maxTimewait;
@@ -46,14 +46,14 @@ final class AuditedPort implements QueuePairPort {
     private QueuePairPort driver = QueuePairPort.none();
     private boolean closed;
 
-    AuditedPort(World world, Host host, ErnicModel model, Duration maxTimewait) {
+    AuditedPort(World world, SimulatedHost host, ErnicModel model, Duration maxTimewait) {
         this.world = world;
         this.host = host;
         this.model = model;
         this.maxTimewait = maxTimewait;
         map = new RegisterMap(host.generation);
         registers = new Registers(model.registers(), map, null);
-        for (int qpn = Host.FIRST_QPN; qpn <= host.lastQpn; qpn++) {
+        for (int qpn = SimulatedHost.FIRST_QPN; qpn <= host.lastQpn; qpn++) {
             enabledAtStart.set(qpn, registers.at(qpn).isSet(Field.ENABLE));
         }
     }
@@ -98,7 +98,7 @@ final class AuditedPort implements QueuePairPort {
         }
         world.require(model.mistakes().isEmpty(), () -> "the driver of " + host + " erred: " + model.mistakes());
         world.require(!registers.isSet(Field.SOFTWARE_OVERRIDE), () -> host + " has left software override on");
-        for (int qpn = touched.nextSetBit(Host.FIRST_QPN); qpn >= 0; qpn = touched.nextSetBit(qpn + 1)) {
+        for (int qpn = touched.nextSetBit(SimulatedHost.FIRST_QPN); qpn >= 0; qpn = touched.nextSetBit(qpn + 1)) {
             audit(registers.at(qpn), closed ? null : held.get(qpn));
         }
         touched.clear();
@@ -198,7 +198,7 @@ final class AuditedPort implements QueuePairPort {
     @Override
     public void close() {
         driver.close();
-        touched.set(Host.FIRST_QPN, host.lastQpn + 1);
+        touched.set(SimulatedHost.FIRST_QPN, host.lastQpn + 1);
     }
 
     private final class Window implements RegisterWindow {

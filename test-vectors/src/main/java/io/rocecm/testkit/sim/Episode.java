@@ -19,7 +19,7 @@ final class Episode {
 
     private final World world;
     private final Network network;
-    private final List<Host> hosts = new ArrayList<>();
+    private final List<SimulatedHost> hosts = new ArrayList<>();
     private final int queuePairs;
     private final int attempts;
     private final double longestGapMillis;
@@ -46,13 +46,13 @@ final class Episode {
     /** The endpoint survives exceptions in callbacks and devices by logging them. Only the planned ones may come. */
     private void onReport(String what, Throwable fault) {
         world.require(
-                fault instanceof InjectedFailure || hosts.stream().anyMatch(Host::deviceIsDead),
+                fault instanceof InjectedFailure || hosts.stream().anyMatch(SimulatedHost::deviceIsDead),
                 () -> "the endpoint logged: " + what + ": " + fault);
     }
 
     private void playActs() {
         for (int number = world.random.nextInt(2, 5); number > 0; number--) {
-            hosts.add(new Host(world, network, number, queuePairs));
+            hosts.add(new SimulatedHost(world, network, number, queuePairs));
         }
         List<Set<Long>> ringsBefore = probe();
 
@@ -62,7 +62,7 @@ final class Episode {
         }
         world.stopFaults();
         network.heal();
-        hosts.forEach(Host::heal);
+        hosts.forEach(SimulatedHost::heal);
         settle();
         // A late REQ may still lie in a QP1 ring that is polled, and would take a queue pair from the probe.
         pause(Duration.ofMillis(2 * Program.LONGEST_POLL_MILLIS));
@@ -72,22 +72,22 @@ final class Episode {
         world.require(
                 ringsAfter.equals(ringsBefore),
                 () -> "DMA memory has leaked: the rings were at " + ringsBefore + ", and are now at " + ringsAfter);
-        Set<Host> open = new LinkedHashSet<>(hosts);
+        Set<SimulatedHost> open = new LinkedHashSet<>(hosts);
         hosts.forEach(host -> host.program().close(() -> open.remove(host)));
         runUntil(() -> open.isEmpty() && world.loop.isIdle(), () -> "closed endpoints still run; open are " + open);
     }
 
     private void nextAttempt() {
         pause(world.millis(0.1, longestGapMillis));
-        Host client = world.oneOf(hosts);
-        Host server = world.oneOf(hosts);
+        SimulatedHost client = world.oneOf(hosts);
+        SimulatedHost server = world.oneOf(hosts);
         if (client.isUp()) {
             client.program().application.connect(world.oneOf(server.addresses), ++attempted);
         }
         if (world.strikes(Fault.PARTITION)) {
             network.partition(client, server);
         }
-        Host victim = world.oneOf(hosts);
+        SimulatedHost victim = world.oneOf(hosts);
         if (victim.isUp()) {
             victim.suffer();
         }
@@ -101,7 +101,7 @@ final class Episode {
         List<Set<Long>> rings = new ArrayList<>();
         for (int i = 0; i < hosts.size(); i++) {
             Program client = hosts.get(i).program();
-            Host server = hosts.get((i + 1) % hosts.size());
+            SimulatedHost server = hosts.get((i + 1) % hosts.size());
             for (int made = 0; made < queuePairs; made++) {
                 CompletableFuture<Connection> outcome =
                         client.endpoint.connect(ServiceAddress.of(server.addresses.get(made % 2), Application.PORT));
@@ -129,14 +129,14 @@ final class Episode {
                         && hosts.stream()
                                 .allMatch(host -> host.isUp() && host.program().isAtRest()),
                 () -> "without faults, it does not settle: "
-                        + hosts.stream().map(Host::program).toList());
+                        + hosts.stream().map(SimulatedHost::program).toList());
     }
 
     /** Audits after every step. */
     private void runUntil(BooleanSupplier goal, Supplier<String> otherwise) {
         long deadline = world.loop.nanoTime() + TIME_TO_SETTLE.toNanos();
         world.loop.runUntil(() -> {
-            for (Host host : hosts) {
+            for (SimulatedHost host : hosts) {
                 host.program().audit();
             }
             world.throwIfViolated();

@@ -13,10 +13,10 @@ import java.util.Optional;
 
 /** The wires between the hosts, and all that they do to frames. */
 final class Network {
-    private record Way(Host from, Host to) {}
+    private record Way(SimulatedHost from, SimulatedHost to) {}
 
     private final World world;
-    private final Map<InetAddress, Host> hosts = new HashMap<>();
+    private final Map<InetAddress, SimulatedHost> hosts = new HashMap<>();
     private final Map<Way, Long> cutUntil = new HashMap<>();
     private final Duration latency;
     private int inFlight;
@@ -26,7 +26,7 @@ final class Network {
         latency = world.millis(0.005, 5);
     }
 
-    void add(Host host) {
+    void add(SimulatedHost host) {
         host.addresses.forEach(address -> hosts.put(address, host));
     }
 
@@ -35,7 +35,7 @@ final class Network {
     }
 
     /** Cuts one direction, or both, for a while. */
-    void partition(Host a, Host b) {
+    void partition(SimulatedHost a, SimulatedHost b) {
         long end = world.loop.nanoTime() + world.millis(5, 5000).toNanos();
         cutUntil.put(new Way(a, b), end);
         if (world.random.nextBoolean()) {
@@ -47,8 +47,8 @@ final class Network {
         cutUntil.clear();
     }
 
-    void send(Host from, Frame sent) {
-        Host to = hosts.get(sent.ip().destination());
+    void send(SimulatedHost from, Frame sent) {
+        SimulatedHost to = hosts.get(sent.ip().destination());
         world.require(to != null, () -> from + " sent a frame to a stranger: " + sent);
         world.count("frames", 1);
         if (to == null) {
@@ -64,7 +64,7 @@ final class Network {
         } while (world.strikes(Fault.DUPLICATION));
     }
 
-    private void carry(Host to, Frame frame) {
+    private void carry(SimulatedHost to, Frame frame) {
         Optional<Frame> arriving = world.strikes(Fault.CORRUPTION) ? corrupt(frame) : Optional.of(frame);
         Duration delay = latency;
         if (world.strikes(Fault.REORDERING)) {

@@ -33,14 +33,14 @@ final class Program {
     final Application application;
 
     private final World world;
-    private final Host host;
+    private final SimulatedHost host;
     private final ProcessLoop loop;
     private final Attachment attachment;
     private long callbacksBusyUntil;
     private boolean killed;
     private List<QueuePair> leftUp = List.of();
 
-    Program(World world, Network network, Host host, ErnicModel model, Attachment attachment) {
+    Program(World world, Network network, SimulatedHost host, ErnicModel model, Attachment attachment) {
         this.world = world;
         this.host = host;
         this.attachment = attachment;
@@ -98,7 +98,7 @@ final class Program {
         Ernic.Builder driver = Ernic.builder(port.window())
                 .generation(host.generation)
                 .dma(model.dma())
-                .qpns(Host.FIRST_QPN, host.lastQpn)
+                .qpns(SimulatedHost.FIRST_QPN, host.lastQpn)
                 .resetLive(host.disk == null)
                 .adopting(host.disk != null)
                 .mac(MemoryNetwork.macOf(host.addresses.get(0)))

@@ -16,10 +16,10 @@ class ExplorerTest {
         Explorer.Coverage coverage = Explorer.explore(1, 1, UnaryOperator.identity());
 
         // The state table's test gives each role these states only. A client is IDLE only behind other connections.
-        assertThat(coverage.states().get(Side.Role.CLIENT))
+        assertThat(coverage.states().get(ScriptedMachine.Role.CLIENT))
                 .hasToString(
                         "[REQ_SENT, MRA_REQ_RCVD, REP_RCVD, MRA_REP_SENT, ESTABLISHED, DREQ_SENT, TIMEWAIT, CLOSED]");
-        assertThat(coverage.states().get(Side.Role.SERVER))
+        assertThat(coverage.states().get(ScriptedMachine.Role.SERVER))
                 .hasToString(
                         "[REQ_RCVD, MRA_REQ_SENT, REP_SENT, MRA_REP_RCVD, ESTABLISHED, DREQ_SENT, TIMEWAIT, CLOSED]");
         assertThat(coverage.endings())

@@ -65,7 +65,7 @@ public final class DemoCommand implements Callable<Integer> {
         try (Recording recording = Recording.offline(pcap, rocecm)) {
             network.intercept(frame -> {
                 recording.add(clock.instant(), frame);
-                view.frame(frame.ip().source().equals(CLIENT) ? DemoView.Side.CLIENT : DemoView.Side.SERVER, frame);
+                view.frame(frame.ip().source().equals(CLIENT) ? DemoView.Party.CLIENT : DemoView.Party.SERVER, frame);
                 loop.schedule(LATENCY, () -> network.deliver(frame));
             });
             view.begin();
@@ -76,23 +76,23 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     private void play(DemoView view) throws IOException {
-        try (Endpoint server = open(SERVER.host(), 8, DemoView.Side.SERVER, view);
-                Endpoint client = open(CLIENT, 2, DemoView.Side.CLIENT, view)) {
+        try (Endpoint server = open(SERVER.host(), 8, DemoView.Party.SERVER, view);
+                Endpoint client = open(CLIENT, 2, DemoView.Party.CLIENT, view)) {
             CompletableFuture<ConnectionRequest> requested = new CompletableFuture<>();
             server.listen(SERVER, requested::complete);
 
             CompletableFuture<Connection> connecting = client.connect(SERVER, saying("hello"));
             CompletableFuture<Connection> accepting = loop.join(requested).accept(saying("welcome"));
             Connection clientEnd = loop.join(connecting);
-            view.established(DemoView.Side.CLIENT, clientEnd);
+            view.established(DemoView.Party.CLIENT, clientEnd);
             Connection serverEnd = loop.join(accepting);
-            view.established(DemoView.Side.SERVER, serverEnd);
+            view.established(DemoView.Party.SERVER, serverEnd);
 
             view.pinged(ping(clientEnd, serverEnd));
 
             clientEnd.close();
-            view.disconnected(DemoView.Side.SERVER, serverEnd, loop.join(serverEnd.ended()));
-            view.disconnected(DemoView.Side.CLIENT, clientEnd, loop.join(clientEnd.ended()));
+            view.disconnected(DemoView.Party.SERVER, serverEnd, loop.join(serverEnd.ended()));
+            view.disconnected(DemoView.Party.CLIENT, clientEnd, loop.join(clientEnd.ended()));
         }
     }
 
@@ -105,12 +105,12 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     /** The two ends start at different QPNs, so that a reader can tell whose is whose. */
-    private Endpoint open(InetAddress address, int firstQpn, DemoView.Side side, DemoView view) throws IOException {
+    private Endpoint open(InetAddress address, int firstQpn, DemoView.Party party, DemoView view) throws IOException {
         ErnicModel model = ErnicModel.create(Generation.V3);
         Ernic device = Ernic.builder(model.registers())
                 .dma(model.dma())
                 .qpns(firstQpn, 15)
-                .trace(write -> view.register(side, write))
+                .trace(write -> view.register(party, write))
                 .open();
         return RoceEndpoint.builder(model.share(network.attach(address)))
                 .device(device)

@@ -11,7 +11,7 @@ import io.rocecm.tools.output.JsonLine;
 import java.time.InstantSource;
 import java.util.Map;
 
-/** The demo as the JSON events of {@code listen} and {@code connect}, each with its {@code side}. */
+/** The demo as the JSON events of {@code listen} and {@code connect}, each with its {@code party}. */
 final class DemoEvents implements DemoView {
     private final Console console;
     private final InstantSource clock;
@@ -22,7 +22,7 @@ final class DemoEvents implements DemoView {
     }
 
     @Override
-    public void frame(Side sender, Frame frame) {
+    public void frame(Party sender, Frame frame) {
         if (frame.bth().destinationQp() == Bth.CM_QP) {
             console.line(log(sender)
                     .event("sent")
@@ -38,25 +38,25 @@ final class DemoEvents implements DemoView {
 
     @Override
     public void pinged(byte[] bytes) {
-        console.line(log(Side.CLIENT).event("ping").with("sequence", 0).with("bytes", bytes.length));
+        console.line(log(Party.CLIENT).event("ping").with("sequence", 0).with("bytes", bytes.length));
     }
 
     @Override
-    public void register(Side side, RegisterWrite write) {
-        log(side).register(write);
+    public void register(Party party, RegisterWrite write) {
+        log(party).register(write);
     }
 
     @Override
-    public void established(Side side, Connection connection) {
-        log(side).established(connection, true);
+    public void established(Party party, Connection connection) {
+        log(party).established(connection, true);
     }
 
     @Override
-    public void disconnected(Side side, Connection connection, Ending ending) {
-        log(side).disconnected(connection.number(), ending);
+    public void disconnected(Party party, Connection connection, Ending ending) {
+        log(party).disconnected(connection.number(), ending);
     }
 
-    private EventLog log(Side side) {
-        return new EventLog(console, true, clock, Map.of("side", JsonLine.word(side)));
+    private EventLog log(Party party) {
+        return new EventLog(console, true, clock, Map.of("side", JsonLine.word(party)));
     }
 }

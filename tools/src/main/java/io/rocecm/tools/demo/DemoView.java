@@ -8,23 +8,23 @@ import io.rocecm.ernic.RegisterWrite;
 /** How the demo is shown. */
 interface DemoView {
     /** One of the demo's two hosts. */
-    enum Side {
+    enum Party {
         CLIENT,
         SERVER
     }
 
     default void begin() {}
 
-    void frame(Side sender, Frame frame);
+    void frame(Party sender, Frame frame);
 
-    void register(Side side, RegisterWrite write);
+    void register(Party party, RegisterWrite write);
 
-    void established(Side side, Connection connection);
+    void established(Party party, Connection connection);
 
     /** The client has these bytes back. */
     void pinged(byte[] bytes);
 
-    void disconnected(Side side, Connection connection, Ending ending);
+    void disconnected(Party party, Connection connection, Ending ending);
 
     default void end() {}
 }

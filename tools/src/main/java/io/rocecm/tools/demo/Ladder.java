@@ -19,7 +19,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** The demo as a sequence diagram, with each side's register writes between the messages. */
+/** The demo as a sequence diagram, with each party's register writes between the messages. */
 final class Ladder implements DemoView {
     private static final int WIDTH = 84;
     /** The registers that take what the handshake has agreed. */
@@ -37,8 +37,8 @@ final class Ladder implements DemoView {
     private final InetAddress client;
     private final ServiceAddress server;
     private final boolean everyWrite;
-    private final Set<Side> programmed = new HashSet<>();
-    private final Set<Side> connected = new HashSet<>();
+    private final Set<Party> programmed = new HashSet<>();
+    private final Set<Party> connected = new HashSet<>();
     private int hidden;
 
     Ladder(Console console, InetAddress client, ServiceAddress server, boolean everyWrite) {
@@ -56,7 +56,7 @@ final class Ladder implements DemoView {
     }
 
     @Override
-    public void frame(Side sender, Frame frame) {
+    public void frame(Party sender, Frame frame) {
         if (frame.bth().destinationQp() == Bth.CM_QP) {
             arrow(sender, "-", describe(frame.mad().orElseThrow().message()));
         } else if (!frame.opcode().isResponse()) {
@@ -73,29 +73,29 @@ final class Ladder implements DemoView {
 
     @Override
     public void pinged(byte[] bytes) {
-        note(Side.CLIENT, "back: " + Rping.text(bytes));
+        note(Party.CLIENT, "back: " + Rping.text(bytes));
     }
 
-    private void arrow(Side sender, String stroke, String text) {
+    private void arrow(Party sender, String stroke, String text) {
         String label = " " + text + " ";
         String tail = stroke.repeat(4);
         String shaft = stroke.repeat(Math.max(WIDTH - label.length() - 5, 0));
-        row(sender == Side.CLIENT ? tail + label + shaft + ">" : "<" + shaft + label + tail);
+        row(sender == Party.CLIENT ? tail + label + shaft + ">" : "<" + shaft + label + tail);
     }
 
     @Override
-    public void register(Side side, RegisterWrite write) {
+    public void register(Party party, RegisterWrite write) {
         boolean ofConnection = write.qpn().orElse(0) > 1;
         boolean switches = ofConnection && write.register().equals("QPCONF");
-        String meaning = ofConnection && !programmed.contains(side) ? AGREED.get(write.register()) : null;
-        if (switches && !programmed.add(side) && connected.remove(side)) {
+        String meaning = ofConnection && !programmed.contains(party) ? AGREED.get(write.register()) : null;
+        if (switches && !programmed.add(party) && connected.remove(party)) {
             meaning = "disable";
         }
         if (everyWrite) {
-            note(side, write.toString());
+            note(party, write.toString());
         } else if (meaning != null) {
             note(
-                    side,
+                    party,
                     String.format(
                             "QP %d  %-12s = 0x%08x  %s",
                             write.qpn().orElse(0), write.register(), write.value(), meaning));
@@ -105,19 +105,19 @@ final class Ladder implements DemoView {
     }
 
     @Override
-    public void established(Side side, Connection connection) {
-        connected.add(side);
+    public void established(Party party, Connection connection) {
+        connected.add(party);
         QueuePair agreed = connection.queuePair();
         note(
-                side,
+                party,
                 String.format(
                         "established: sends from PSN 0x%06x, receives from 0x%06x, MTU %d",
                         agreed.sendPsn(), agreed.receivePsn(), agreed.mtu()));
     }
 
     @Override
-    public void disconnected(Side side, Connection connection, Ending ending) {
-        note(side, ending.text());
+    public void disconnected(Party party, Connection connection, Ending ending) {
+        note(party, ending.text());
     }
 
     @Override
@@ -130,8 +130,8 @@ final class Ladder implements DemoView {
         }
     }
 
-    private void note(Side side, String text) {
-        row(" " + JsonLine.word(side) + "  " + text);
+    private void note(Party party, String text) {
+        row(" " + JsonLine.word(party) + "  " + text);
     }
 
     private void row(String inside) {

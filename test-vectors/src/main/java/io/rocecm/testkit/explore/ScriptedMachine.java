@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * One real state machine with a scripted application, device and clock. It throws {@link AssertionError} if the state
  * machine breaks a promise to any of them. The clock moves only when this side's timer fires.
  */
-final class Side implements Surroundings {
+final class ScriptedMachine implements Surroundings {
     /** The two sides. */
     enum Role {
         CLIENT("192.0.2.1"),
@@ -87,7 +87,7 @@ final class Side implements Surroundings {
     private StateMachine machine;
     private long now;
 
-    Side(Role role, int cmRetries) {
+    ScriptedMachine(Role role, int cmRetries) {
         this.role = role;
         // The sides differ in every value that is negotiated, so that a mix-up shows.
         boolean client = role == Role.CLIENT;

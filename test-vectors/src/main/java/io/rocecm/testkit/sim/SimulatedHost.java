@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A machine with an ERNIC. It outlives the processes that run on it. */
-final class Host {
+final class SimulatedHost {
     static final int FIRST_QPN = 2;
 
     /** IPv4, then IPv6. They end in the same four bytes, and so share a MAC. */
@@ -29,7 +29,7 @@ final class Host {
     private boolean up = true;
     private boolean deviceIsDead;
 
-    Host(World world, Network network, int number, int queuePairs) {
+    SimulatedHost(World world, Network network, int number, int queuePairs) {
         this.world = world;
         this.network = network;
         name = "host " + number;

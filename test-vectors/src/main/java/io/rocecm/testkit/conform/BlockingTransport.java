@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * A transport as one blocking thread sees it. Waiting goes through the loop, so it takes real time on a real loop and none on
  * a simulated one.
  */
-final class Wire implements Transport.Receiver {
+final class BlockingTransport implements Transport.Receiver {
     /** Far more than a peer sends between two steps; a flood beyond it is dropped. */
     private static final int BACKLOG = 4096;
 
@@ -42,7 +42,7 @@ final class Wire implements Transport.Receiver {
     private volatile boolean ethernet;
     private int nextPsn;
 
-    Wire(Transport transport) {
+    BlockingTransport(Transport transport) {
         this.transport = transport;
         loop = transport.loop();
     }

@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** The words of one line of a scenario, taken from left to right. */
-final class Words {
+final class WordReader {
     private static final Pattern SPACE = Pattern.compile("\\s+", Pattern.UNICODE_CHARACTER_CLASS);
     private static final Pattern AROUND_RELATION = Pattern.compile(" ?([!<>]?=) ?");
     private static final Pattern AROUND_SIGN = Pattern.compile("(\\$[\\w.@]++) ?([+-]) ?");
@@ -19,7 +19,7 @@ final class Words {
     private final String text;
     private final Deque<String> left = new ArrayDeque<>();
 
-    Words(String source, int line, String raw) {
+    WordReader(String source, int line, String raw) {
         this.source = source;
         this.line = line;
         text = SPACE.matcher(raw).replaceAll(" ").strip();
@@ -32,8 +32,8 @@ final class Words {
     }
 
     /** The words of a part of this line. */
-    Words within(String part) {
-        return new Words(source, line, part);
+    WordReader within(String part) {
+        return new WordReader(source, line, part);
     }
 
     boolean isEmpty() {
