@@ -86,7 +86,8 @@ class RawEthernetIT {
         "env, roce9, there is no network interface 'roce9'"
     })
     void whatIsMissingIsSaidInOneLine(String wrapper, String name, String advice) {
-        Program ours = lab.host(Lab.words(wrapper, Lab.ROCECM, "connect", Lab.LINUX + ":1", "--device=model", "--via=raw:" + name));
+        Program ours = lab.host(
+                Lab.words(wrapper, Lab.ROCECM, "connect", Lab.LINUX + ":1", "--device=model", "--via=raw:" + name));
 
         assertThat(ours.awaitExit()).isEqualTo(2);
         assertThat(ours.errors()).singleElement().asString().contains(advice);

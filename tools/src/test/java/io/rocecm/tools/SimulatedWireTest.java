@@ -117,7 +117,8 @@ class SimulatedWireTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aTesterThatGetsNoArpReplyStillPrintsItsSummary(boolean benchVanishes) throws Exception {
-        FakeBench bench = new FakeBench(folder.resolve("s"), "conform 192.0.2.50:1 handshake --address 192.0.2.1 --json");
+        FakeBench bench =
+                new FakeBench(folder.resolve("s"), "conform 192.0.2.50:1 handshake --address 192.0.2.1 --json");
         bench.turn(0);
         if (!benchVanishes) {
             bench.staySilent();

@@ -115,7 +115,8 @@ final class DataStepParser {
         return words.take("times") ? Amount.parse(words, words.next("a count")) : Amount.ONE;
     }
 
-    private void require(WordReader words, String connection, String verb, DataType type) throws ScenarioFormatException {
+    private void require(WordReader words, String connection, String verb, DataType type)
+            throws ScenarioFormatException {
         if (!earlier.contains(connection + " " + verb + " " + type)) {
             throw words.error("no earlier step " + verb + " " + Message.one(type) + " on " + connection);
         }

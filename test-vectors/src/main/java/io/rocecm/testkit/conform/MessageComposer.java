@@ -89,7 +89,8 @@ record MessageComposer(Target target, InetAddress local, InetAddress peer, Conne
                 .set("additionalInfoLength", Long.BYTES)
                 .set(
                         info,
-                        info.filled(
-                                ByteBuffer.allocate(Long.BYTES).putLong(ids.guid).array()));
+                        info.filled(ByteBuffer.allocate(Long.BYTES)
+                                .putLong(ids.guid)
+                                .array()));
     }
 }

@@ -238,7 +238,10 @@ final class Play {
             board.repeatRequest(conversation);
         }
         boolean came = board.await(deadline, () -> !conversation.unread.isEmpty());
-        if (came && conversation.question.requestRepeats() > 0 && conversation.isAnswered() && insistent.remove(conversation)) {
+        if (came
+                && conversation.question.requestRepeats() > 0
+                && conversation.isAnswered()
+                && insistent.remove(conversation)) {
             deafFor = conversation.question.lastAsked() - start;
         }
         return came;

@@ -37,8 +37,9 @@ final class ShapeParser {
     void field(WordReader words) throws ScenarioFormatException {
         String word = words.next("a field");
         if (OPTIONS.stream().anyMatch(word::equalsIgnoreCase)) {
-            throw words.error(WordReader.quote(word) + " is out of place; the order is PACKET [again] [on NAME] [times N] "
-                    + (sending ? "[until PACKET]" : "[after TIME] [within TIME]") + " FIELDS");
+            throw words.error(
+                    WordReader.quote(word) + " is out of place; the order is PACKET [again] [on NAME] [times N] "
+                            + (sending ? "[until PACKET]" : "[after TIME] [within TIME]") + " FIELDS");
         }
         Matcher term = TermParser.split(words, word, sending);
         Step.Relation relation = Step.Relation.of(term.group(2));

@@ -237,7 +237,8 @@ final class StepParser {
         }
         String name = words.next("a connection's name").toLowerCase(Locale.ROOT);
         if (!NAME.matcher(name).matches() || TermParser.isType(name)) {
-            throw words.error(WordReader.quote(name) + " cannot name a connection: use up to 16 letters and digits, like b");
+            throw words.error(
+                    WordReader.quote(name) + " cannot name a connection: use up to 16 letters and digits, like b");
         }
         return name;
     }

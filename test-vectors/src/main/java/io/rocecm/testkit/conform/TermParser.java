@@ -147,7 +147,8 @@ final class TermParser {
                         : "; did you mean " + String.join(" or ", alike) + "?"));
     }
 
-    private Step.Value value(WordReader words, String text, String connection, Slot slot) throws ScenarioFormatException {
+    private Step.Value value(WordReader words, String text, String connection, Slot slot)
+            throws ScenarioFormatException {
         if (!text.startsWith("$")) {
             return new Step.Literal(literal(words, text, slot));
         }
@@ -178,14 +179,16 @@ final class TermParser {
         return signed.startsWith("-") ? -size : size;
     }
 
-    private Step.Value reference(WordReader words, String text, String own, Slot target) throws ScenarioFormatException {
+    private Step.Value reference(WordReader words, String text, String own, Slot target)
+            throws ScenarioFormatException {
         Matcher reference = REFERENCE.matcher(text);
         if (!reference.matches()
                 || !(isType(reference.group(1)) || reference.group(2).contains("."))) {
-            throw words.error(WordReader.quote(text) + " is not a field such as $REP.localQpn or $b.REQ.localCommId+1, nor "
-                    + Stream.of(Step.Setting.values())
-                            .map(setting -> setting.symbol)
-                            .collect(Collectors.joining(", ")));
+            throw words.error(
+                    WordReader.quote(text) + " is not a field such as $REP.localQpn or $b.REQ.localCommId+1, nor "
+                            + Stream.of(Step.Setting.values())
+                                    .map(setting -> setting.symbol)
+                                    .collect(Collectors.joining(", ")));
         }
         boolean named = !isType(reference.group(1));
         String connection = named ? reference.group(1).toLowerCase(Locale.ROOT) : own;
@@ -244,7 +247,8 @@ final class TermParser {
         }
         byte[] address = NetUtil.createByteArrayFromIpAddressString(text);
         if (address == null) {
-            throw words.error(slot.name() + " takes an IP address, or 0x and 32 hex digits, not " + WordReader.quote(text));
+            throw words.error(
+                    slot.name() + " takes an IP address, or 0x and 32 hex digits, not " + WordReader.quote(text));
         }
         return slot.address(address);
     }

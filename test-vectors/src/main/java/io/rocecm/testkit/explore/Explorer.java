@@ -32,7 +32,8 @@ final class Explorer {
      * @param paths the interleavings from the first REQ to the point where nothing is left to happen
      * @param states those in which each side was seen between two steps
      */
-    record Coverage(BigInteger paths, int situations, Map<ScriptedMachine.Role, Set<State>> states, Set<EndReason> endings) {}
+    record Coverage(
+            BigInteger paths, int situations, Map<ScriptedMachine.Role, Set<State>> states, Set<EndReason> endings) {}
 
     /** One side, and the frames on their way to it, oldest first. */
     private record Half(Position position, List<Input.Message> incoming) {

@@ -72,7 +72,8 @@ final class Position {
         established = side.attempts.stream()
                 .flatMap(attempt -> Stream.ofNullable(attempt.established))
                 .toList();
-        programmed = side.attempts.stream().map(ScriptedMachine.Attempt::programmed).toList();
+        programmed =
+                side.attempts.stream().map(ScriptedMachine.Attempt::programmed).toList();
         for (ScriptedMachine.Attempt attempt : side.attempts) {
             context.states
                     .computeIfAbsent(role, none -> EnumSet.noneOf(State.class))

@@ -41,13 +41,7 @@ class GeneratedTest {
 
     @ParameterizedTest
     @EnumSource(
-            names = {
-                "NAK_NAMES_WHAT_CAME",
-                "IGNORES_RANGE",
-                "IGNORES_RETH_LENGTH",
-                "LOSES_WRITES",
-                "TAIL_FROM_START"
-            })
+            names = {"NAK_NAMES_WHAT_CAME", "IGNORES_RANGE", "IGNORES_RETH_LENGTH", "LOSES_WRITES", "TAIL_FROM_START"})
     void aFaultIsShrunkToAScenarioThatOnlyTheFaultyPeerFails(Flaw flaw) throws Exception {
         Conformance tester = new ToyNic(flaw).bench.tester;
 

@@ -11,7 +11,7 @@ import io.rocecm.tools.output.JsonLine;
 import java.time.InstantSource;
 import java.util.Map;
 
-/** The demo as the JSON events of {@code listen} and {@code connect}, each with its {@code party}. */
+/** The demo as the JSON events of {@code listen} and {@code connect}, each with its {@code side}. */
 final class DemoEvents implements DemoView {
     private final Console console;
     private final InstantSource clock;

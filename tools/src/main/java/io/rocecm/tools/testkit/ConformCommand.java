@@ -208,7 +208,10 @@ public final class ConformCommand implements Callable<Integer> {
         try {
             return open(address, recording);
         } catch (IOException e) {
-            conclude(new ConformRun(List.of(), List.of(), scenarios, Optional.of(String.valueOf(e.getMessage()))), 0, report);
+            conclude(
+                    new ConformRun(List.of(), List.of(), scenarios, Optional.of(String.valueOf(e.getMessage()))),
+                    0,
+                    report);
             throw e;
         }
     }
