@@ -31,10 +31,17 @@ class ConformIT {
                 .toList();
     }
 
+    /** One after another, from the moment that the tester listens. */
+    static void startLinuxClients(Lab lab, Program tester, int port, String data) {
+        tester.awaitLine("waiting for a client");
+        lab.guest("while :; do cm-probe -h 1000 -x " + data + " connect " + Lab.US + " " + port + " >/dev/null; done");
+    }
+
     private void assertOnlyTheListenerIsLeft(int port) {
         // The application may still be destroying an id whose connection has ended.
         String ids = "rdma res show cm_id | grep ':" + port + " ' | grep -v LISTEN";
-        Program left = lab.guest("for i in $(seq 300); do " + ids + " >/dev/null || break; usleep 100000; done; " + ids);
+        Program left =
+                lab.guest("for i in $(seq 300); do " + ids + " >/dev/null || break; usleep 100000; done; " + ids);
         left.awaitExit();
         assertThat(left.lines()).isEmpty();
     }
@@ -90,9 +97,7 @@ class ConformIT {
         int port = Lab.freshPort();
         String data = "a5".repeat(56);
         Program tester = conform(Lab.US, port, "--listen --peer-data " + data);
-        tester.awaitLine("waiting for a client");
-
-        lab.guest("while :; do cm-probe -h 1000 -x " + data + " connect " + Lab.US + " " + port + " >/dev/null; done");
+        startLinuxClients(lab, tester, port, data);
 
         assertThat(passed(tester)).hasSizeGreaterThanOrEqualTo(15).contains("client-private-data");
     }

@@ -42,11 +42,7 @@ class KeepAliveIT {
 
     /** Ends when Linux has sent so many RTUs to that address. */
     private Program watchForAnswers(String ours, int count) {
-        Program tcpdump = lab.host(Lab.words(
-                "tcpdump -Z root -n -q --immediate-mode -i roce0 -c " + count,
-                "dst " + ours + " and udp port 4791 and udp[44:2] == " + MessageType.RTU.attributeId()));
-        tcpdump.awaitLine("listening on");
-        return tcpdump;
+        return lab.watchRoce("dst " + ours + " and udp[44:2] == " + MessageType.RTU.attributeId(), count);
     }
 
     /** Three endpoints in one test, since a boot is slow. */

@@ -156,6 +156,15 @@ final class Lab implements AfterEachCallback {
         return new Recording(this, "roce0", LINUX, "udp port 4791", file);
     }
 
+    /** Starts a tcpdump that ends when so many RoCE packets have matched its filter. It also sees those that two guests lose. */
+    Program watchRoce(String filter, int count) {
+        Program tcpdump = host(words(
+                "tcpdump -Z root -n -q -l --immediate-mode -s 128 -i roce0 -c " + count,
+                "udp port 4791 and (" + filter + ")"));
+        tcpdump.awaitLine("listening on");
+        return tcpdump;
+    }
+
     Recording recordIwarp(Path file) {
         return new Recording(this, "iwarp0", LINUX_IWARP, "tcp", file);
     }

@@ -2,8 +2,8 @@ package io.rocecm.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rocecm.codec.cm.MessageType;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -19,8 +19,10 @@ class PerftestIT {
     private static final String SECOND = "12";
     private static final String DATA = "udp dport 4791 ip length gt 1000 ";
 
-    /** Five times the window of Soft-RoCE. */
-    private static final int ENOUGH_DROPPED = 650;
+    /** What passes before the black hole opens, and then five times the window of Soft-RoCE, which never stops resending. */
+    private static final int ENOUGH_SENT = 101 + 650;
+
+    private static final int MOST_STARTS = 20;
 
     @RegisterExtension
     final Lab lab = new Lab();
@@ -35,10 +37,6 @@ class PerftestIT {
         Guest.run(Guest.shared().script("crash", SECOND));
     }
 
-    private static void onServer(String command) {
-        Guest.run(Guest.shared().script("guest", SECOND, command));
-    }
-
     @ParameterizedTest
     @CsvSource({
         "-R,clean,''",
@@ -49,12 +47,7 @@ class PerftestIT {
         "-x 1,black-holed,stalled-transfer"
     })
     void verdictAndResentPackets(String setUp, String link, String problem, @TempDir Path folder) {
-        int port = Lab.freshPort();
-        String perftest = "ib_write_bw -d rxe0 -F -s 16384 -n 20 -u 15 -p " + port + " " + setUp;
-        onServer(perftest + " >/dev/null 2>&1 & until (netstat -ltn; rdma resource show cm_id) | grep -q :" + port
-                + "; do sleep 0.1; done");
-        Recording recording = lab.recordRoce(folder.resolve("perftest.pcap"));
-        Loss loss = lab.lose(
+        lab.lose(
                 Loss.From.GUESTS,
                 DATA + "numgen inc mod "
                         + switch (link) {
@@ -62,16 +55,11 @@ class PerftestIT {
                             case "lossy" -> "97 50";
                             default -> "1000000 gt 100";
                         });
-        Program client = lab.guest(perftest + " 192.0.2." + SECOND);
-        if (link.equals("black-holed")) {
-            Instant deadline = Instant.now().plusSeconds(60);
-            while (loss.dropped() < ENOUGH_DROPPED) {
-                assertThat(Instant.now()).isBefore(deadline);
-            }
-        } else {
-            client.awaitSuccess();
-        }
-        Path capture = recording.stop();
+        Program enough = lab.watchRoce("greater 1000", ENOUGH_SENT);
+
+        Transfer transfer = start(setUp, folder);
+        (link.equals("black-holed") ? enough : transfer.client).awaitSuccess();
+        Path capture = transfer.recording.stop();
 
         List<String> requests = lab.tshark(
                 capture, "infiniband.bth.opcode < 13", "ip.src", "infiniband.bth.destqp", "infiniband.bth.psn");
@@ -88,5 +76,35 @@ class PerftestIT {
                         .map(line -> line.replaceAll(".*\"code\":\"([a-z-]+)\".*", "$1"))
                         .collect(Collectors.joining(" ")))
                 .isEqualTo(problem);
+    }
+
+    private record Transfer(Program client, Recording recording) {}
+
+    /**
+     * With {@code -R} perftest connects twice, and its client does not wait until its server listens for the second time. A
+     * slow server rejects it, and both are started again.
+     */
+    private Transfer start(String setUp, Path folder) {
+        for (int i = 0; i < MOST_STARTS; i++) {
+            int port = Lab.freshPort();
+            String perftest = "ib_write_bw -d rxe0 -F -s 16384 -n 20 -u 17 -p " + port + " " + setUp;
+            Guest.run(Guest.shared()
+                    .script(
+                            "guest",
+                            SECOND,
+                            "kill -9 $(cat /tmp/perftest); " + perftest
+                                    + " >/dev/null 2>&1 & echo $! >/tmp/perftest; until (netstat -ltn; rdma resource show cm_id) | grep LISTEN | grep -q :"
+                                    + port + "; do sleep 0.1; done"));
+            Recording recording = lab.recordRoce(folder.resolve(port + ".pcap"));
+            Program first = lab.watchRoce(
+                    "greater 1000 or (udp[8] == 0x64 and udp[44:2] == " + MessageType.REJ.attributeId() + ")", 1);
+            Program client = lab.guest(perftest + " 192.0.2." + SECOND);
+            if (!first.awaitLine("UDP, length").endsWith("length 280")) {
+                return new Transfer(client, recording);
+            }
+            client.kill();
+            recording.stop();
+        }
+        throw new AssertionError("perftest's server rejected its client " + MOST_STARTS + " times");
     }
 }
