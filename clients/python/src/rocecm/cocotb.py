@@ -68,27 +68,27 @@ class Stream:
 
     def __init__(self, dut: Any, prefix: str, **named: Any) -> None:
         ports = _Ports(dut, prefix, named, _STREAM_PORTS)
-        self.tdata, self.tvalid, self.tlast = map(ports.required, ("tdata", "tvalid", "tlast"))
-        self.tkeep, self.tready = map(ports.optional, ("tkeep", "tready"))
-        self.lanes, odd_bits = divmod(len(self.tdata), 8)
-        if odd_bits or (self.tkeep is not None and len(self.tkeep) != self.lanes):
+        self._tdata, self._tvalid, self._tlast = map(ports.required, ("tdata", "tvalid", "tlast"))
+        self._tkeep, self._tready = map(ports.optional, ("tkeep", "tready"))
+        self._lanes, odd_bits = divmod(len(self._tdata), 8)
+        if odd_bits or (self._tkeep is not None and len(self._tkeep) != self._lanes):
             raise BenchError(f"{prefix}tdata must be whole bytes, and {prefix}tkeep must have a bit for each")
 
     def _is_ready(self) -> bool:
-        return self.tready is None or _is_high(self.tready)
+        return self._tready is None or _is_high(self._tready)
 
     def _offer(self, beat: bytes, last: bool) -> None:
-        self.tdata.value = int.from_bytes(beat, "little")
-        if self.tkeep is not None:
-            self.tkeep.value = (1 << len(beat)) - 1
-        self.tlast.value = int(last)
-        self.tvalid.value = 1
+        self._tdata.value = int.from_bytes(beat, "little")
+        if self._tkeep is not None:
+            self._tkeep.value = (1 << len(beat)) - 1
+        self._tlast.value = int(last)
+        self._tvalid.value = 1
 
     def _kept_bytes(self) -> list[str]:
         """In hex. A byte with unknown bits is xx, which rocecm reports."""
-        bits = str(self.tdata.value)
+        bits = str(self._tdata.value)
         lanes = [bits[end - 8 : end] for end in range(len(bits), 0, -8)]
-        keep = "1" * self.lanes if self.tkeep is None else str(self.tkeep.value)[::-1]
+        keep = "1" * self._lanes if self._tkeep is None else str(self._tkeep.value)[::-1]
         return [
             "xx" if (lane + kept).strip("01") else f"{int(lane, 2):02x}"
             for lane, kept in zip(lanes, keep, strict=True)
@@ -288,7 +288,7 @@ class _Source:
         self._frames.clear()
         self._filled.clear()
         self.drained.set()
-        self._stream.tvalid.value = 0
+        self._stream._tvalid.value = 0
 
     async def run(self) -> None:
         while True:
@@ -300,11 +300,11 @@ class _Source:
 
     async def _send(self, frame: bytes) -> None:
         stream = self._stream
-        for start in range(0, len(frame), stream.lanes):
+        for start in range(0, len(frame), stream._lanes):
             while self._stalls():
-                stream.tvalid.value = 0
+                stream._tvalid.value = 0
                 await self._edge
-            stream._offer(frame[start : start + stream.lanes], start + stream.lanes >= len(frame))
+            stream._offer(frame[start : start + stream._lanes], start + stream._lanes >= len(frame))
             await self._edge
             refused_cycles = 0
             while not stream._is_ready():
@@ -334,23 +334,23 @@ class _Sink:
         stream = self._stream
         frame: list[str] = []
         while True:
-            if not _is_high(stream.tvalid):
+            if not _is_high(stream._tvalid):
                 self._set_ready(True)
-                await RisingEdge(stream.tvalid)
+                await RisingEdge(stream._tvalid)
             self._set_ready(not self._stalls())
             await self._edge
-            if _is_high(stream.tvalid) and stream._is_ready():
+            if _is_high(stream._tvalid) and stream._is_ready():
                 frame += stream._kept_bytes()
                 if len(frame) > _LONGEST_FRAME:
                     raise BenchError("the design has sent 64 KiB without tlast")
-                if frame and _is_high(stream.tlast):
+                if frame and _is_high(stream._tlast):
                     self._frames.append("".join(frame))
                     self.collected.set()
                     frame = []
 
     def _set_ready(self, ready: bool) -> None:
-        if self._stream.tready is not None:
-            self._stream.tready.value = int(ready)
+        if self._stream._tready is not None:
+            self._stream._tready.value = int(ready)
 
 
 class _Socket:
