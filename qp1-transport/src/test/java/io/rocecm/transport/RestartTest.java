@@ -204,7 +204,7 @@ class RestartTest {
 
     @Test
     void aJournalOfFormatOneOpensWhole() throws IOException {
-        Files.copy(Path.of(System.getProperty("rocecm.root"), "testdata", "journals", "format-1.journal"), file);
+        Files.copy(Path.of(System.getProperty("rocecm.root"), "testdata/formats/journal-1-library.journal"), file);
 
         List<Connection> connections = board().open().connections();
 

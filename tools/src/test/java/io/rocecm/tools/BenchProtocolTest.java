@@ -37,8 +37,8 @@ class BenchProtocolTest {
 
     @Test
     void version1GoesAsInItsSample() throws Exception {
-        String[] runs = Docs.read(Docs.ROOT.resolve("tools/src/test/resources/rocecm-sim-1.txt"))
-                .split("\n\\$ ", -1);
+        String[] runs =
+                Docs.read(Docs.ROOT.resolve("testdata/formats/bench-1.txt")).split("\n\\$ ", -1);
         assertThat(runs).hasSize(4);
         for (String run : List.of(runs).subList(1, runs.length)) {
             try (FakeBench bench = new FakeBench(socket, run.lines().findFirst().orElseThrow())) {

@@ -2,22 +2,24 @@ package io.rocecm.testkit.conform;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** Jazzer's target: any text is refused with its line, or is a scenario that runs against our stack without throwing. */
+/** Jazzer's target: any text is refused with its line, or is a scenario that runs without throwing, against our CM and a toy data path. */
 public final class ScenarioFuzzer {
     private ScenarioFuzzer() {}
 
-    /** Seeds the corpus with the scenarios that we ship. */
+    /** Seeds the corpus with the scenarios that we ship, and the samples of both versions. */
     public static void fuzzerInitialize() throws IOException {
         Path corpus = Files.createDirectories(Path.of("corpus"));
-        Path shipped =
-                Path.of(System.getProperty("rocecm.root"), "test-vectors/src/main/resources/io/rocecm/testkit/conform");
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(shipped, "*.scenario")) {
-            for (Path file : files) {
-                Files.write(corpus.resolve(file.getFileName()), Files.readAllBytes(file));
+        for (String folder : List.of("test-vectors/src/main/resources", "testdata/formats")) {
+            try (Stream<Path> files = Files.walk(Path.of(System.getProperty("rocecm.root"), folder))) {
+                for (Path file : files.filter(each -> each.toString().endsWith(Scenario.EXTENSION))
+                        .toList()) {
+                    Files.write(corpus.resolve("seed" + file.hashCode()), Files.readAllBytes(file));
+                }
             }
         }
     }
@@ -33,8 +35,10 @@ public final class ScenarioFuzzer {
             }
             return;
         }
-        boolean client = scenario.peer() == Scenario.Peer.CLIENT;
-        Bench bench = new Bench(client ? Bench.Application.CONNECTS : Bench.Application.ACCEPTS);
+        ToyNic.Role role = ToyNic.Role.values()[input.length % ToyNic.Role.values().length];
+        Bench bench = scenario.peer() == Scenario.Peer.CLIENT
+                ? new Bench(Bench.Application.CONNECTS)
+                : new ToyNic(text.contains("rping") ? ToyNic.Role.RPING : role, true).bench;
         try (Conformance tester = bench.tester) {
             tester.run(scenario);
         } catch (RunAbortedException e) {

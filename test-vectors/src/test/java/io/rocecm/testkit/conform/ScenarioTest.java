@@ -206,7 +206,7 @@ class ScenarioTest {
     /** Users keep their files. If this fails, a name or a word of format 1 has gone: restore it, and leave the file alone. */
     @Test
     void everyWordAndFieldOfFormatOneIsStillRead() throws IOException {
-        Path frozen = Path.of(System.getProperty("rocecm.root"), "test-vectors/src/test/resources/format-1.scenario");
+        Path frozen = Path.of(System.getProperty("rocecm.root"), "testdata/formats/scenario-1/every-word.scenario");
 
         assertThat(Scenario.read(frozen).steps()).hasSize(24);
     }

@@ -16,11 +16,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Users keep their files. Those in {@code version-1} are as release 0.1.0 exports them, and never change. */
+/** Users keep their files. Those in {@code testdata/formats/scenario-1} are as release 0.1.0 exports them, and never change. */
 class VersionOneTest {
     private static Scenario released(String name) throws IOException {
-        return Scenario.read(Path.of(
-                System.getProperty("rocecm.root"), "test-vectors/src/test/resources/version-1", name + ".scenario"));
+        return Scenario.read(
+                Path.of(System.getProperty("rocecm.root"), "testdata/formats/scenario-1", name + ".scenario"));
+    }
+
+    /** A fault that the built-in scenario of this name catches. */
+    static Fault faultOf(String name) {
+        return Stream.concat(
+                        KnownDefectsTest.table().stream()
+                                .filter(row -> row.scenario().equals(name))
+                                .map(row -> row.fault()),
+                        OtherFaultsTest.table().stream()
+                                .filter(row -> row.scenario().equals(name))
+                                .map(row -> row.fault()))
+                .findFirst()
+                .orElseThrow();
     }
 
     @ParameterizedTest
@@ -38,15 +51,7 @@ class VersionOneTest {
     void aReleasedFilePassesInItsOwnTimeAndFailsItsFaultyPeer(String name, long millis) throws Exception {
         Scenario scenario = released(name);
         Application application = scenario.peer() == Scenario.Peer.CLIENT ? Application.CONNECTS : Application.ACCEPTS;
-        Fault fault = Stream.concat(
-                        KnownDefectsTest.table().stream()
-                                .filter(row -> row.scenario().equals(name))
-                                .map(row -> row.fault()),
-                        OtherFaultsTest.table().stream()
-                                .filter(row -> row.scenario().equals(name))
-                                .map(row -> row.fault()))
-                .findFirst()
-                .orElseThrow();
+        Fault fault = faultOf(name);
 
         Result good = new Bench(application).tester.run(scenario);
 
