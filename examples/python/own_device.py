@@ -19,7 +19,8 @@ with rocecm.Channel(sys.argv[1]) as cm:
                 cm.unlisten(address)
             elif e.type == "prepare":  # Program your queue pair here. e also has the peer's address and next hop.
                 print(f"PREPARE localQpn={e.local_qpn} remoteQpn={e.remote_qpn} sendPsn={e.send_psn}", end=" ")
-                print(f"receivePsn={e.receive_psn} mtu={e.mtu} maxReadsOut={e.max_reads_out} maxReadsIn={e.max_reads_in}")
+                print(f"receivePsn={e.receive_psn} mtu={e.mtu}", end=" ")
+                print(f"maxReadsOut={e.max_reads_out} maxReadsIn={e.max_reads_in}")
                 cm.prepared(e.connection)
             elif e.type == "established":  # You may send.
                 print(f"ESTABLISHED peer={e.peer}", flush=True)

@@ -93,7 +93,8 @@ class PerftestIT {
                             "guest",
                             SECOND,
                             "kill -9 $(cat /tmp/perftest); " + perftest
-                                    + " >/dev/null 2>&1 & echo $! >/tmp/perftest; until (netstat -ltn; rdma resource show cm_id) | grep LISTEN | grep -q :"
+                                    + " >/dev/null 2>&1 & echo $! >/tmp/perftest;"
+                                    + " until (netstat -ltn; rdma resource show cm_id) | grep LISTEN | grep -q :"
                                     + port + "; do sleep 0.1; done"));
             Recording recording = lab.recordRoce(folder.resolve(port + ".pcap"));
             Program first = lab.watchRoce(
