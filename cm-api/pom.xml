@@ -19,5 +19,11 @@
       <artifactId>netty-common</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Only for the modules that read users' files, and they bring it. -->
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

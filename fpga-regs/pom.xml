@@ -23,6 +23,10 @@
       <artifactId>jna-jpms</artifactId>
       <version>5.19.1</version>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module io.rocecm.api {
     requires transitive org.jspecify;
     requires static io.netty.common;
+    requires static org.apache.commons.io;
 
     exports io.rocecm.api;
     exports io.rocecm.api.internal to
@@ -14,6 +15,7 @@ module io.rocecm.api {
             io.rocecm.ernic,
             io.rocecm.ernic.model,
             io.rocecm.iwarp,
+            io.rocecm.capture,
             io.rocecm.host,
             io.rocecm.testkit;
 }

@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module io.rocecm.ernic {
     requires transitive io.rocecm.transport;
     requires com.sun.jna;
+    requires org.apache.commons.io;
 
     exports io.rocecm.ernic;
     exports io.rocecm.ernic.device to

@@ -1,5 +1,6 @@
 package io.rocecm.ernic;
 
+import java.nio.charset.Charset;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -81,9 +82,10 @@ class RegisterDumpTest {
         writer.get();
     }
 
-    @Test
-    void readsTextAsPowerShellSavesIt() throws IOException {
-        byte[] saved = "\uFEFF0x20340 0x5\r\n".getBytes(UTF_16LE);
+    @ParameterizedTest
+    @CsvSource({"UTF-16LE, true", "UTF-16BE, true", "UTF-8, true", "UTF-8, false", "windows-1252, false"})
+    void readsTextAsEditorsAndPowerShellSaveIt(Charset charset, boolean marked) throws IOException {
+        byte[] saved = ((marked ? "\uFEFF" : "") + "0x20340 0x5 # after 5 \u00b5s\r\n").getBytes(charset);
         assertThat(entries(RegisterDump.reader(Generation.V3).read(new ByteArrayInputStream(saved))))
                 .map(RegisterDump.Entry::value)
                 .containsExactly(5);

@@ -1,19 +1,16 @@
 package io.rocecm.capture.file;
 
+import io.rocecm.api.internal.UserText;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
 
 /**
  * Streams the frames of a pcap, pcapng or hex capture, compressed or not. The format is told from the content. The reader
@@ -127,16 +124,12 @@ public final class CaptureReader implements Closeable {
         if (PcapngParser.recognises(source)) {
             return new PcapngParser(source);
         }
-        BOMInputStream text = BOMInputStream.builder()
-                .setInputStream(source)
-                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-                .get();
         boolean binary = startsBinary(source);
-        if (binary && !text.hasBOM()) {
+        UserText text = UserText.of(source);
+        if (binary && !text.marked()) {
             throw CaptureFormatException.atOffset(0, "not a capture: neither pcap, pcapng, gzip nor hex text");
         }
-        return new HexParser(
-                new InputStreamReader(text, Objects.requireNonNullElse(text.getBOMCharsetName(), "UTF-8")), beatBytes);
+        return new HexParser(text.reader(), beatBytes);
     }
 
     private static void refuseForeignFormat(int magic) throws CaptureFormatException {

@@ -2,8 +2,9 @@ package io.rocecm.ernic.dump;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rocecm.api.internal.UserText;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -105,9 +106,9 @@ final class DumpText {
     }
 
     /** Keeps nothing of a line once the sink has had it. */
-    static void parse(Reader text, Sink sink) throws IOException {
+    static void parse(byte[] text, Sink sink) throws IOException {
         DumpText reader = new DumpText(sink);
-        Lines lines = new Lines(text);
+        Lines lines = new Lines(UserText.of(new ByteArrayInputStream(text)).reader());
         for (String content = lines.next(); content != null; content = lines.next()) {
             reader.line++;
             reader.subject = -1;

@@ -1,15 +1,12 @@
 package io.rocecm.ernic.dump;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.rocecm.api.internal.UserText;
 import io.rocecm.ernic.RegisterWindow;
 import io.rocecm.ernic.map.RegisterMap;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
@@ -28,16 +25,20 @@ public final class SavedDump {
         in.mark(BYTES_TO_TELL_TEXT);
         byte[] start = in.readNBytes(BYTES_TO_TELL_TEXT);
         in.reset();
-        boolean utf16 = start.length > 1 && (start[0] & start[1]) == -2 && (start[0] | start[1]) == -1;
-        if (!utf16 && IntStream.range(0, start.length).anyMatch(i -> start[i] == 0 || start[i] == -1)) {
+        if (isImage(start)) {
             return Snapshot.of(map, image(in, map, origin), map.generation().maxQpn());
         }
         byte[] text = in.readNBytes(MOST_TEXT_BYTES + 1);
         if (text.length > MOST_TEXT_BYTES) {
             throw new IOException("a text dump may have at most " + (MOST_TEXT_BYTES >> 20) + " MiB");
         }
-        return TextDump.read(
-                () -> new InputStreamReader(new ByteArrayInputStream(text), utf16 ? UTF_16 : UTF_8), map, origin);
+        return TextDump.read(text, map, origin);
+    }
+
+    /** Most registers are zero, or all ones on a dead device. */
+    private static boolean isImage(byte[] start) throws IOException {
+        return !UserText.of(new ByteArrayInputStream(start)).marked()
+                && IntStream.range(0, start.length).anyMatch(at -> start[at] == 0 || start[at] == -1);
     }
 
     private static RegisterWindow image(InputStream in, RegisterMap map, @Nullable Long origin) throws IOException {

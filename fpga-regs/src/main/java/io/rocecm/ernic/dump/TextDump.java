@@ -2,8 +2,6 @@ package io.rocecm.ernic.dump;
 
 import io.rocecm.ernic.map.RegisterMap;
 import java.io.IOException;
-import java.io.Reader;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a text's words into a snapshot, and keeps count of the lines that had none. */
@@ -28,14 +26,14 @@ final class TextDump implements DumpText.Sink {
     }
 
     /** Without an {@code origin} the text is read twice, which takes no memory, unlike keeping its lines. */
-    static Snapshot read(Supplier<Reader> text, RegisterMap map, @Nullable Long origin) throws IOException {
+    static Snapshot read(byte[] text, RegisterMap map, @Nullable Long origin) throws IOException {
         WindowSearch search = new WindowSearch(map);
         if (origin == null) {
-            DumpText.parse(text.get(), search);
+            DumpText.parse(text, search);
         }
         TextDump dump =
                 new TextDump(map, origin == null ? search.start() : origin, origin == null && search.isOfRows());
-        DumpText.parse(text.get(), dump);
+        DumpText.parse(text, dump);
         return dump.finish();
     }
 

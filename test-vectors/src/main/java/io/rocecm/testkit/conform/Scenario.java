@@ -1,9 +1,12 @@
 package io.rocecm.testkit.conform;
 
+import io.rocecm.api.internal.UserText;
 import io.rocecm.codec.Mtu;
 import io.rocecm.codec.cm.MessageType;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -96,14 +99,16 @@ public final class Scenario {
         return new ScenarioParser(source, text).parse();
     }
 
-    /** Reads a UTF-8 file of up to 256 KiB. */
+    /** Reads a file of up to 256 KiB: UTF-8, or UTF-16 with a byte-order mark. */
     public static Scenario read(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_SIZE + 1);
             if (bytes.length > MAX_SIZE) {
                 throw new ScenarioFormatException(file.toString(), 1, ScenarioParser.TOO_LARGE);
             }
-            return parse(file.toString(), new String(bytes, StandardCharsets.UTF_8));
+            StringWriter text = new StringWriter();
+            UserText.of(new ByteArrayInputStream(bytes)).reader().transferTo(text);
+            return parse(file.toString(), text.toString());
         }
     }
 

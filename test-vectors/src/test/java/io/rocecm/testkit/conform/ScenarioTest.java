@@ -195,8 +195,15 @@ class ScenarioTest {
     }
 
     @Test
+    void aFileAsPowerShellSavesItIsRead(@TempDir Path folder) throws IOException {
+        Path wide = Files.writeString(folder.resolve("wide"), "\uFEFF" + HEAD + STEPS, StandardCharsets.UTF_16LE);
+
+        assertThat(Scenario.read(wide).text()).isEqualTo(HEAD + STEPS);
+    }
+
+    @Test
     void filesThatAreNoScenarioAreRefusedWithTheCause(@TempDir Path folder) throws IOException {
-        Path wide = Files.writeString(folder.resolve("wide"), HEAD + STEPS, StandardCharsets.UTF_16);
+        Path wide = Files.writeString(folder.resolve("wide"), HEAD + STEPS, StandardCharsets.UTF_16LE);
         Path large = Files.writeString(folder.resolve("large"), HEAD + STEPS.repeat(10_000));
 
         assertThatThrownBy(() -> Scenario.read(wide)).hasMessageContaining("UTF-16");
