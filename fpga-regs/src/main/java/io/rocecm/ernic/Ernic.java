@@ -20,12 +20,9 @@ import io.rocecm.ernic.map.RegionTable;
 import io.rocecm.ernic.map.RegisterMap;
 import io.rocecm.ernic.map.Registers;
 import io.rocecm.ernic.map.Slots;
-import io.rocecm.ernic.qp.Adoption;
-import io.rocecm.ernic.qp.Driver;
+import io.rocecm.ernic.qp.DriverLifecycle;
 import io.rocecm.ernic.qp.Opening;
 import io.rocecm.ernic.qp.QueuePairs;
-import io.rocecm.ernic.qp1.Qp1Rings;
-import io.rocecm.ernic.qp1.Qp1Transport;
 import io.rocecm.ernic.window.MappedWindow;
 import io.rocecm.transport.Loop;
 import io.rocecm.transport.Router;
@@ -52,28 +49,16 @@ import org.jspecify.annotations.Nullable;
 public final class Ernic implements QueuePairPort {
     private static final int FIRST_DATA_QPN = 2;
 
-    private final Opening opening;
     private final String identity;
     private final Limits limits;
-    private final @Nullable InterruptLine interrupts;
-    private final Runnable unmap;
-    /** Null while the device waits to be adopted. */
-    private volatile @Nullable Driver driver;
-
+    private final DriverLifecycle lifecycle;
     private volatile List<MemoryRegion> adoptedRegions = List.of();
-    private @Nullable Scheduler scheduler;
-    private @Nullable QueuePairs queuePairs;
-    private @Nullable Qp1Transport qp1;
-    private boolean closed;
 
     private Ernic(Builder given, Opening opening, Limits limits, Runnable unmap) {
-        this.opening = opening;
         this.limits = limits;
-        this.unmap = unmap;
-        interrupts = given.interrupts;
         identity = "ERNIC " + given.generation
                 + (given.window instanceof MappedWindow mapped ? " at " + mapped.place() : "");
-        driver = given.adopting ? null : opening.afresh();
+        lifecycle = new DriverLifecycle(opening, given.adopting, given.interrupts, unmap);
     }
 
     public static Builder builder(RegisterWindow window) {
@@ -87,37 +72,12 @@ public final class Ernic implements QueuePairPort {
      * @throws IOException unless the driver has brought the device up, for which it needs DMA memory
      */
     public Transport qp1(Router router) throws IOException {
-        return openQp1(router, null);
+        return lifecycle.openQp1(router, null);
     }
 
     /** As {@link #qp1(Router)}, on a loop that the caller closes. */
     public Transport qp1(Router router, Loop loop) throws IOException {
-        return openQp1(router, requireNonNull(loop, "loop"));
-    }
-
-    private Transport openQp1(Router router, @Nullable Loop loop) throws IOException {
-        requireNonNull(router, "router");
-        if (qp1 != null || closed) {
-            throw new IllegalStateException(closed ? "the device is closed" : "QP1 is already in use");
-        }
-        if (opening.memory() == null) {
-            throw new IOException("QP1 needs DMA memory for its rings");
-        }
-        Driver running = driver;
-        if (running != null && running.qp1() == null) {
-            throw new IOException(Opening.QP1_IS_TAKEN);
-        }
-        qp1 = new Qp1Transport(
-                opening.settings(), router, loop == null ? Loop.start() : loop, loop == null, interrupts);
-        plugQp1(running);
-        return qp1;
-    }
-
-    private void plugQp1(@Nullable Driver running) {
-        Qp1Rings rings = running == null ? null : running.qp1();
-        if (qp1 != null && rings != null) {
-            qp1.plugInto(rings);
-        }
+        return lifecycle.openQp1(router, requireNonNull(loop, "loop"));
     }
 
     /**
@@ -145,7 +105,7 @@ public final class Ernic implements QueuePairPort {
     }
 
     private Regions regions() {
-        Regions regions = driver().regions();
+        Regions regions = lifecycle.driver().regions();
         if (regions == null) {
             throw new IllegalStateException("a memory region needs DMA memory");
         }
@@ -159,7 +119,7 @@ public final class Ernic implements QueuePairPort {
      * @throws IllegalStateException if it is, and its endpoint has not opened yet
      */
     public List<MemoryRegion> adoptedRegions() {
-        driver();
+        lifecycle.driver();
         return adoptedRegions;
     }
 
@@ -169,28 +129,13 @@ public final class Ernic implements QueuePairPort {
      * @throws IllegalStateException if the driver is {@linkplain Builder#adopting adopting}, and its endpoint has not opened yet
      */
     public OptionalLong freeDmaBytes() {
-        DmaAllocator allocator = driver().device().allocator();
+        DmaAllocator allocator = lifecycle.driver().device().allocator();
         return allocator == null ? OptionalLong.empty() : OptionalLong.of(allocator.freeBytes());
-    }
-
-    private Driver driver() {
-        Driver running = driver;
-        if (running == null) {
-            throw new IllegalStateException(Device.NOT_ADOPTED);
-        }
-        return running;
     }
 
     @Override
     public void attach(Scheduler loop) {
-        scheduler = loop;
-    }
-
-    private Scheduler scheduler() {
-        if (closed || scheduler == null) {
-            throw new IllegalStateException(closed ? "the device is closed" : "the device has no endpoint yet");
-        }
-        return scheduler;
+        lifecycle.attach(loop);
     }
 
     /** The generation and, if the window is {@linkplain RegisterWindow#map mapped}, its file and offset. */
@@ -202,21 +147,11 @@ public final class Ernic implements QueuePairPort {
     /** Takes over nothing unless the driver is {@linkplain Builder#adopting adopting}. */
     @Override
     public List<Reservation> adopt(List<Survivor> survivors) {
-        Scheduler loop = scheduler();
-        if (driver != null) {
-            return List.of();
-        }
-        Adoption adoption = new Adoption(opening, survivors, qp1 != null);
-        Adoption.Outcome outcome = adoption.carryOut();
-        QueuePairs inheriting = new QueuePairs(outcome.driver(), loop);
-        queuePairs = inheriting;
-        List<Reservation> adopted = adoption.live().stream()
-                .map(survivor -> inheriting.inherit(survivor, ErnicOptions.NONE.choices))
-                .toList();
-        adoptedRegions = outcome.regions().stream().map(MemoryRegion::new).toList();
-        driver = outcome.driver();
-        plugQp1(driver);
-        return adopted;
+        return lifecycle.adopt(
+                survivors,
+                ErnicOptions.NONE.choices,
+                regions ->
+                        adoptedRegions = regions.stream().map(MemoryRegion::new).toList());
     }
 
     @Override
@@ -226,10 +161,7 @@ public final class Ernic implements QueuePairPort {
 
     @Override
     public Optional<Reservation> reserve(ConnectionOptions options, Events events) {
-        Scheduler loop = scheduler();
-        if (queuePairs == null) {
-            queuePairs = new QueuePairs(driver(), loop);
-        }
+        QueuePairs queuePairs = lifecycle.queuePairs();
         DeviceOptions given = options.deviceOptions().orElse(ErnicOptions.NONE);
         if (!(given instanceof ErnicOptions chosen)) {
             throw new IllegalArgumentException(
@@ -241,41 +173,13 @@ public final class Ernic implements QueuePairPort {
     /** Disables whatever the driver has enabled, and closes the window and the DMA memory. */
     @Override
     public void close() {
-        letGo(running -> {
-            if (queuePairs != null) {
-                queuePairs.abortAll();
-            }
-            running.shutDown();
-        });
+        lifecycle.close();
     }
 
     /** Closes the window and the DMA memory, and leaves the queue pairs, memory regions and QP1 running. */
     @Override
     public void detach() {
-        letGo(running -> {
-            Optional<Regions> regions = Optional.ofNullable(running.regions());
-            // First, since an application whose operation fails may well close its region.
-            regions.ifPresent(Regions::detach);
-            if (queuePairs != null) {
-                queuePairs.detachAll();
-            }
-            regions.ifPresent(Regions::close);
-        });
-    }
-
-    private void letGo(Consumer<Driver> how) {
-        if (closed) {
-            return;
-        }
-        closed = true;
-        try {
-            if (qp1 != null) {
-                qp1.stop();
-            }
-            Optional.ofNullable(driver).ifPresent(how);
-        } finally {
-            unmap.run();
-        }
+        lifecycle.detach();
     }
 
     /** Each setter throws {@link IllegalArgumentException} for a value outside its range. Not thread-safe. */
