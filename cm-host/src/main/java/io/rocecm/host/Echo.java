@@ -3,6 +3,7 @@ package io.rocecm.host;
 import io.rocecm.api.Connection;
 import io.rocecm.ernic.DataPath;
 import io.rocecm.ernic.model.ErnicModel;
+import io.rocecm.ernic.model.internal.SendLengths;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -13,7 +14,7 @@ final class Echo {
 
     private final Connection connection;
     private final DataPath data;
-    private final ErnicModel model;
+    private final SendLengths lengths;
     private final Consumer<String> warnings;
     private final int window;
     private long received;
@@ -21,7 +22,7 @@ final class Echo {
 
     Echo(Connection connection, ErnicModel model, Consumer<String> warnings) {
         this.connection = connection;
-        this.model = model;
+        lengths = SendLengths.of(model);
         this.warnings = warnings;
         data = DataPath.of(connection);
         window = Math.min(MOST_UNANSWERED, data.capacity());
@@ -32,7 +33,7 @@ final class Echo {
     }
 
     private synchronized void sendBack(byte[] slot) {
-        model.receivedLength(connection.queuePair().localQpn(), received++).ifPresent(length -> {
+        lengths.receivedLength(connection.queuePair().localQpn(), received++).ifPresent(length -> {
             try {
                 send(Arrays.copyOf(slot, length));
             } catch (IllegalStateException noMemory) {

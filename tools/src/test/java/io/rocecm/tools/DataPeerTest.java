@@ -12,6 +12,7 @@ import io.rocecm.ernic.ErnicOptions;
 import io.rocecm.ernic.Generation;
 import io.rocecm.ernic.MemoryRegion;
 import io.rocecm.ernic.model.ErnicModel;
+import io.rocecm.ernic.model.internal.SendLengths;
 import io.rocecm.tools.Invocation.Result;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.transport.RoceEndpoint;
@@ -58,7 +59,8 @@ class DataPeerTest {
                         .forEach(length -> assertThat(data.send(bytes(length))).isNotCancelled());
                 for (int i = 0; i < lengths.length; i++) {
                     assertThat(data.receive().get()).startsWith(bytes(lengths[i]));
-                    assertThat(model.receivedLength(connection.queuePair().localQpn(), i))
+                    assertThat(SendLengths.of(model)
+                                    .receivedLength(connection.queuePair().localQpn(), i))
                             .hasValue(lengths[i]);
                 }
             }

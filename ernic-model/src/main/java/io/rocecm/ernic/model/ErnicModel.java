@@ -115,16 +115,6 @@ public final class ErnicModel {
         }
     }
 
-    /**
-     * The length of a SEND that came to this queue pair, which hardware is not known to tell. SENDs count from 0 since it
-     * was enabled, and twice as many are remembered as its receive ring has slots.
-     */
-    public OptionalInt receivedLength(int qpn, long number) {
-        synchronized (chip) {
-            return port.data.receivedLength(checked(qpn), number);
-        }
-    }
-
     /** Makes a queue pair fatal, with this code in the fatal-error queue. */
     public void failQueuePair(int qpn, int code) {
         Checks.inRange("the code", code, 0, 0xFFFF);

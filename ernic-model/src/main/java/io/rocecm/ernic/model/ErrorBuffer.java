@@ -39,10 +39,13 @@ final class ErrorBuffer {
 
     static @Nullable Syndrome ofFatal(int code) {
         return switch (code) {
-            case FatalQueue.OPCODE_SEQUENCE, FatalQueue.IN_A_WRITE + FatalQueue.OPCODE_SEQUENCE ->
-                Syndrome.OPCODE_SEQUENCE;
+            case FatalQueue.OPCODE_SEQUENCE,
+                    FatalQueue.OPCODE_SEQUENCE + FatalQueue.LENGTH,
+                    FatalQueue.IN_A_WRITE + FatalQueue.OPCODE_SEQUENCE,
+                    FatalQueue.IN_A_WRITE + FatalQueue.OPCODE_SEQUENCE + FatalQueue.LENGTH -> Syndrome.OPCODE_SEQUENCE;
             case FatalQueue.UNSUPPORTED_OPCODE -> Syndrome.UNSUPPORTED_OPCODE;
-            case FatalQueue.BAD_RESPONSE -> Syndrome.BAD_RESPONSE;
+            case FatalQueue.AETH_SYNDROME -> Syndrome.AETH_SYNDROME;
+            case FatalQueue.BAD_RESPONSE, FatalQueue.ACK_OPCODE, FatalQueue.LAST_FOR_ONLY -> Syndrome.BAD_RESPONSE;
             default -> null;
         };
     }

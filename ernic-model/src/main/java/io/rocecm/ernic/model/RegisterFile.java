@@ -6,12 +6,14 @@ import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.RegisterMap.Location;
 import io.rocecm.ernic.map.Registers;
 import io.rocecm.ernic.map.WorkRequest;
+import io.rocecm.ernic.model.internal.SendLengths;
 import java.util.EnumSet;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The registers as the bus sees them: each with its kind of access, and with what a write sets off. */
-final class RegisterFile implements RegisterWindow {
+final class RegisterFile implements RegisterWindow, SendLengths {
     private static final int STATUS_BITS = 0xFFFF;
     private static final Set<Register> WRITTEN_WHILE_ENABLED =
             EnumSet.of(Register.QPCONF, Register.SQPI, Register.RQCI, Register.STATQP);
@@ -69,6 +71,13 @@ final class RegisterFile implements RegisterWindow {
             } else if (ADDRESSING.contains(location.register())) {
                 port.followAddresses();
             }
+        }
+    }
+
+    @Override
+    public OptionalInt receivedLength(int qpn, long number) {
+        synchronized (chip) {
+            return port.data.receivedLength(qpn, number);
         }
     }
 

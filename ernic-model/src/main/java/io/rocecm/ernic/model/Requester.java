@@ -180,6 +180,8 @@ final class Requester {
             connection.drop("answer-to-nothing");
         } else if (data) {
             readResponse(psn, frame);
+        } else if (!frame.opcode().equals(Opcode.RC_ACKNOWLEDGE)) {
+            connection.fail(OptionalInt.of(FatalQueue.ACK_OPCODE), "the peer answered with " + frame.opcode());
         } else {
             acknowledgement(psn, frame.aeth().orElseThrow());
         }
@@ -201,8 +203,8 @@ final class Requester {
         if (aeth.kind() == Aeth.Kind.RNR_NAK) {
             waitForPeer(aeth.detail());
         } else if (!ack && aeth.syndrome() != Aeth.NAK_SEQUENCE_ERROR) {
-            connection.fail(
-                    OptionalInt.of(FatalQueue.FATAL_NAK), "the peer sent the NAK 0x%02x".formatted(aeth.syndrome()));
+            int code = aeth.syndrome() > Aeth.NAK_OPERATIONAL_ERROR ? FatalQueue.AETH_SYNDROME : FatalQueue.FATAL_NAK;
+            connection.fail(OptionalInt.of(code), "the peer sent the NAK 0x%02x".formatted(aeth.syndrome()));
         } else if (!ack || !whole) {
             lossSeen();
         }
@@ -218,6 +220,8 @@ final class Requester {
         int due = Math.min(connection.mtu(), work.request.length() - offset);
         if (!work.isRead()) {
             connection.fail(OptionalInt.of(FatalQueue.BAD_RESPONSE), "a READ response came for another request");
+        } else if (work.packets == 1 && frame.opcode().equals(Opcode.RC_READ_RESPONSE_LAST)) {
+            connection.fail(OptionalInt.of(FatalQueue.LAST_FOR_ONLY), "a READ of one packet was answered with a Last");
         } else if (frame.payloadLength() != due) {
             wrongLength(frame, due);
         } else {

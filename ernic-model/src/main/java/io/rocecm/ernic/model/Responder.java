@@ -15,12 +15,15 @@ import io.rocecm.ernic.map.WorkRequest;
 import java.util.ArrayDeque;
 import java.util.OptionalInt;
 import java.util.Queue;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the peer's requests, each once and in order. LSTRQREQ says which is due. */
 final class Responder {
     private static final int SHORTEST_READ = 5;
     private static final int MOST_HELD = 256;
+    /** No register tells how many READs a build has room for, so the model has room for the most that a CM can agree. */
+    private static final int MOST_READS = 255;
 
     /** A request that makes the queue pair fatal. */
     @SuppressWarnings("serial")
@@ -61,11 +64,23 @@ final class Responder {
             reading = null;
             held.clear();
             take(frame);
+        } else if (isOneReadTooMany(frame)) {
+            refuse(frame.bth().psn(), invalid(FatalQueue.TOO_MANY_READS, "over " + MOST_READS + " READs are waiting"));
         } else if (held.size() < MOST_HELD) {
             held.add(frame);
         } else {
             connection.drop("behind-a-read");
         }
+    }
+
+    /** One READ is being answered, and repeats of those that wait do not count. */
+    private boolean isOneReadTooMany(Frame frame) {
+        return Stream.concat(held.stream(), Stream.of(frame))
+                        .filter(request -> request.opcode().equals(Opcode.RC_READ_REQUEST))
+                        .mapToInt(request -> request.bth().psn())
+                        .distinct()
+                        .count()
+                >= MOST_READS;
     }
 
     private void take(Frame frame) {
@@ -175,15 +190,25 @@ final class Responder {
 
     /** The key is checked for each packet, so that revoking it stops a WRITE that has begun. */
     private void write(Frame frame, Reth target) throws Refusal {
-        long address = locate(target, Access.REMOTE_WRITE);
         int reached = bytesSoFar + frame.payloadLength();
         if (frame.opcode().endsMessage() ? reached != target.length() : reached >= target.length()) {
-            throw invalid(
-                    FatalQueue.RETH_LENGTH, "a WRITE's packets do not add up to its " + target.length() + " bytes");
+            throw wrongTotal(target);
         }
+        long address = locate(target, Access.REMOTE_WRITE);
         requireWholeWords(
                 target.length() % ReliableConnection.WORD_BYTES == 0, "a WRITE has " + target.length() + " bytes");
         chip.memory.write(address + bytesSoFar, frame.payload());
+    }
+
+    private Refusal wrongTotal(Reth target) {
+        String why = "a WRITE's packets do not add up to its " + Integer.toUnsignedString(target.length()) + " bytes";
+        try {
+            entry(target.remoteKey(), Access.REMOTE_WRITE);
+            return invalid(FatalQueue.RETH_LENGTH, why);
+        } catch (Refusal denied) {
+            return new Refusal(
+                    denied.syndrome, OptionalInt.of(FatalQueue.ACCESS_AND_RETH_LENGTH), denied.why + ", and " + why);
+        }
     }
 
     private long locateRead(Frame frame) throws Refusal {
@@ -227,7 +252,9 @@ final class Responder {
     private long locate(Reth request, Access wanted) throws Refusal {
         int length = request.length();
         if (length < 0 || length > WorkRequest.LONGEST) {
-            throw unsupported("a request has " + Integer.toUnsignedString(length) + " bytes, which is over 8 MiB");
+            throw invalid(
+                    FatalQueue.RETH_LENGTH,
+                    "a request has " + Integer.toUnsignedString(length) + " bytes, which is over 8 MiB");
         }
         if (length == 0) {
             return 0;

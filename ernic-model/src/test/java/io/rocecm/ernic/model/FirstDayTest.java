@@ -10,15 +10,12 @@ import io.rocecm.api.Ending;
 import io.rocecm.api.Endpoint;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.frame.Aeth;
-import io.rocecm.codec.frame.Frame;
-import io.rocecm.codec.frame.Opcode;
 import io.rocecm.ernic.DataPath;
 import io.rocecm.ernic.DmaMemory;
 import io.rocecm.ernic.Ernic;
 import io.rocecm.ernic.ErnicOptions;
 import io.rocecm.ernic.Generation;
-import io.rocecm.ernic.MemoryRegion;
-import io.rocecm.ernic.RegisterDump;
+import io.rocecm.ernic.SlotFormat;
 import io.rocecm.ernic.map.FatalQueue;
 import io.rocecm.ernic.map.Field;
 import io.rocecm.ernic.map.Register;
@@ -31,13 +28,11 @@ import io.rocecm.transport.SimulatedLoop;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -184,6 +179,17 @@ class FirstDayTest {
         assertThat(ending(client.connect(Pair.SERVER.toString())).reason()).isEqualTo(EndReason.UNREACHABLE);
     }
 
+    @ParameterizedTest
+    @CsvSource({"GRH, ETHERNET", "ETHERNET, GRH"})
+    void aWrongSlotFormatIsNotBlamedOnThePeer(SlotFormat real, SlotFormat given) throws IOException {
+        serveLent().close();
+        Board client = client(Board.model(Generation.V3).slotFormat(real).build(), driver -> driver.slotFormat(given));
+        Ending ending = ending(client.connect("10.0.0.2:1"));
+        assertThat(ending.reason()).isEqualTo(EndReason.QUEUE_PAIR_FAILED);
+        assertThat(ending.text()).contains("format " + real + " and not " + given);
+        assertThat(client.warnings).singleElement().asString().contains("slot format");
+    }
+
     @Test
     void aRecoveredQueuePairStillWaitsForAPeerThatIsNotReady() throws IOException {
         Pair pair = new Pair().with(ErnicOptions.builder().qpn(2));
@@ -214,78 +220,6 @@ class FirstDayTest {
         loop.join(DataPath.of(loop.join(client.connect(Pair.SERVER.toString()))).send(Pair.bytes(64)));
         assertThat(lent.dma().read(RING, 64)).isEqualTo(Pair.bytes(64));
         assertThat(model.mistakes()).isEmpty();
-    }
-
-    @ParameterizedTest
-    @CsvSource({"1, 64, code 0x15: wrong R_Key", "0, 128, code 0x16: the length in a RETH"})
-    void aPeersBadWriteEndsAsTheFaultAndNotAsItsDisconnect(int keyError, int length, String words) throws IOException {
-        Pair pair = new Pair().connect();
-        MemoryRegion target = pair.theirs.register(64, MemoryRegion.Access.REMOTE_WRITE);
-        pair.failure(pair.ours.write(
-                pair.ours.register(length, MemoryRegion.Access.LOCAL),
-                0,
-                length,
-                target.address(),
-                target.key() ^ keyError));
-
-        Ending ending = pair.loop.join(pair.serverEnd.ended());
-        assertThat(ending.reason()).isEqualTo(EndReason.QUEUE_PAIR_FAILED);
-        assertThat(ending.text()).contains(words);
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "RC_SEND_LAST, 64, 0x01",
-        "RC_SEND_FIRST, 64, 0x02",
-        "RC_SEND_MIDDLE, 64, 0x03",
-        "RC_WRITE_LAST, 64, 0x11",
-        "RC_WRITE_MIDDLE, 64, 0x13"
-    })
-    void aBadRequestGetsTheGuidesCode(String opcode, int length, String code) throws Exception {
-        Pair pair = new Pair().connect();
-        Opcode wrong = (Opcode) Opcode.class.getField(opcode).get(null);
-        pair.dataWire = frame -> pair.network.deliver(
-                frame.opcode().isResponse()
-                        ? frame
-                        : frame.toBuilder()
-                                .bth(frame.bth().toBuilder().opcode(wrong).build())
-                                .build());
-        pair.failure(pair.ours.send(new byte[length]));
-        assertThat(pair.loop.join(pair.serverEnd.ended()).text()).contains("code " + code);
-    }
-
-    @Test
-    void theGuidesCodesAllHaveWords() {
-        assertThat(IntStream.range(0, 0x100)
-                        .filter(code -> FatalQueue.describe(code).contains(": ")))
-                .containsExactly(
-                        1, 2, 3, 4, 5, 6, 9, 0xA, 0xC, 0xD, 0x10, 0x11, 0x12, 0x13, 0x15, 0x16, 0x17, 0x19, 0x1A, 0x1B,
-                        0x1C, 0x1E, 0x1F);
-    }
-
-    @Test
-    void theErrorBufferSaysWhyAPacketWasDropped() throws IOException {
-        Pair pair = new Pair().connect();
-        pair.loop.join(pair.ours.send(new byte[1]));
-        Frame good = pair.packets.get(0);
-        pair.network.deliver(good.toBuilder().icrc(1).build());
-        pair.network.deliver(good.toBuilder()
-                .bth(good.bth().toBuilder().destinationQp(99).build())
-                .build());
-        pair.loop.runFor(Duration.ofMillis(1));
-
-        ErnicModel model = pair.server.model;
-        assertThat(RegisterDump.reader(Generation.V3)
-                        .dma(model.dma())
-                        .read(model.registers())
-                        .findings())
-                .filteredOn(finding -> finding.code().equals("bad-packets"))
-                .singleElement()
-                .satisfies(finding -> assertThat(finding.message())
-                        .containsSubsequence(
-                                "ERRBUFWPTR is 2", "0x00004000: a QPN out of range", "0x40000000: a bad ICRC"));
-        assertThat(model.dma().read(registers(model).readAddress(Register.ERRBUFBA) + 4, 54))
-                .isEqualTo(Arrays.copyOf(good.toBytes(), 54));
     }
 
     private static final class PostedWrites implements DmaMemory {

@@ -3,6 +3,7 @@ package io.rocecm.ernic.qp1;
 import io.rocecm.codec.Decoded;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.ernic.DmaMemory;
+import io.rocecm.ernic.SlotFormat;
 import io.rocecm.ernic.device.Device;
 import io.rocecm.ernic.device.DmaAllocator;
 import io.rocecm.ernic.device.Layout;
@@ -33,6 +34,8 @@ public final class Qp1Rings {
     private int posted;
     private int completed;
     private int taken;
+    private boolean everDecoded;
+    private @Nullable String misreading;
 
     private Qp1Rings(Device device, DmaMemory memory, Rings rings) {
         this.device = device;
@@ -158,7 +161,30 @@ public final class Qp1Rings {
         memory.writeWord(marker(slot), 0);
         taken = RingIndex.next(taken, depth);
         queuePair.with(Field.RQ_CONSUMER, taken).write();
-        return Slots.decode(settings.slotFormat(), bytes);
+        Decoded<Frame> decoded = Slots.decode(settings.slotFormat(), bytes);
+        if (decoded instanceof Decoded.Ok) {
+            everDecoded = true;
+            misreading = null;
+        } else if (!everDecoded && misreading == null) {
+            tryOtherFormats(bytes);
+        }
+        return decoded;
+    }
+
+    /** Why no packet could be read so far, if the slot format is to blame. */
+    @Nullable
+    String misreading() {
+        return misreading;
+    }
+
+    private void tryOtherFormats(byte[] slot) {
+        for (SlotFormat format : SlotFormat.values()) {
+            if (Slots.decode(format, slot) instanceof Decoded.Ok) {
+                misreading = "our own QP1 receives packets, but its slots have the format " + format + " and not "
+                        + settings.slotFormat() + ": correct the generation, or the slot format";
+                settings.warnings().accept(misreading);
+            }
+        }
     }
 
     private long marker(int slot) {

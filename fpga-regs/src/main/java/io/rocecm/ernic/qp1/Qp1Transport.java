@@ -226,7 +226,7 @@ public final class Qp1Transport implements Transport {
 
     @Override
     public Optional<String> blockage() {
-        return Optional.ofNullable(blockage);
+        return Optional.ofNullable(blockage).or(() -> Optional.ofNullable(rings).map(Qp1Rings::misreading));
     }
 
     private void startReceiving() {
