@@ -1,7 +1,5 @@
 package io.rocecm.ernic;
 
-import java.nio.charset.Charset;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -11,11 +9,13 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,38 +137,42 @@ class RegisterDumpTest {
         assertThat(read(printed).sections()).isEqualTo(live.sections());
     }
 
+    /** A dump with {@code ~} for its line ends, the finding's code, and some of its words. */
+    static List<String[]> faults() {
+        return Stream.of(
+                        "20000: ffffffff|dead-device|all ones",
+                        "20000: 00000000|device-disabled|enable bit",
+                        "20004: 00000001|override-on|teardown",
+                        "20004: 000a0004|retries-not-fatal|RecoNIC",
+                        "app: buffer at 0x7100000000000000, masked 0x7100000000000000"
+                                + "~reg 0x60330 = 0x1~reg 0x60338 = 0x3|sends-pending|2 sends",
+                        "app: gave up, head 0x0 against tail 0x3~reg 0x60330 = 0x1~reg 0x60338 = 0x3|sends-pending|2 sends",
+                        "00020330 00000002~00020388 0062xx01|unreadable-line|line 2 ",
+                        "00020330 00000002~reg 0x20388 = 0x62xx01|unreadable-line|STATQP of QP 2",
+                        "00020330 00000002~'h20388 = 32'h0062_xx01|unreadable-line|line 2 ",
+                        "00020330 00000002~00020380 00000000 0000xx00 00000001|unreadable-line|line 2 ",
+                        "reg 0x6006c = 0x9|bad-packets|ERRBUFWPTR is 9",
+                        "reg 0x60184 = 0x1|bad-packets|INTSTS bit 0",
+                        "reg 0x60094 = 0x2|fatal-queue-entries|IPKTERRQWPTR is 2",
+                        "reg 0x60108 = 0x30000~reg 0x60130 = 0x0|nothing-received|no packet has come in",
+                        "20300: 00000001~20350: 00000000 00000000|bad-configuration|without the peer's MAC",
+                        "20130: 00070009|dropped-packets|7 incoming packets",
+                        "20388: 00620001|fatal-queue-pair|queue pair 2 is fatal, with NAK syndrome 0x62 (remote access error)",
+                        "20388: 00000002|receive-overflow|RQCI",
+                        "20330: 00000007 00000000 00000002 00080008|sends-pending|3 sends",
+                        "20330: 00000001 00000000 00000009 00080008|index-past-depth|SQPI at 9 in a ring of 8",
+                        "20334: 00000001~2039c: 00000003|receives-pending|2 received messages",
+                        "20300: 00000501|bad-configuration|MTU code 5",
+                        "20300: 00000001~20348: 00000000|bad-configuration|without the peer's QPN",
+                        "20300: 00000001~2034c: 00000000|no-retries|TIMEOUTCONF")
+                .map(row -> row.replace('~', '\n').split("\\|"))
+                .toList();
+    }
+
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '`',
-            value = {
-                "20000: ffffffff|dead-device|all ones",
-                "20000: 00000000|device-disabled|enable bit",
-                "20004: 00000001|override-on|teardown",
-                "20004: 000a0004|retries-not-fatal|RecoNIC",
-                "app: buffer at 0x7100000000000000, masked 0x7100000000000000~reg 0x60330 = 0x1~reg 0x60338 = 0x3|sends-pending|2 sends",
-                "app: gave up, head 0x0 against tail 0x3~reg 0x60330 = 0x1~reg 0x60338 = 0x3|sends-pending|2 sends",
-                "00020330 00000002~00020388 0062xx01|unreadable-line|line 2 ",
-                "00020330 00000002~reg 0x20388 = 0x62xx01|unreadable-line|STATQP of QP 2",
-                "00020330 00000002~'h20388 = 32'h0062_xx01|unreadable-line|line 2 ",
-                "00020330 00000002~00020380 00000000 0000xx00 00000001|unreadable-line|line 2 ",
-                "reg 0x6006c = 0x9|bad-packets|ERRBUFWPTR is 9",
-                "reg 0x60184 = 0x1|bad-packets|INTSTS bit 0",
-                "reg 0x60094 = 0x2|fatal-queue-entries|IPKTERRQWPTR is 2",
-                "reg 0x60108 = 0x30000~reg 0x60130 = 0x0|nothing-received|no packet has come in",
-                "20300: 00000001~20350: 00000000 00000000|bad-configuration|without the peer's MAC",
-                "20130: 00070009|dropped-packets|7 incoming packets",
-                "20388: 00620001|fatal-queue-pair|queue pair 2 is fatal, with NAK syndrome 0x62 (remote access error)",
-                "20388: 00000002|receive-overflow|RQCI",
-                "20330: 00000007 00000000 00000002 00080008|sends-pending|3 sends",
-                "20330: 00000001 00000000 00000009 00080008|index-past-depth|SQPI at 9 in a ring of 8",
-                "20334: 00000001~2039c: 00000003|receives-pending|2 received messages",
-                "20300: 00000501|bad-configuration|MTU code 5",
-                "20300: 00000001~20348: 00000000|bad-configuration|without the peer's QPN",
-                "20300: 00000001~2034c: 00000000|no-retries|TIMEOUTCONF"
-            })
+    @MethodSource("faults")
     void pointsOutOneThingAndGuessesNoOther(String text, String code, String message) throws IOException {
-        assertThat(read(text.replace('~', '\n')).findings()).singleElement().satisfies(finding -> {
+        assertThat(read(text).findings()).singleElement().satisfies(finding -> {
             assertThat(finding.code()).isEqualTo(code);
             assertThat(finding.message()).contains(message);
         });
@@ -214,7 +218,7 @@ class RegisterDumpTest {
                         "LSTOUTPKT may also mean QP 3 and PSN 0x321, if the build has 32 queue pairs (inferred)");
     }
 
-    private static Bench connected() throws IOException {
+    static Bench connected() throws IOException {
         Bench bench = new Bench(Generation.V3);
         bench.open(bench.withDma());
         bench.connect(ErnicOptions.NONE);
@@ -225,7 +229,7 @@ class RegisterDumpTest {
         return RegisterDump.reader(Generation.V3).read(new ByteArrayInputStream(text.getBytes(UTF_8)));
     }
 
-    private static List<RegisterDump.Entry> entries(RegisterDump dump) {
+    static List<RegisterDump.Entry> entries(RegisterDump dump) {
         return dump.sections().stream()
                 .flatMap(section -> section.entries().stream())
                 .toList();

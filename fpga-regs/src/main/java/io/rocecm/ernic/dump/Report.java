@@ -36,14 +36,14 @@ public record Report(List<Section> sections, List<Finding> findings) {
             return new Report(sections, diagnosis.findings());
         }
         diagnosis.rereadLastPackets(lastQpn);
-        for (int qpn = firstQpn; qpn <= lastQpn; qpn++) {
+        for (int qpn : now.indices(Register.QPCONF, firstQpn, lastQpn)) {
             List<Entry> entries = entries(now, Block.QUEUE_PAIR, qpn);
             if (entries.stream().anyMatch(Report::isUsed)) {
                 sections.add(new Section(title(now, qpn), entries));
                 diagnosis.examine(qpn);
             }
         }
-        for (int region = 0; region < map.regions(); region++) {
+        for (int region : now.indices(Register.MR_PD, 0, map.regions() - 1)) {
             List<Entry> entries = entries(now, Block.REGION, region);
             if (entries.stream().anyMatch(Report::isUsed)) {
                 sections.add(new Section("memory region " + region, entries));

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Register values at one moment. Those that a dump lacks read as 0, and {@link #has} tells them apart. */
@@ -58,6 +59,17 @@ public final class Snapshot {
 
     boolean hasMoreThanRegions() {
         return known.nextSetBit(map.globalBase() / Integer.BYTES) >= 0;
+    }
+
+    /** The queue pairs or regions of which anything is known, given the register that opens their block. */
+    int[] indices(Register opening, int first, int last) {
+        return IntStream.rangeClosed(first, last)
+                .filter(index -> {
+                    int start = map.offset(opening, index) / Integer.BYTES;
+                    return !known.get(start, start + RegisterMap.STRIDE / Integer.BYTES)
+                            .isEmpty();
+                })
+                .toArray();
     }
 
     void put(int offset, int value) {
