@@ -121,6 +121,12 @@ class DoctorCommandTest {
     }
 
     @Test
+    void aPlainFileIsNotTakenForALaterGeneration() throws IOException {
+        Path file = Files.write(scratch.resolve("zeros"), new byte[0x4_0000]);
+        assertFails("--generation v1 --qpns 2-8 --device " + file, "bring-up", "switched off");
+    }
+
+    @Test
     void aWindowThatIsMissingOrInUse() throws IOException {
         assertFails("--device " + scratch.resolve("uio7"), "window", "does not exist");
         Path bar = recoNic();

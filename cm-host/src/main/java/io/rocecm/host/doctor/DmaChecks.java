@@ -67,10 +67,14 @@ final class DmaChecks {
         } catch (IOException e) {
             return Outcome.failed(Stages.describe(e) + "; check --dma");
         }
-        if (spare < CONNECTION_BYTES) {
-            return Outcome.warned("the device's own buffers leave " + spare
-                    + " bytes, too few for a connection's default rings: give --dma more");
-        }
+        Outcome reach = reach(memory);
+        return spare < CONNECTION_BYTES && reach.verdict() != Outcome.Verdict.FAILED
+                ? Outcome.warned("the device's own buffers leave " + spare
+                        + " bytes, too few for a connection's default rings: give --dma more")
+                : reach;
+    }
+
+    private Outcome reach(DmaMemory memory) throws IOException {
         boolean idle = !board.isInUse() && registers.live().isEmpty();
         if (idle && !(keeps(memory, 0) && keeps(memory, (memory.size() - Integer.BYTES) & -Integer.BYTES))) {
             return Outcome.failed("the memory does not keep what is written to it: check the offset and size in --dma");

@@ -14,7 +14,6 @@ import io.rocecm.ernic.map.Register;
 import io.rocecm.ernic.map.RegisterMap;
 import io.rocecm.ernic.map.Registers;
 import io.rocecm.host.DeviceChoice;
-import io.rocecm.host.DmaRegion;
 import io.rocecm.host.RoceSettings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,7 +24,6 @@ import java.util.stream.IntStream;
 /** Whether there is an ERNIC in the window, as the settings describe it, and in a state to be used. */
 final class RegisterChecks {
     private static final int RECONIC_OFFSET = 0x4_0000;
-    private static final int PATTERN = 0xA5C3_96E0;
 
     final RegisterMap map;
 
@@ -116,7 +114,7 @@ final class RegisterChecks {
                     "the registers read as zeros, as in a plain file or at a wrong address, so nothing confirms a "
                             + generation + "; the device tree's compatible string tells");
         }
-        // V1 and V3 have their registers in the same places, and differ only in what a bring-up writes.
+        // V1 and V3 have their registers in the same places, so reading tells them apart only after a bring-up.
         Registers asV3 = new Registers(window, new RegisterMap(Generation.V3, map.globalBase()), null);
         if (generation == Generation.V1 && asV3.isSet(Field.TIMER_BASE)) {
             return Outcome.failed("XRNICADCONF has a timer base, which a V1 lacks: give --generation v3");
@@ -154,46 +152,11 @@ final class RegisterChecks {
         if (board.isInUse() || free.isEmpty()) {
             return Outcome.skipped("nothing may be written: the device or all its queue pairs are in use");
         }
-        for (int qpn : free) {
-            if (!keeps(device.at(qpn), Register.MACDESADDLSB, -1)) {
-                return Outcome.failed("queue pair " + qpn + " does not keep what is written to it: "
-                        + (qpn == free.get(0)
-                                ? "check --generation, --qpns, the address in --device, and the IP's clock and reset"
-                                : "the IP was built with fewer, so give --qpns " + firstQpn() + "-" + (qpn - 1)));
-            }
-        }
-        Registers lastEntry = device.at(Math.max(0, map.regions() - 1));
-        if (bringsUp()
-                && map.regions() > 0
-                && RegionTable.length(lastEntry) == 0
-                && !keeps(lastEntry, Register.MR_VIRTUAL, -1)) {
-            return Outcome.failed("the memory-region table has fewer than " + map.regions()
-                    + " entries: give --regions, which the device tree has as xlnx,num-pd");
-        }
-        if (generation != Generation.V1 && !keeps(device.at(free.get(0)), Register.SQBAMSB, 0xFF)) {
-            DmaRegion dma = settings.ernic().dma();
-            String narrow =
-                    "the high words of addresses keep nothing: the IP is a V1 (--generation v1) or has 32-bit addresses,"
-                            + " so its memory must lie below 4 GiB";
-            return dma != null && (dma.busAddress() + dma.size() - 1) >>> Integer.SIZE != 0
-                    ? Outcome.failed(narrow)
-                    : Outcome.warned(narrow);
-        }
-        return Outcome.passed(free.size() + " free queue pairs keep what is written to them");
-    }
-
-    private static boolean keeps(Registers registers, Register register, int bits) {
-        int original = registers.read(register);
-        try {
-            return IntStream.of(PATTERN & bits, ~PATTERN & bits).allMatch(pattern -> {
-                registers.write(register, pattern);
-                // A bus with nothing behind it may give back the last word that it carried.
-                registers.read(Register.XRNICCONF);
-                return registers.read(register) == pattern;
-            });
-        } finally {
-            registers.write(register, original);
-        }
+        ReadBack test = new ReadBack(board.window(), map, free);
+        return test.queuePairs(firstQpn())
+                .or(() -> bringsUp() ? test.regionTable() : Optional.empty())
+                .or(() -> test.highWords(settings.ernic().dma()))
+                .orElse(Outcome.passed(free.size() + " free queue pairs keep what is written to them"));
     }
 
     Outcome bringUp() throws IOException {

@@ -18,6 +18,7 @@ import io.rocecm.host.Qp1Settings;
 import io.rocecm.host.QpnRange;
 import io.rocecm.host.RoceSettings;
 import io.rocecm.transport.Transport;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +45,7 @@ class DoctorTest {
     private DmaMemory memory = model.dma();
     private int lastQpn = 8;
     private int offset;
+    private IntUnaryOperator decoding = at -> at;
 
     private static ErnicModel.Builder small(Generation generation) {
         return ErnicModel.builder(generation).queuePairs(8);
@@ -106,7 +109,8 @@ class DoctorTest {
                 .allMatch(outcome -> outcome.verdict() == Outcome.Verdict.PASSED);
         assertThat(state()).containsExactlyInAnyOrderEntriesOf(before);
         assertThat(memory.read(memory.busAddress(), contents.length)).isEqualTo(contents);
-        assertThat(model.mistakes()).isEmpty();
+        // On a V1, the search for a high word finds no register.
+        assertThat(model.mistakes()).allMatch(mistake -> kind == Generation.V1 && mistake.contains("0x203c8"));
     }
 
     @Test
@@ -146,6 +150,33 @@ class DoctorTest {
         use(small(Generation.V1));
         examine();
         assertThat(outcomes.get("read-back").message()).contains("--generation v1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, read-back", "10, generation"})
+    void aV3TakenForAV1BeforeAndAfterItsFirstBringUp(int timerBase, String check) {
+        device().with(Field.TIMER_BASE, timerBase).write();
+        generation = Generation.V1;
+        assertStopsAt(check, "--generation v3");
+    }
+
+    @Test
+    void aSmallBuildWhoseQueuePairsRepeat() {
+        lastQpn = 31;
+        decoding = at -> at < MAP.sizeFor(0) ? at : MAP.sizeFor(0) + (at - MAP.sizeFor(0)) % (8 * RegisterMap.STRIDE);
+        assertStopsAt("read-back", "queue pair 9 has the same registers as queue pair 1");
+        assertThat(outcomes.get("read-back").message()).endsWith("--qpns 2-8");
+    }
+
+    @Test
+    void memoryWithNoRoomForAConnectionStillTestsQp1() throws IOException {
+        int taken = Loan.bytesTaken(
+                Ernic.builder(small(generation).build().registers()).qpns(2, 8), memory);
+        memory = DmaMemory.inMemory(taken + 1024, memory.busAddress());
+        model = small(generation).dma(memory).build();
+        examine();
+        assertThat(outcomes.get("dma").message()).contains("leave 1024 bytes");
+        assertThat(outcomes.get("qp1").verdict()).isEqualTo(Outcome.Verdict.PASSED);
     }
 
     @Test
@@ -235,13 +266,13 @@ class DoctorTest {
 
         @Override
         public int read(int at) {
-            return at < offset ? 0 : model.registers().read(at - offset);
+            return at < offset ? 0 : model.registers().read(decoding.applyAsInt(at - offset));
         }
 
         @Override
         public void write(int at, int value) {
             written.add(at);
-            model.registers().write(at - offset, value);
+            model.registers().write(decoding.applyAsInt(at - offset), value);
         }
 
         @Override
