@@ -98,6 +98,7 @@ class ClientsIT {
 
         assertThat(killed.linux().await("DISCONNECTED").number("status")).isZero();
         daemon.await("disconnected");
+        assertThat(daemon.deviceReminders()).isOne();
         assertThat(isEnabled(daemon, 5)).isFalse();
         assertThat(isEnabled(daemon, 6)).isTrue();
         assertThat(names(spared.ours())).endsWith("ESTABLISHED");

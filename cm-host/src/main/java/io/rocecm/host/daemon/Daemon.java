@@ -17,6 +17,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint as a service on a Unix socket. docs/daemon.md has the protocol. */
@@ -42,10 +43,10 @@ public final class Daemon implements Closeable {
      *
      * @param surroundings must run the callbacks in place, on the loop
      */
-    public static Daemon open(DaemonSettings settings, Surroundings surroundings, Observer log) throws IOException {
+    public static Daemon open(DaemonSettings settings, Surroundings surroundings, Observer... logs) throws IOException {
         Daemon daemon = new Daemon(settings);
         try {
-            daemon.assemble(surroundings, log);
+            daemon.assemble(surroundings, logs);
             return daemon;
         } catch (IOException | RuntimeException e) {
             if (daemon.host != null) {
@@ -56,7 +57,7 @@ public final class Daemon implements Closeable {
         }
     }
 
-    private void assemble(Surroundings surroundings, Observer log) throws IOException {
+    private void assemble(Surroundings surroundings, Observer... logs) throws IOException {
         if (settings.metrics() != null) {
             metrics = new Metrics(settings.metrics());
         }
@@ -65,7 +66,8 @@ public final class Daemon implements Closeable {
                     settings.captureFolder(), settings.captureBytes(), surroundings.clock(), surroundings.operator());
         }
         host = HostedEndpoint.open(settings.endpoint(), surroundings, new Parts());
-        List<Observer> observers = metrics == null ? List.of(log) : List.of(log, metrics);
+        List<Observer> observers =
+                Stream.concat(Stream.of(logs), Stream.ofNullable(metrics)).toList();
         Hub hub = new Hub(
                 settings, host, requireNonNull(queuePairs), refusals, captures, surroundings.clock(), observers);
         opened = hub;

@@ -3,6 +3,7 @@ package io.rocecm.tools.daemon;
 import static io.rocecm.tools.cli.Usage.refuseIf;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rocecm.api.Connection;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.Simulation;
 import io.rocecm.host.Surroundings;
@@ -11,6 +12,8 @@ import io.rocecm.host.daemon.Daemon;
 import io.rocecm.host.daemon.DaemonSettings;
 import io.rocecm.host.daemon.Observer;
 import io.rocecm.host.daemon.ServiceManager;
+import io.rocecm.host.daemon.Subject;
+import io.rocecm.host.json.Event;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.options.DepthOptions;
@@ -30,6 +33,7 @@ import java.time.InstantSource;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -109,7 +113,7 @@ public final class ServeCommand implements Callable<Integer> {
                 Runnable::run,
                 rocecm,
                 live.driver.traceRegisters ? events::register : null);
-        Daemon daemon = Daemon.open(settings, surroundings, quiet ? new Observer() {} : log);
+        Daemon daemon = Daemon.open(settings, surroundings, quiet ? new Observer() {} : log, new DeviceReminder());
         try (daemon) {
             live.warnIfDeviceIsForgotten(null, rocecm);
             log.serving(socket);
@@ -159,5 +163,18 @@ public final class ServeCommand implements Callable<Integer> {
                 requireNonNullElse(adoptTimeout, Duration.ofMinutes(1)),
                 live.applyTo(depths.toBuilder()).build(),
                 live.ernicDefaults());
+    }
+
+    /** The daemon's clients choose its addresses, so only a connection shows that it is on a real network. */
+    private final class DeviceReminder implements Observer {
+        private boolean judged;
+
+        @Override
+        public void established(Supplier<Subject> subject, Event event, Connection connection, Duration setUp) {
+            if (!judged && !connection.peer().host().isLoopbackAddress()) {
+                judged = true;
+                live.warnIfDeviceIsForgotten(connection.peer().host(), rocecm);
+            }
+        }
     }
 }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -34,6 +35,8 @@ import picocli.CommandLine.Spec;
 public final class LiveOptions {
     private static final Set<String> OF_A_BOARD =
             Set.of("--qpns", "--generation", "--global-base", "--clock-mhz", "--regions", "--reset-live");
+
+    private final AtomicBoolean modelMentioned = new AtomicBoolean();
 
     @Spec(Spec.Target.MIXEE)
     private @Nullable CommandSpec command;
@@ -121,7 +124,8 @@ public final class LiveOptions {
 
     /**
      * Says that the model stands in, if {@code --device} seems to have been forgotten: there are options that describe a
-     * board, or the address is on a real network.
+     * board, or the address is on a real network. Loopback reaches no board, so there the model is what was meant. It
+     * says so only once.
      */
     public void warnIfDeviceIsForgotten(@Nullable InetAddress address, Operator operator) {
         List<String> names = given().stream().map(OptionSpec::longestName).toList();
@@ -132,7 +136,7 @@ public final class LiveOptions {
         boolean forABoard = via.kind() == TransportChoice.Kind.QP1
                 || names.stream().anyMatch(OF_A_BOARD::contains)
                 || (address != null && !address.isLoopbackAddress());
-        if (modelled && forABoard) {
+        if (modelled && forABoard && !modelMentioned.getAndSet(true)) {
             operator.warn("no --device was given, so queue pairs are programmed on the model, not on a board");
         }
     }
