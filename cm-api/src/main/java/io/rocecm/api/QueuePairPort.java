@@ -147,7 +147,7 @@ public interface QueuePairPort extends AutoCloseable {
 
         /**
          * The queue pair has failed, for the reason in these words. Its connection is ended. Until {@code stop} completes,
-         * this is still reported in place of the peer's disconnecting.
+         * this is still reported in place of either end's disconnecting.
          */
         void failed(String why);
 

@@ -59,7 +59,7 @@ public final class Attempt implements QueuePairPort.Events {
     private @Nullable QueuePairLease lease;
     private Scheduler.@Nullable Timer timeLimit;
     private volatile @Nullable Connection connection;
-    /** What the device has reported, which may be why the peer disconnects. */
+    /** What the device has reported, which may be why either end disconnects. */
     private volatile @Nullable Ending fault;
 
     private volatile boolean leaving;
@@ -273,7 +273,8 @@ public final class Attempt implements QueuePairPort.Events {
     }
 
     private void completeFutures(Ending seen) {
-        Ending how = seen.reason() == EndReason.PEER_DISCONNECTED ? Objects.requireNonNullElse(fault, seen) : seen;
+        boolean orderly = seen.reason() == EndReason.PEER_DISCONNECTED || seen.reason() == EndReason.DISCONNECTED;
+        Ending how = orderly ? Objects.requireNonNullElse(fault, seen) : seen;
         Outcome pending = outcome;
         if (pending != null) {
             callBack(() -> pending.fail(how));
