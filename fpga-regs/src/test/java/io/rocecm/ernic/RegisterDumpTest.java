@@ -21,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RegisterDumpTest {
     static List<String> notations() {
@@ -202,6 +203,30 @@ class RegisterDumpTest {
     void aLogsOtherLinesAreCountedAndNotTakenForRegions() throws IOException {
         RegisterDump dump = read("starting\nhead 0x0 against tail 0x3\n\n" + "x".repeat(5000) + "\nreg 0x20340 = 0x5");
         assertThat(dump.linesPassedOver()).isEqualTo(3);
+        assertThat(entries(dump)).map(RegisterDump.Entry::register).containsExactly("SQPSN");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ERROR: [SQPSN = 0x60340] = 0x5",
+                "warning: reg 0x60340 = 0x5",
+                "Note 0x60340 0x5",
+                "{\"address\": \"0x60340\", \"value\": \"0x5\"}"
+            })
+    void aLogsLineIsNotTakenForOurOwnFinding(String text) throws IOException {
+        assertThat(entries(read(text)))
+                .map(entry -> entry.register() + "=" + entry.value())
+                .containsExactly("SQPSN=5");
+    }
+
+    @Test
+    void aRegisterInACommentIsLeftOutButNotSilently() throws IOException {
+        String transcript = "# run 1us\n# 125 ns: addr=32'h00020330 data=32'h00000002\n";
+        assertThatIOException().isThrownBy(() -> read(transcript)).withMessageContaining("line 2 starts with #");
+
+        RegisterDump dump = read(transcript + "0x20340 0x5");
+        assertThat(dump.linesPassedOver()).isOne();
         assertThat(entries(dump)).map(RegisterDump.Entry::register).containsExactly("SQPSN");
     }
 

@@ -37,7 +37,7 @@ final class DumpText {
             List<Integer> words,
             @Nullable String register) {}
 
-    /** Is given each line that is not empty, a comment or our own prose. */
+    /** Is given each line that is not empty, our own prose, or a comment without registers. */
     interface Sink {
         void take(Run run) throws IOException;
 
@@ -66,7 +66,8 @@ final class DumpText {
     private static final Pattern OURS = pattern("\\b(\\w++) ++@" + HEX + " = " + HEX);
     private static final Pattern OUR_JSON =
             pattern("\"register\": ?\"(\\w++)\".*?\"offset\": ?(\\d{1,10})\\b.*?\"value\": ?(\\d{1,10})\\b");
-    private static final Pattern OUR_PROSE = pattern("^(#|\\{|(error|warning|note)\\b)");
+    private static final Pattern OUR_PROSE =
+            Pattern.compile("^((error|warning|note) [a-z-]+: |\\{\"type\": ?\"(finding|summary)\")");
     private static final Pattern COMMAND = pattern("\\bdevmem " + HEX + "( 32)?$");
     private static final Pattern ALONE = pattern("^(" + NUMBER + ")$");
     private static final Pattern ROW = pattern("^(" + NUMBER + ")(" + GAP + ")(" + NUMBER + "(?![\\w.:/-]).*)");
@@ -149,11 +150,20 @@ final class DumpText {
                     found.group(1));
         } else if (text.equals("*")) {
             repeating = true;
+        } else if (text.startsWith("#")) {
+            readComment(VerilogNumbers.rewrite(text.substring(1).strip()));
         } else if (!OUR_PROSE.matcher(text).find()) {
             readNumbers(
                     VerilogNumbers.rewrite(
                             LOG_TIME.matcher(text).replaceFirst("").replace("\"", "")),
                     address);
+        }
+    }
+
+    /** Questa starts each line of its transcript as others start a comment. */
+    private static void readComment(String text) throws Unreadable {
+        if (LABELLED.matcher(text).find() || DAMAGED.matcher(text).find()) {
+            throw new Unreadable("starts with #, which makes it a comment; cut that off a simulator's transcript");
         }
     }
 
