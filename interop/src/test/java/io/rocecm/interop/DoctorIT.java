@@ -21,7 +21,7 @@ class DoctorIT {
 
     @ParameterizedTest
     @CsvSource({
-        "198.18.77.1, route, add a route",
+        "198.18.77.1, route, ip route",
         "192.0.2.99, neighbour, --next-hop-mac",
         "192.0.2.11 --mtu 4096, mtu, --mtu 1024",
         "--address 192.0.2.77, address, --mac"

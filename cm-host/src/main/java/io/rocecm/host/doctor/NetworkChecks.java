@@ -151,7 +151,7 @@ final class NetworkChecks implements AutoCloseable {
 
     Outcome route() {
         if (noWay != null && noWay.reason() != EndReason.NO_NEIGHBOUR) {
-            return Outcome.failed(noWay.text() + "; add a route, or give --address and --next-hop-mac");
+            return Outcome.failed(noWay.text() + "; with --address and --next-hop-mac no route is needed");
         }
         return Outcome.passed("a route leads to " + AddressText.format(requireNonNull(peer)));
     }
