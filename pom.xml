@@ -5,7 +5,7 @@
 
   <groupId>io.rocecm</groupId>
   <artifactId>rocecm</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>An RDMA connection manager that works at the packet level</description>
 

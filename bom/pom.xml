@@ -6,7 +6,7 @@
   <!-- No parent, whose managed versions of other libraries would reach every project that imports this. -->
   <groupId>io.rocecm</groupId>
   <artifactId>rocecm-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>One version for all of rocecm's libraries</description>
 

@@ -1,5 +1,5 @@
 # librocecm. `make install` honours PREFIX, LIBDIR and DESTDIR; to cross-compile, set CC, AR and PKG_CONFIG.
-VERSION = 0.1.0
+VERSION = 0.2.0
 SONAME = librocecm.so.0
 
 PREFIX ?= /usr/local
