@@ -1,5 +1,6 @@
 package io.rocecm.ernic;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -218,6 +219,22 @@ class RegisterDumpTest {
         assertThat(entries(read(text)))
                 .map(entry -> entry.register() + "=" + entry.value())
                 .containsExactly("SQPSN=5");
+    }
+
+    @Test
+    void aSerialLogWithTheNoiseOfAResetIsNotTakenForAnImage() throws IOException {
+        String log = "\0\u00ff\0\n" + "U-Boot is starting\n".repeat(10_000) + "\0" + "00020340: 00000005\n";
+        RegisterDump dump = RegisterDump.reader(Generation.V3).read(new ByteArrayInputStream(log.getBytes(ISO_8859_1)));
+        assertThat(entries(dump))
+                .map(entry -> entry.register() + "=" + entry.value())
+                .containsExactly("SQPSN=5");
+    }
+
+    @Test
+    void aTableWithItsValuesFirstIsRefused() {
+        assertThatIOException()
+                .isThrownBy(() -> read("value,address\n0x00030010,0x20130"))
+                .withMessageContaining("line 1 puts the values before the addresses");
     }
 
     @Test

@@ -68,6 +68,7 @@ final class DumpText {
             pattern("\"register\": ?\"(\\w++)\".*?\"offset\": ?(\\d{1,10})\\b.*?\"value\": ?(\\d{1,10})\\b");
     private static final Pattern OUR_PROSE =
             Pattern.compile("^((error|warning|note) [a-z-]+: |\\{\"type\": ?\"(finding|summary)\")");
+    private static final Pattern SWAPPED_HEADING = pattern("^\\W*+(value|data)\\W++(addr|address|offset)\\W*+$");
     private static final Pattern COMMAND = pattern("\\bdevmem " + HEX + "( 32)?$");
     private static final Pattern ALONE = pattern("^(" + NUMBER + ")$");
     private static final Pattern ROW = pattern("^(" + NUMBER + ")(" + GAP + ")(" + NUMBER + "(?![\\w.:/-]).*)");
@@ -119,7 +120,7 @@ final class DumpText {
                 }
                 reader.read(SPACE.matcher(COLOUR.matcher(content).replaceAll(""))
                         .replaceAll(" ")
-                        .strip());
+                        .trim());
             } catch (Unreadable e) {
                 reader.openRow = null;
                 sink.unreadable(reader.line, reader.subject, e.why);
@@ -188,6 +189,8 @@ final class DumpText {
         } else if (found.usePattern(DAMAGED).find(0)) {
             subject = hex(requireNonNullElse(found.group(1), found.group(2)));
             throw new Unreadable(NO_VALUE);
+        } else if (found.usePattern(SWAPPED_HEADING).find(0)) {
+            throw bad("puts the values before the addresses: swap the columns");
         } else {
             sink.passOver();
         }

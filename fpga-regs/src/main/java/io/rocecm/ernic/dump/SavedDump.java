@@ -35,10 +35,13 @@ public final class SavedDump {
         return TextDump.read(text, map, origin);
     }
 
-    /** Most registers are zero, or all ones on a dead device. */
+    /** Most registers are zero, or all ones on a dead device. A serial console's log has a few such bytes too. */
     private static boolean isImage(byte[] start) throws IOException {
+        long unprintable =
+                IntStream.range(0, start.length).filter(at -> start[at] < '\t').count();
         return !UserText.of(new ByteArrayInputStream(start)).marked()
-                && IntStream.range(0, start.length).anyMatch(at -> start[at] == 0 || start[at] == -1);
+                && IntStream.range(0, start.length).anyMatch(at -> start[at] == 0 || start[at] == -1)
+                && unprintable > start.length / 4;
     }
 
     private static RegisterWindow image(InputStream in, RegisterMap map, @Nullable Long origin) throws IOException {
