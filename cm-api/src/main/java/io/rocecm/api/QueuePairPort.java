@@ -1,5 +1,6 @@
 package io.rocecm.api;
 
+import io.rocecm.api.internal.NumberingPort;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +16,7 @@ import java.util.concurrent.CompletionStage;
 public interface QueuePairPort extends AutoCloseable {
     /** A port with no device behind it. It hands out the numbers 2 to 2^24-1 in rotation. */
     static QueuePairPort none() {
-        return none(2, NumberingPort.LAST_QPN);
+        return none(NumberingPort.FIRST_QPN, NumberingPort.LAST_QPN);
     }
 
     /** As {@link #none()}, for the numbers from {@code firstQpn} to {@code lastQpn} inclusive. */

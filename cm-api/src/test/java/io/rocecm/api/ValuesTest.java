@@ -3,9 +3,11 @@ package io.rocecm.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.rocecm.api.internal.NumberingPort;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -77,5 +79,26 @@ class ValuesTest {
                         reserve.get().orElseThrow().qpn()))
                 .containsExactly(2, 4, 3);
         assertThat(reserve.get()).isEmpty();
+    }
+
+    @Test
+    void thePortWithNoDeviceGivesAChosenNumberOnlyIfItIsFreeAndInRange() {
+        QueuePairPort port = QueuePairPort.none(60, 200);
+        IntFunction<Optional<QueuePairPort.Reservation>> choose = qpn -> port.reserve(
+                ConnectionOptions.builder()
+                        .deviceOptions(new NumberingPort.Choice(qpn))
+                        .build(),
+                null);
+        QueuePairPort.Reservation last = choose.apply(200).orElseThrow();
+        assertThat(last.qpn()).isEqualTo(200);
+        assertThat(List.of(choose.apply(200), choose.apply(59), choose.apply(201)))
+                .containsOnly(Optional.empty());
+        last.free();
+        assertThat(choose.apply(200)).isPresent();
+        assertThat(choose.apply(60)).isPresent();
+        assertThat(port.reserve(ConnectionOptions.defaults(), null)
+                        .orElseThrow()
+                        .qpn())
+                .isEqualTo(61);
     }
 }

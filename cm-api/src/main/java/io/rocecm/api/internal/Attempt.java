@@ -35,9 +35,6 @@ public final class Attempt implements QueuePairPort.Events {
         default void firstData() {}
     }
 
-    /** The protocol has established it, and tells the application once its journal has that. */
-    public boolean untold;
-
     final long number;
     public final Steering steering;
 
@@ -159,7 +156,7 @@ public final class Attempt implements QueuePairPort.Events {
 
     /** From any thread. */
     Optional<Connection> connection() {
-        return Optional.ofNullable(connection);
+        return outcome == null ? Optional.ofNullable(connection) : Optional.empty();
     }
 
     /** Only once a queue pair has been reserved. */
@@ -236,11 +233,24 @@ public final class Attempt implements QueuePairPort.Events {
     }
 
     public void tellEstablished(Connection made) {
+        establishedUntold(made);
+        tellIfEstablished();
+    }
+
+    /** For a protocol that must first write its journal, and then calls {@link #tellIfEstablished}. */
+    public void establishedUntold(Connection made) {
         cancelTimeLimit();
         connection = made;
-        CompletableFuture<Connection> future = outcome();
-        outcome = null;
-        callBack(() -> future.complete(made));
+    }
+
+    /** Tells at most once. */
+    public void tellIfEstablished() {
+        Connection made = connection;
+        Outcome pending = outcome;
+        if (made != null && pending != null) {
+            outcome = null;
+            callBack(() -> pending.complete(made));
+        }
     }
 
     /** Only the first call counts. */
@@ -248,6 +258,7 @@ public final class Attempt implements QueuePairPort.Events {
         if (over) {
             return;
         }
+        tellIfEstablished();
         over = true;
         cancelTimeLimit();
         // Once told, the application may reuse the queue pair's memory, so the device must have stopped.
@@ -265,7 +276,7 @@ public final class Attempt implements QueuePairPort.Events {
         }
     }
 
-    public void cancelTimeLimit() {
+    private void cancelTimeLimit() {
         if (timeLimit != null) {
             timeLimit.cancel();
             timeLimit = null;

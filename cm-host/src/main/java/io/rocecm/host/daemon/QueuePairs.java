@@ -6,6 +6,7 @@ import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.internal.Checks;
+import io.rocecm.api.internal.NumberingPort;
 import io.rocecm.ernic.Ernic;
 import io.rocecm.host.QpnRange;
 import java.util.ArrayList;
@@ -29,8 +30,8 @@ final class QueuePairs implements QueuePairPort {
 
     /** @param chosen the numbers that the daemon was told to use, if it was */
     QueuePairs(QueuePairPort assembled, @Nullable QpnRange chosen) {
-        QpnRange wanted = chosen == null ? Numbers.ALL : chosen;
-        device = assembled instanceof Ernic ? assembled : new Numbers(wanted);
+        QpnRange wanted = chosen == null ? new QpnRange(NumberingPort.FIRST_QPN, NumberingPort.LAST_QPN) : chosen;
+        device = assembled instanceof Ernic ? assembled : QueuePairPort.none(wanted.first(), wanted.last());
         limits = device.limits();
         range = new QpnRange(wanted.first(), wanted.first() + limits.queuePairs() - 1);
     }

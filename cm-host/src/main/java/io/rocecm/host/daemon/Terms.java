@@ -2,6 +2,7 @@ package io.rocecm.host.daemon;
 
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.internal.Checks;
+import io.rocecm.api.internal.NumberingPort;
 import io.rocecm.ernic.ErnicOptions;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -34,7 +35,7 @@ record Terms(ConnectionOptions options, boolean steps, Duration stepTimeout) {
         if (ernic != null) {
             options.deviceOptions(takeErnic(request, ernic.get(), qpn));
         } else if (qpn != null) {
-            options.deviceOptions(new Numbers.Choice(qpn));
+            options.deviceOptions(new NumberingPort.Choice(qpn));
         }
         request.refuseTheRest();
         return new Terms(options.build(), steps, stepTimeout);

@@ -140,7 +140,8 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
 
     /** The lease is not preparing yet, so an attempt that ends meanwhile waits for no disk, and never reaches the device. */
     private void writeAhead() {
-        if (attempt.lease().reservation() instanceof JournaledQueuePair journaled && !attempt.isOver()) {
+        JournaledQueuePair journaled = journaled();
+        if (journaled != null && !attempt.isOver()) {
             Stages.await(
                     () -> journaled.starting(id().save(fromPeer), route()),
                     engine.loop,
@@ -169,31 +170,29 @@ final class RoceConnection implements Connection, OnDevice, Attempt.Steering {
     void established(PrivateData data) {
         options = ConnectionOptions.defaults();
         fromPeer = data;
-        attempt.untold = true;
-        attempt.cancelTimeLimit();
-        if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) {
-            journaled.established(id().save(data)).thenRun(this::tell);
+        attempt.establishedUntold(this);
+        JournaledQueuePair journaled = journaled();
+        if (journaled == null) {
+            attempt.tellIfEstablished();
         } else {
-            tell();
+            journaled.established(id().save(data)).thenRun(attempt::tellIfEstablished);
         }
     }
 
-    private void tell() {
-        if (attempt.untold) {
-            attempt.untold = false;
-            attempt.tellEstablished(this);
-        }
+    /** Null if the endpoint keeps no journal. */
+    private @Nullable JournaledQueuePair journaled() {
+        return attempt.lease().reservation() instanceof JournaledQueuePair journaled ? journaled : null;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for it.
     void changed() {
-        if (attempt.lease().reservation() instanceof JournaledQueuePair journaled) {
+        JournaledQueuePair journaled = journaled();
+        if (journaled != null) {
             journaled.established(id().save(fromPeer));
         }
     }
 
     void ended(Ending ending) {
-        tell();
         options = ConnectionOptions.defaults();
         // The state machine cannot tell a device that has thrown from one that is full.
         attempt.tellEnded(
