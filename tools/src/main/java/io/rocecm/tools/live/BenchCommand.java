@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,6 +33,8 @@ public final class BenchCommand implements Callable<Integer> {
     private static final int MAX_IN_FLIGHT = 100_000;
     /** A shorter run is taken for a check, not a measurement. */
     private static final int WORTH_WARMING_UP = 10_000;
+
+    private static final int WARM_UP_RUN = 2000;
 
     @ParentCommand
     private CommandContext rocecm;
@@ -80,9 +81,9 @@ public final class BenchCommand implements Callable<Integer> {
         try (LiveSession session = new LiveSession(live, rocecm, LiveSession.Callbacks.ON_THE_LOOP)) {
             Supplier<CompletableFuture<Connection>> connect = connector(session.endpoint());
             boolean warms = warmUp == null ? connections >= WORTH_WARMING_UP : !warmUp.isZero();
-            measured = warms ? run(connect, MAX_CONNECTIONS, cycles -> endWarmUp(session, cycles)) : null;
+            measured = warms ? warmUp(session, connect) : null;
             if (measured == null || measured.isPromising()) {
-                measured = run(connect, connections, cycles -> {});
+                measured = await(Cycles.start(connect, connections, inFlight));
             }
             if (!answered) {
                 session.recording().spare();
@@ -91,18 +92,24 @@ public final class BenchCommand implements Callable<Integer> {
         return report(measured.result().join());
     }
 
-    private void endWarmUp(LiveSession session, Cycles cycles) {
+    /** Many short runs, since the JIT compiler would start again on meeting a run's end for the first time. Returns the last. */
+    private Cycles warmUp(LiveSession session, Supplier<CompletableFuture<Connection>> connect) {
+        CompletableFuture<Void> warm = new CompletableFuture<>();
         if (warmUp == null) {
-            CompilerWatch.whenIdle(session, cycles::stop);
+            CompilerWatch.whenIdle(session, () -> warm.complete(null));
         } else {
-            session.after(warmUp, cycles::stop);
+            session.after(warmUp, () -> warm.complete(null));
         }
+        Cycles run;
+        do {
+            run = Cycles.start(connect, Math.max(WARM_UP_RUN, inFlight), inFlight);
+            var unused = warm.thenRun(run::stop);
+        } while (await(run).isFaultless() && !warm.isDone());
+        return run;
     }
 
     /** Returns when the cycles are done, or at a signal. */
-    private Cycles run(Supplier<CompletableFuture<Connection>> connect, int total, Consumer<Cycles> onStart) {
-        Cycles cycles = Cycles.start(connect, total, inFlight);
-        onStart.accept(cycles);
+    private Cycles await(Cycles cycles) {
         CompletableFuture.anyOf(cycles.result(), rocecm.interrupt.watch()).join();
         return cycles;
     }

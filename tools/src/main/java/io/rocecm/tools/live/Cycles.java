@@ -66,6 +66,10 @@ final class Cycles {
         return result.isDone() && result.join().failed() < result.join().attempted();
     }
 
+    boolean isFaultless() {
+        return result.isDone() && result.join().failed() == 0;
+    }
+
     /** Starts no more cycles. From any thread. */
     void stop() {
         stopping = true;
