@@ -1,6 +1,7 @@
 package io.rocecm.transport;
 
 import io.netty.channel.EventLoop;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
@@ -14,6 +15,7 @@ import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Udp;
 import io.rocecm.transport.route.Addresses;
 import io.rocecm.transport.route.BoundLinks;
+import io.rocecm.transport.udp.BriefPolling;
 import io.rocecm.transport.udp.UdpSocket;
 import java.io.IOException;
 import java.net.BindException;
@@ -56,7 +58,8 @@ public final class UdpTransport implements Transport {
 
     private UdpTransport(Router router) {
         this.router = router;
-        netty = new MultiThreadIoEventLoopGroup(1, ThreadLoop.THREADS, EpollIoHandler.newFactory()).next();
+        IoHandlerFactory epoll = EpollIoHandler.newFactory(0, () -> new BriefPolling(System::nanoTime));
+        netty = new MultiThreadIoEventLoopGroup(1, ThreadLoop.THREADS, epoll).next();
         loop = new NettyLoop(netty);
         followed = router instanceof HostRouter host ? new BoundLinks(host.inside, loop, new Follower()) : null;
     }
