@@ -93,6 +93,7 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     /** Many short runs, since the JIT compiler would start again on meeting a run's end for the first time. Returns the last. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Stopping cannot fail.
     private Cycles warmUp(LiveSession session, Supplier<CompletableFuture<Connection>> connect) {
         CompletableFuture<Void> warm = new CompletableFuture<>();
         if (warmUp == null) {
@@ -103,7 +104,7 @@ public final class BenchCommand implements Callable<Integer> {
         Cycles run;
         do {
             run = Cycles.start(connect, Math.max(WARM_UP_RUN, inFlight), inFlight);
-            var unused = warm.thenRun(run::stop);
+            warm.thenRun(run::stop);
         } while (await(run).isFaultless() && !warm.isDone());
         return run;
     }
