@@ -20,11 +20,14 @@ public final class Mad {
 
     private static final MadHeader CM_SEND = MadHeader.builder().build();
 
-    private final MadHeader header;
+    private final byte[] whole;
+    private final int start;
     private final CmMessage message;
 
     private Mad(byte[] bytes, int offset) {
-        header = new MadHeader(bytes, offset);
+        whole = bytes;
+        start = offset;
+        MadHeader header = header();
         message = MessageType.of(header.managementClass(), header.attributeId()).view(bytes, offset + MadHeader.SIZE);
     }
 
@@ -67,7 +70,7 @@ public final class Mad {
     }
 
     public MadHeader header() {
-        return header;
+        return new MadHeader(whole, start);
     }
 
     public CmMessage message() {
@@ -77,12 +80,12 @@ public final class Mad {
     /** The vendor options of a REQ, REP or SIDR_REP, and {@link Ece#NONE} for any other message. */
     public Ece ece() {
         if (message instanceof Req req) {
-            return new Ece(req.vendorId(), header.attributeModifier());
+            return new Ece(req.vendorId(), header().attributeModifier());
         }
         if (message instanceof Rep rep) {
-            return new Ece(rep.vendorId(), header.attributeModifier());
+            return new Ece(rep.vendorId(), header().attributeModifier());
         }
-        return message instanceof SidrRep rep ? new Ece(rep.vendorId(), header.attributeModifier()) : Ece.NONE;
+        return message instanceof SidrRep rep ? new Ece(rep.vendorId(), header().attributeModifier()) : Ece.NONE;
     }
 
     /**
@@ -92,7 +95,7 @@ public final class Mad {
      */
     public Mad withEce(Ece ece) {
         MadHeader withOptions =
-                header.toBuilder().attributeModifier(ece.options()).build();
+                header().toBuilder().attributeModifier(ece.options()).build();
         if (message instanceof Req req) {
             return of(withOptions, req.toBuilder().vendorId(ece.vendorId()).build());
         }
@@ -107,7 +110,7 @@ public final class Mad {
 
     /** The fields that differ in the headers and, if both messages are of one type, in the messages. */
     public List<Difference> diff(Mad other) {
-        List<Difference> differences = new ArrayList<>(header.diff(other.header));
+        List<Difference> differences = new ArrayList<>(header().diff(other.header()));
         if (message.type() == other.message.type()) {
             differences.addAll(message.diff(other.message));
         }
@@ -115,22 +118,22 @@ public final class Mad {
     }
 
     public byte[] toBytes() {
-        return join(header, message);
+        return join(header(), message);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Mad mad && header.equals(mad.header) && message.equals(mad.message);
+        return other instanceof Mad mad && header().equals(mad.header()) && message.equals(mad.message);
     }
 
     @Override
     public int hashCode() {
-        return 31 * header.hashCode() + message.hashCode();
+        return 31 * header().hashCode() + message.hashCode();
     }
 
     @Override
     public String toString() {
-        return header + " " + message;
+        return header() + " " + message;
     }
 
     private static byte[] join(MadHeader header, CmMessage message) {
