@@ -267,6 +267,18 @@ class ServeBadClientsTest {
     }
 
     @Test
+    void aClientsListenersAreLimited() throws Exception {
+        served.start("--quiet");
+        SocketClient client = served.client();
+        for (int port = 1; port <= 1024; port++) {
+            client.ok("listen", "'address':'" + served.host + ":" + port + "'");
+        }
+        assertThat(client.refused("listen", "'address':'" + served.address + "'"))
+                .isEqualTo("too-many");
+        served.listener(7471);
+    }
+
+    @Test
     void clientsAreLimited() throws Exception {
         served.start("");
         for (int i = 0; i < 256; i++) {

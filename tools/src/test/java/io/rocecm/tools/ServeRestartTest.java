@@ -4,8 +4,12 @@ import static io.rocecm.tools.SocketClient.about;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.EndReason;
+import io.rocecm.api.PrivateData;
+import io.rocecm.api.ServiceAddress;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -64,6 +68,42 @@ class ServeRestartTest {
         back.step("stop", "stopped");
         back.next("disconnected");
         assertThat(named.theirs().ended().join().reason()).isEqualTo(EndReason.PEER_DISCONNECTED);
+    }
+
+    @Test
+    void aClientGetsBackMoreConnectionsThanItMayLeaveUnread() throws Exception {
+        int count = 8000;
+        String options = "--device none --keep-on-exit --quiet" + state();
+        served.start(options);
+        SocketClient client = served.client();
+        client.ok("name", "'name':'many'");
+        // Their private data makes the events of a few connections as long as those of many.
+        byte[] data = new byte[196];
+        Arrays.fill(data, (byte) 1);
+        ServiceAddress peer = ServiceAddress.parse(Invocation.freshLoopback() + ":7471");
+        served.peer.listen(
+                peer,
+                request -> request.accept(ConnectionOptions.builder()
+                        .privateData(PrivateData.of(data))
+                        .build()));
+        for (int done = 0; done < count; done += 100) {
+            for (int i = 0; i < 100; i++) {
+                client.ok("connect", "'address':'" + peer + "'");
+            }
+            for (int i = 0; i < 100; i++) {
+                client.next("established");
+            }
+        }
+        served.daemon.interrupt();
+
+        served.start(options);
+        SocketClient back = served.client();
+        assertThat(back.ok("name", "'name':'many'").get("adopted").asInt()).isEqualTo(count);
+        long bytes = 0;
+        for (int i = 0; i < count; i++) {
+            bytes += back.next("adopted").toString().length();
+        }
+        assertThat(bytes).isGreaterThan(4 << 20);
     }
 
     @Test

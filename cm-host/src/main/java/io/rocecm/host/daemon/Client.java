@@ -1,5 +1,7 @@
 package io.rocecm.host.daemon;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.Ending;
 import io.rocecm.api.Listener;
@@ -11,6 +13,7 @@ import io.rocecm.host.json.Json;
 import io.rocecm.host.json.JsonObject;
 import io.rocecm.host.socket.Line;
 import io.rocecm.host.socket.Session;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -74,8 +77,21 @@ final class Client implements Session, RequestHandler {
     }
 
     void send(Event event) {
-        write(fields -> event.fields()
-                .writeTo(fields.with("event", event.name()).with("time", Json.seconds(hub.clock.instant()))));
+        write(stamped(event));
+    }
+
+    /** Takes over connections of the last run. */
+    void inherit(List<ServedConnection> adopted) {
+        List<JsonObject> events = new ArrayList<>();
+        for (ServedConnection connection : adopted) {
+            events.add(stamped(connection.handTo(this)));
+        }
+        requireNonNull(line).sendAsOneAnswer(events);
+    }
+
+    private JsonObject stamped(Event event) {
+        return fields -> event.fields()
+                .writeTo(fields.with("event", event.name()).with("time", Json.seconds(hub.clock.instant())));
     }
 
     private void write(JsonObject object) {

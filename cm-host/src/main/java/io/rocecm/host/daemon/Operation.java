@@ -56,7 +56,7 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
         client.name = name;
         List<ServedConnection> adopted = hub.absentees.claim(name);
         reply.accept(fields -> fields.with("adopted", adopted.size()));
-        adopted.forEach(connection -> connection.handTo(client));
+        client.inherit(adopted);
     }
 
     private void listen() {

@@ -108,12 +108,12 @@ final class ServedConnection implements DeviceOptions {
                 requireNonNullElse(owner.name, ""), active, terms().steps() ? terms().stepTimeout() : Duration.ZERO);
     }
 
-    /** Its client has come back. */
-    void handTo(Client heir) {
+    /** Its client has come back. Returns the event that tells it. */
+    Event handTo(Client heir) {
         owner.connections.remove(this);
         owner = heir;
         heir.connections.add(this);
-        heir.send(Event.adopted(agreementOf(requireNonNull(established))));
+        return Event.adopted(agreementOf(requireNonNull(established)));
     }
 
     private void enlist() {

@@ -121,7 +121,12 @@ public final class Line {
     }
 
     /** On the loop. All that is sent in one turn of the loop leaves in one write. */
-    public synchronized void send(JsonObject line) {
+    public void send(JsonObject line) {
+        sendAsOneAnswer(List.of(line));
+    }
+
+    /** However many these are, the client has had no chance to read any yet, so they are not held against it. */
+    public synchronized void sendAsOneAnswer(List<JsonObject> lines) {
         if (hungUp) {
             return;
         }
@@ -130,7 +135,7 @@ public final class Line {
             close();
             return;
         }
-        outbox.add(line);
+        outbox.add(lines);
         if (!flushDue) {
             flushDue = true;
             loop.execute(flushing);

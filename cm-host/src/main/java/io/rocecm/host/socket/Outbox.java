@@ -10,27 +10,30 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 
 /** The lines that a client has yet to take. An idle one holds only the generator's buffer. */
 final class Outbox {
     private final Deque<ByteBuffer> pieces = new ArrayDeque<>();
     private final JsonGenerator json = Json.FACTORY.createGenerator(new Collector());
     private long size;
-    /** Of the lines that were added since it was last empty. */
+    /** Of the answers that were added since it was last empty. */
     private long longest;
 
     Outbox() throws IOException {}
 
-    /** The bytes that wait, less the longest line: one reply to {@code status} can be larger than any limit. */
+    /** The bytes that wait, less the longest answer: one to {@code status} or {@code name} can be larger than any limit. */
     long backlog() {
         return size - longest;
     }
 
-    void add(JsonObject line) {
+    void add(List<JsonObject> answer) {
         long before = size;
         try {
-            Json.write(json, line);
-            json.writeRaw('\n');
+            for (JsonObject line : answer) {
+                Json.write(json, line);
+                json.writeRaw('\n');
+            }
             longest = Math.max(longest, size - before);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
