@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -98,7 +99,7 @@ class ClientsIT {
 
         assertThat(killed.linux().await("DISCONNECTED").number("status")).isZero();
         daemon.await("disconnected");
-        assertThat(daemon.deviceReminders()).isOne();
+        assertThat(daemon.errors()).singleElement().asString().contains("no --device was given");
         assertThat(isEnabled(daemon, 5)).isFalse();
         assertThat(isEnabled(daemon, 6)).isTrue();
         assertThat(names(spared.ours())).endsWith("ESTABLISHED");
@@ -130,6 +131,34 @@ class ClientsIT {
         named.ours().tell("disconnect");
         assertThat(named.linux().await("DISCONNECTED").number("status")).isZero();
         assertThat(names(named.ours().awaitSuccess())).endsWith("adopted", "stop", "disconnected");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theDaemonServesOverRawEthernetToo(Role role) {
+        serve("--device none --via raw:roce0");
+        Role.Ends ends = establish(role, C, 5);
+        ends.linux().kill();
+        assertThat(ends.ours().await("DISCONNECTED").text("cause")).isEqualTo("peer-disconnected");
+    }
+
+    @Test
+    void anotherUserSeesOnlyItsOwn() throws IOException {
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+        serve("--device none --socket-mode 0666");
+        establish(Role.SERVER, C, 5);
+        String script = """
+                printf '%s\\n' '{"op":"status","id":1}' '{"op":"status","id":2,"all":true}' \\
+                    '{"op":"disconnect","id":3,"connection":1}' '{"op":"disconnect","id":4,"connection":1,"all":true}' |
+                setpriv --reuid 65534 --regid 65534 --clear-groups socat -t 20 - "UNIX-CONNECT:$0"
+                """;
+        List<Event> lines = lab.local("sh", "-ec", script, socket().toString())
+                .awaitSuccess()
+                .events();
+        assertThat(lines.get(1).json().get("connections")).isEmpty();
+        assertThat(lines.subList(2, lines.size()))
+                .map(reply -> reply.text("error"))
+                .containsExactly("forbidden", "unknown-connection", "forbidden");
     }
 
     @Test

@@ -111,11 +111,6 @@ class Program {
         return List.copyOf(errors);
     }
 
-    /** How often it gave that reminder. */
-    final synchronized int deviceReminders() {
-        return errors.size() - errors().size();
-    }
-
     final long pid() {
         return process.pid();
     }
