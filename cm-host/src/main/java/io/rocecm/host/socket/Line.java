@@ -9,7 +9,10 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,10 @@ public final class Line {
     public static final String GONE = "it has closed its socket";
 
     private static final int MOST_UNREAD_BYTES = 4 << 20;
+    /** By all clients together, since each one's own limit would add up to more than a board's heap. */
+    private static final int MOST_UNREAD_BY_ALL = 32 << 20;
+    /** A client with less unread is no danger, so the others' need not be added up. */
+    private static final int HARMLESS_UNREAD_BYTES = 64 << 10;
     /** With this many reads waiting for the loop, a client that floods is left to its socket's buffer. */
     private static final int MOST_BATCHES = 4;
     /** How long a client that has said its last has for reading the replies. */
@@ -32,7 +39,9 @@ public final class Line {
     private final SocketChannel channel;
     private final boolean operator;
     private final Scheduler loop;
-    private final Consumer<Line> onClosed;
+    /** Every open line, this one too. */
+    private final Set<Line> openLines;
+
     private final Inbox inbox = new Inbox();
     private final Outbox outbox = new Outbox();
     private final Runnable flushing = this::flush;
@@ -46,11 +55,11 @@ public final class Line {
     private boolean flushDue;
     private boolean hungUp;
 
-    Line(SelectionKey key, boolean operator, Scheduler loop, Consumer<Line> onClosed) throws IOException {
+    Line(SelectionKey key, boolean operator, Scheduler loop, Set<Line> openLines) throws IOException {
         this.key = key;
         this.operator = operator;
         this.loop = loop;
-        this.onClosed = onClosed;
+        this.openLines = openLines;
         channel = (SocketChannel) key.channel();
     }
 
@@ -63,8 +72,8 @@ public final class Line {
         loop.execute(() -> session = greeter.apply(this));
     }
 
-    /** On the switchboard's thread. */
-    void onReady() {
+    /** On the switchboard's thread. A batch holds one of the places while it waits for the loop. */
+    void onReady(Semaphore places) {
         if (key.isWritable()) {
             key.interestOpsAnd(~SelectionKey.OP_WRITE);
             loop.execute(flushing);
@@ -74,7 +83,11 @@ public final class Line {
             String end = inbox.read(channel, batch);
             if (end != null || !batch.isEmpty()) {
                 countBatches(1, end != null);
-                loop.execute(() -> deliver(batch, end));
+                places.acquireUninterruptibly();
+                loop.execute(() -> {
+                    places.release();
+                    deliver(batch, end);
+                });
             }
         }
     }
@@ -127,12 +140,10 @@ public final class Line {
 
     /** However many these are, the client has had no chance to read any yet, so they are not held against it. */
     public synchronized void sendAsOneAnswer(List<JsonObject> lines) {
-        if (hungUp) {
-            return;
+        if (!hungUp && outbox.backlog() > HARMLESS_UNREAD_BYTES) {
+            limitUnread();
         }
-        if (outbox.backlog() > MOST_UNREAD_BYTES) {
-            hangUp("it has left " + (MOST_UNREAD_BYTES >> 20) + " MiB unread");
-            close();
+        if (hungUp) {
             return;
         }
         outbox.add(lines);
@@ -140,6 +151,26 @@ public final class Line {
             flushDue = true;
             loop.execute(flushing);
         }
+    }
+
+    private void limitUnread() {
+        if (unread() > MOST_UNREAD_BYTES) {
+            drop("it has left " + (MOST_UNREAD_BYTES >> 20) + " MiB unread");
+        } else if (openLines.stream().mapToLong(Line::unread).sum() > MOST_UNREAD_BY_ALL) {
+            openLines.stream()
+                    .max(Comparator.comparingLong(Line::unread))
+                    .ifPresent(worst -> worst.drop(
+                            "the clients have left " + (MOST_UNREAD_BY_ALL >> 20) + " MiB unread, and it the most"));
+        }
+    }
+
+    private synchronized long unread() {
+        return outbox.backlog();
+    }
+
+    private synchronized void drop(String why) {
+        hangUp(why);
+        close();
     }
 
     /** On the loop. The session is told in a turn of its own, and the socket closes once the client has read all. */
@@ -188,7 +219,7 @@ public final class Line {
         outbox.discard();
         // A registered socket is closed only by the next selection.
         key.selector().wakeup();
-        onClosed.accept(this);
+        openLines.remove(this);
     }
 
     static void closeQuietly(SocketChannel channel) {

@@ -11,6 +11,7 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
@@ -20,12 +21,15 @@ import java.util.function.Function;
  */
 public final class Switchboard implements AutoCloseable {
     private static final Duration AFTER_A_FAILED_ACCEPT = Duration.ofMillis(100);
+    /** Reads of all clients that may wait for the loop. More would fill a small heap, and keep peers waiting for seconds. */
+    private static final int MOST_BATCHES = 16;
 
     private final SocketFile socket;
     private final Scheduler loop;
     private final Function<Line, Session> greeter;
     private final Selector selector = Selector.open();
     private final Set<Line> lines = ConcurrentHashMap.newKeySet();
+    private final Semaphore places = new Semaphore(MOST_BATCHES);
     private final Thread thread = new Thread(this::run, "rocecm-socket");
     private volatile boolean closed;
 
@@ -55,7 +59,7 @@ public final class Switchboard implements AutoCloseable {
     private void onReady(SelectionKey key) {
         try {
             if (key.attachment() instanceof Line line) {
-                line.onReady();
+                line.onReady(places);
             } else {
                 accept();
             }
@@ -80,7 +84,7 @@ public final class Switchboard implements AutoCloseable {
         try {
             client.configureBlocking(false);
             SelectionKey key = client.register(selector, SelectionKey.OP_READ);
-            Line line = new Line(key, socket.isOperator(client), loop, lines::remove);
+            Line line = new Line(key, socket.isOperator(client), loop, lines);
             lines.add(line);
             key.attach(line);
             line.open(greeter);
@@ -92,6 +96,10 @@ public final class Switchboard implements AutoCloseable {
     /** Sends what the clients will take at once, and hangs up. Their sessions are not told. */
     @Override
     public void close() throws IOException {
+        if (!closed) {
+            // A loop that has ended gives no place back.
+            places.release(Integer.MAX_VALUE - MOST_BATCHES);
+        }
         closed = true;
         selector.wakeup();
         try (selector) {
