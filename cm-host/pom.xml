@@ -68,4 +68,67 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>fuzz-daemon</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>daemon</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.host.DaemonFuzzer</fuzz.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>fuzz-journal</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>journal</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.host.JournalFuzzer</fuzz.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>fuzz-bench</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+          <value>bench</value>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.target>io.rocecm.host.BenchFuzzer</fuzz.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -28,6 +28,15 @@ public final class PlainSettings {
                 PeerLimits.NONE);
     }
 
+    static EndpointSettings of(DeviceChoice device, @Nullable StateSettings state) {
+        ErnicSettings ernic = ernic(Generation.V3, null);
+        QpnRange qpns = new QpnRange(2, 9);
+        return new EndpointSettings(
+                new RoceSettings(TransportChoice.UDP, null, ROUTE, device, ernic, qpns, null, null, null, state),
+                null,
+                PeerLimits.NONE);
+    }
+
     public static RoceSettings ofBoard(
             DeviceChoice place,
             Generation generation,
