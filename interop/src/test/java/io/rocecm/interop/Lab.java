@@ -101,25 +101,16 @@ final class Lab implements AfterEachCallback {
 
     /** Starts a class of these tests in the lab's namespace. */
     Program java(Class<?> main, String... arguments) {
-        return java(main.getSimpleName(), main.getName(), arguments);
-    }
-
-    /** Compiles a source file against the library, and starts it there. */
-    Program java(Path source, String... arguments) {
-        return java(source.getFileName().toString(), source.toString(), arguments);
-    }
-
-    private Program java(String title, String main, String[] arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 JAVA_OPTIONS,
                 "-XX:+UseSerialGC",
                 "--enable-native-access=ALL-UNNAMED",
-                main));
+                main.getName()));
         command.addAll(List.of(arguments));
         ProcessBuilder builder = Guest.shared().inNamespace(command);
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-        return start(title + " " + String.join(" ", arguments), builder);
+        return start(main.getSimpleName() + " " + String.join(" ", arguments), builder);
     }
 
     /** Starts any command in the lab's namespace. */
@@ -130,6 +121,13 @@ final class Lab implements AfterEachCallback {
     /** Starts a command outside the lab, which need not boot for it. It must touch nothing but files and loopback. */
     Program local(String... command) {
         return start(String.join(" ", command), new ProcessBuilder(command));
+    }
+
+    /** Starts a shell script in a folder, with a loopback and mounts of its own and no other network. It stops at a failure. */
+    Program isolated(Path folder, String script, String... arguments) {
+        ProcessBuilder shell = new ProcessBuilder("unshare", "-mn", "sh", "-ec", "ip link set lo up\n" + script, "sh");
+        shell.command().addAll(List.of(arguments));
+        return start(script + " " + String.join(" ", arguments), shell.directory(folder.toFile()));
     }
 
     /** Starts a shell command in the guest. */

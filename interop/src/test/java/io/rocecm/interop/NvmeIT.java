@@ -3,16 +3,18 @@ package io.rocecm.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** The acceptor of {@code docs/data.md}, as it stands there, against Linux. */
+/** The acceptor of the docs, as it stands there today and stood in each release, against Linux. */
 class NvmeIT {
+    static final String ACCEPTOR = "NvmeAcceptor";
     private static final int PORT = 4420;
 
     @RegisterExtension
@@ -21,12 +23,17 @@ class NvmeIT {
     @TempDir
     Path folder;
 
-    @Test
-    void theKernelsHostConnectsItsAdminQueueAndSendsFabricsConnect() throws IOException {
-        Program acceptor = startAcceptor();
+    static Stream<Release> releases() {
+        return Stream.concat(Stream.of(Release.TODAY), Release.earlier().stream());
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void theKernelsHostConnectsItsAdminQueueAndSendsFabricsConnect(Release release) throws IOException {
+        Program acceptor = startAcceptor(release);
         Recording recording = lab.recordRoce(folder.resolve("nvme.pcap"));
         Program host = lab.guest("echo transport=rdma,traddr=" + Lab.US + ",trsvcid=" + PORT
-                + ",nqn=lab >/dev/nvme-fabrics; dmesg | grep nvme");
+                + ",nqn=lab >/dev/nvme-fabrics; dmesg -c | grep nvme");
 
         acceptor.awaitLine("queue 0: opcode 0x7f, type 0x01");
         acceptor.awaitLine("queue 0: the peer disconnected");
@@ -36,7 +43,7 @@ class NvmeIT {
 
     @Test
     void aBadRequestIsRejectedWithItsNvmeStatus() throws IOException {
-        startAcceptor();
+        startAcceptor(Release.TODAY);
         // The format, the queue id, and the host's receive and send queue sizes, each little-endian.
         Map<String, Integer> statuses = Map.of(
                 "-i 1 -x 0100000020001f00", 2,
@@ -51,15 +58,13 @@ class NvmeIT {
         });
     }
 
-    private Program startAcceptor() throws IOException {
-        String source = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(Lab.ROOT.resolve("docs/data.md")))
-                .results()
-                .map(block -> block.group(1))
-                .filter(block -> block.contains("public class NvmeAcceptor "))
+    /** As that release's docs and libraries made it, on today's libraries. */
+    private Program startAcceptor(Release release) throws IOException {
+        String source = release.javaBlocks(".*").stream()
+                .filter(block -> Release.programIn(block).anyMatch(ACCEPTOR::equals))
                 .findFirst()
                 .orElseThrow();
-        Program acceptor = lab.java(Files.writeString(folder.resolve("NvmeAcceptor.java"), source), Lab.US);
+        Program acceptor = lab.host(Release.TODAY.java(folder, release.compile(source, folder), Lab.US));
         acceptor.awaitLine("listening");
         return acceptor;
     }

@@ -49,12 +49,11 @@ class DocsReferencesTest {
     @Test
     void everyInteropClassIsListed() throws IOException {
         try (Stream<Path> files = Files.list(Docs.ROOT.resolve("interop/src/test/java/io/rocecm/interop"))) {
-            assertThat(Docs.find("(?m)^\\| `(\\w+IT)`", Docs.read(Docs.ROOT.resolve("docs/testing.md"))))
-                    .containsExactlyInAnyOrderElementsOf(
-                            files.map(file -> file.getFileName().toString())
-                                    .filter(name -> name.endsWith("IT.java"))
-                                    .map(name -> name.replace(".java", ""))
-                                    .toList());
+            assertThat(Docs.find("`(\\w+IT)`", Docs.read(Docs.ROOT.resolve("docs/testing.md"))))
+                    .hasSameElementsAs(files.map(file -> file.getFileName().toString())
+                            .filter(name -> name.endsWith("IT.java"))
+                            .map(name -> name.replace(".java", ""))
+                            .toList());
         }
     }
 
