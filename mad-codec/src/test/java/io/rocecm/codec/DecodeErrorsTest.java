@@ -59,6 +59,15 @@ class DecodeErrorsTest {
     }
 
     @Test
+    void anotherTypeBehindATagIsNamedWithItsPlace() {
+        byte[] arp = Samples.hex("0200 0000 0001 0200 0000 0002 8100 0005 0806 0001");
+        DecodeError error = errorOf(Frame.decodeEthernet(arp, 0, arp.length));
+        assertThat(error.reason()).isEqualTo(Reason.NOT_ROCE);
+        assertThat(error.offset()).isEqualTo(16);
+        assertThat(error.value()).isEqualTo(0x0806);
+    }
+
+    @Test
     void everyPrefixOfAFrameIsTruncated() {
         for (FrameBuilder builder : List.of(rtuOverIpv4(), rtuOverIpv6())) {
             byte[] bytes = builder.ethernet(MAC_A, MAC_B).vlan(1, 0).build().toBytes();

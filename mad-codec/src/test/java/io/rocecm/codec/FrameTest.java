@@ -24,10 +24,13 @@ import io.rocecm.codec.frame.FrameBuilder;
 import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Opcode;
 import io.rocecm.codec.frame.Reth;
+import io.rocecm.codec.frame.Udp;
 import io.rocecm.codec.frame.Vlan;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -41,6 +44,22 @@ class FrameTest {
             .destinationQp(0x12)
             .psn(0x34)
             .build();
+
+    @Test
+    void aDatagramFromASocketGetsItsAddressesBack() {
+        for (FrameBuilder builder : List.of(rtuOverIpv4(), rtuOverIpv6())) {
+            Frame sent = builder.build();
+            ByteBuffer payload = ByteBuffer.allocate(sent.udp().length() - Udp.SIZE);
+            sent.copyUdpPayloadTo(payload);
+            InetSocketAddress sender =
+                    new InetSocketAddress(sent.ip().source(), sent.udp().sourcePort());
+            Frame received = Frame.decodeDatagram(sender, sent.ip().destination(), payload.clear())
+                    .orElseThrow();
+
+            assertThat(received.source()).isEqualTo(sent.ip().source());
+            assertThat(received.destination()).isEqualTo(sent.ip().destination());
+        }
+    }
 
     @Test
     void defaultsMakeACmFrame() {

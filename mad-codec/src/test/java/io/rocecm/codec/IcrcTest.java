@@ -54,6 +54,12 @@ class IcrcTest {
                 .isEqualTo(global);
         assertThat(Icrc.computeInfiniBand(hex("eeee 3052 0001 0007 0002" + transport), 2, 24))
                 .isEqualTo(crc32("f052 0001 0007 0002" + masked));
+
+        String payload = "5a".repeat(1024);
+        assertThat(Icrc.computeRoceV1(hex("eeee" + grh + transport + payload), 2, 56 + 1024))
+                .isEqualTo(crc32("ff".repeat(8) + "6fffffff 0014 1b ff" + gids + masked + payload));
+        assertThat(Icrc.computeInfiniBand(hex("eeee 3052 0001 0007 0002" + transport + payload), 2, 24 + 1024))
+                .isEqualTo(crc32("f052 0001 0007 0002" + masked + payload));
     }
 
     @Test
