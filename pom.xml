@@ -106,6 +106,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <!-- The default generates classes for each shape of concatenation at run time, which slows every start. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
           <executions>
             <execution>
               <id>default-testCompile</id>
@@ -348,6 +354,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs>
+                    <arg>-XDstringConcat=inline</arg>
                     <arg>-Xlint:all</arg>
                     <arg>-Xdoclint:all/protected,-missing</arg>
                     <arg>-Werror</arg>

@@ -109,8 +109,13 @@ public final class Icrc {
             copy[leadingOnes + headersLength - Bth.SIZE + Bth.FECN.offset()] = (byte) 0xFF;
         }
 
+        /** No variant field touches more than three bytes. */
         void mask(Field field, int headerOffset) {
-            field.write(copy, headerOffset, (1L << field.width()) - 1);
+            int at = headerOffset + field.offset();
+            int ones = -1 << -field.width() >>> (field.position() & 7);
+            copy[at] |= (byte) (ones >> 24);
+            copy[at + 1] |= (byte) (ones >> 16);
+            copy[at + 2] |= (byte) (ones >> 8);
         }
 
         int finish(byte[] bytes, int end) {

@@ -1,6 +1,5 @@
 package io.rocecm.codec.frame;
 
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -114,7 +113,9 @@ public final class Opcode {
         };
         operation = operationOf(transport, code & 0x1F);
         headers = operation == Operation.UNKNOWN ? List.of() : List.copyOf(headersOf(transport, operation));
-        headersSize = headers.stream().mapToInt(ExtensionHeader::size).sum();
+        headersSize = headers.isEmpty()
+                ? 0
+                : headers.stream().mapToInt(ExtensionHeader::size).sum();
     }
 
     /** The opcode with this code, 0 to 255. Allocates nothing. */
@@ -213,10 +214,12 @@ public final class Opcode {
             case UD -> code == Operation.SEND_ONLY.code || code == Operation.SEND_ONLY_WITH_IMMEDIATE.code;
             case CNP, VENDOR -> false;
         };
-        return Arrays.stream(Operation.values())
-                .filter(operation -> defined && operation.code == code)
-                .findFirst()
-                .orElse(Operation.UNKNOWN);
+        for (Operation operation : Operation.values()) {
+            if (defined && operation.code == code) {
+                return operation;
+            }
+        }
+        return Operation.UNKNOWN;
     }
 
     private static boolean isResponse(Operation operation) {

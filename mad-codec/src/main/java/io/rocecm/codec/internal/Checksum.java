@@ -7,10 +7,11 @@ public final class Checksum {
     /** The sum of big-endian 16-bit words; an odd last byte is the high half of one. */
     public static long sum(byte[] bytes, int from, int to) {
         long sum = 0;
-        for (int i = from; i < to; i += 2) {
-            sum += ((bytes[i] & 0xFF) << 8) | (i + 1 < to ? bytes[i + 1] & 0xFF : 0);
+        int at = from;
+        for (; at + 1 < to; at += 2) {
+            sum += (bytes[at] & 0xFF) << 8 | (bytes[at + 1] & 0xFF);
         }
-        return sum;
+        return at < to ? sum + ((bytes[at] & 0xFF) << 8) : sum;
     }
 
     /** The checksum for a sum. It is zero when the words summed include a correct checksum. */
