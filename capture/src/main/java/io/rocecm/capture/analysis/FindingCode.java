@@ -113,7 +113,7 @@ public enum FindingCode {
     RETRANSMISSION(Severity.NOTE, "A few are normal. Many mean loss, a full backlog or a slow application."),
     PACKET_LOSS(
             Severity.NOTE,
-            "The transport recovers by itself. If it happens often, check flow control and the switches' drop counters."),
+            "The transport usually recovers by itself. If it happens often, check flow control and the switches' drop counters."),
     CONGESTION(
             Severity.NOTE, "The sender is being slowed. If throughput suffers, check the ECN thresholds on the path."),
     TRANSACTION_ID(Severity.NOTE, "Linux does not mind, but Wireshark pairs messages by it. Echo the request's."),

@@ -22,10 +22,17 @@ record LogLine(long timeNanos, HexLine.Plain hex) {
             Pattern.compile("(?i)(?:^[# ]*+\\[?|@|\\bt(?:ime)? ?[=:]) *+" + NUMBER + "[\\]:, ]");
 
     /** Where hex may begin: at a word of whole bytes. */
-    private static final Pattern START = Pattern.compile("(?<=[ :=\\]'\"(]|'h)(?:0x)?(?:\\p{XDigit}{2})++(?!\\w)");
+    private static final Pattern START = Pattern.compile("(?<=[ ,:=\\]'\"(]|'h)(?:0x)?(?:\\p{XDigit}{2})++(?!\\w)");
+
+    /** What a log may add behind a frame: {@code (322 bytes)}, {@code len=322}. */
+    private static final Pattern REMARKS = Pattern.compile("(?:[ ,]++(?:\\([^()]*+\\)|\\w++=\\w{1,10}+))++\\s*+$");
+
+    private static final int MAX_REMARKS = 100;
 
     /** The line as a log's, if what follows its prefix is a frame, or if it has a stamp and then a frame's or beat's worth. */
-    static @Nullable LogLine parse(String line, int beatBytes) {
+    static @Nullable LogLine parse(String whole, int beatBytes) {
+        // Behind a beat, such remarks may say that it is not valid.
+        String line = beatBytes == 1 ? withoutRemarks(whole) : whole;
         LogLine unrecognised = null;
         Matcher start = START.matcher(line);
         while (start.find() && start.start() < MAX_PREFIX) {
@@ -49,6 +56,11 @@ record LogLine(long timeNanos, HexLine.Plain hex) {
             }
         }
         return unrecognised;
+    }
+
+    private static String withoutRemarks(String line) {
+        Matcher remarks = REMARKS.matcher(line).region(Math.max(line.length() - MAX_REMARKS, 0), line.length());
+        return remarks.find() ? line.substring(0, remarks.start()) : line;
     }
 
     private static long timeIn(String prefix) {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * Some RDMA packets of one file, with their times. It keeps those with the lowest digests, so two files choose the same
@@ -27,11 +28,16 @@ final class PacketSample {
     /** Packets with a higher digest may have been left out. */
     private long highest = Long.MAX_VALUE;
 
+    private long firstNanos = Long.MAX_VALUE;
+    private long lastNanos = Long.MIN_VALUE;
+
     PacketSample(int size) {
         this.size = size;
     }
 
     void add(Packet packet) {
+        firstNanos = Math.min(firstNanos, packet.frame().timeNanos());
+        lastNanos = Math.max(lastNanos, packet.frame().timeNanos());
         long digest = Keys.of(
                 Keys.of(packet.source().hashCode(), packet.opcode().code(), packet.destinationQp()),
                 packet.psn(),
@@ -62,18 +68,26 @@ final class PacketSample {
                 acks += own.ack() ? 1 : 0;
             }
         }
-        if (offsets.size() < FEWEST_SHARED
-                || (acks < FEWEST_SHARED
-                        && 2L * offsets.size() < Math.min(countUpTo(other.highest), other.countUpTo(highest)))) {
+        if (offsets.size() < FEWEST_SHARED || !isTwinOf(other, offsets.size(), acks)) {
             return OptionalLong.empty();
         }
         offsets.sort(null);
         return OptionalLong.of(offsets.get(offsets.size() / 2));
     }
 
-    private long countUpTo(long digest) {
-        return byDigest.headMap(digest, true).values().stream()
-                .filter(Sighting::once)
-                .count();
+    /** Files that follow each other in time are rotated, unless most of what they hold is shared. */
+    private boolean isTwinOf(PacketSample other, long shared, long acks) {
+        long top = Math.min(highest, other.highest);
+        if (firstNanos <= other.lastNanos && other.firstNanos <= lastNanos) {
+            return acks >= FEWEST_SHARED
+                    || 2 * shared >= Math.min(count(top, Sighting::once), other.count(top, Sighting::once));
+        }
+        return (acks >= FEWEST_SHARED
+                        && 2 * acks >= Math.min(count(top, Sighting::ack), other.count(top, Sighting::ack)))
+                || 2 * shared > Math.max(count(top, any -> true), other.count(top, any -> true));
+    }
+
+    private long count(long topDigest, Predicate<Sighting> kind) {
+        return byDigest.headMap(topDigest, true).values().stream().filter(kind).count();
     }
 }

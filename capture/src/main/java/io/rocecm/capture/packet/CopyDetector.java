@@ -10,6 +10,7 @@ import io.rocecm.codec.frame.Deth;
 import io.rocecm.codec.frame.Ipv4;
 import io.rocecm.codec.frame.Ipv6;
 import io.rocecm.codec.frame.Opcode;
+import io.rocecm.codec.frame.Reth;
 import io.rocecm.codec.frame.Vlan;
 import io.rocecm.codec.internal.HeaderBits;
 import java.util.ArrayDeque;
@@ -25,10 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class CopyDetector {
     /** A mirror port repeats a frame within microseconds; no CM resends this soon. */
     private static final long SAME_PLACE_NANOS = 1_000_000;
-    /** Hardware may time out sooner than that, so data that follows many single packets must come sooner still. */
-    private static final long BACK_TO_BACK_NANOS = 10_000;
-
-    private static final int MANY_SINGLE_PACKETS = 32;
 
     /** Allows for queues between the two places. */
     private static final long OTHER_PLACE_NANOS = 50_000_000;
@@ -52,7 +49,10 @@ final class CopyDetector {
         /** 0 if it was not captured. */
         int icrc;
 
-        boolean doubled;
+        /** How many packets its sender had sent before. */
+        long ordinal;
+
+        int copies;
 
         /** Null until it has been sent twice or seen elsewhere, in a capture with several places. */
         @Nullable
@@ -89,24 +89,30 @@ final class CopyDetector {
         }
     }
 
-    /** Quick, but a packet displaces any other in its slot. That will do for copies that come at once. */
+    /** Quick, but a packet displaces any other in its slot. That will do to find the first copy. */
     private final @Nullable Sighting[] slots = new Sighting[1 << SLOT_BITS];
 
-    /** Takes over once packets come from several places. */
+    /** Serves at the start, and for good once there are copies or several places. */
     private final LongObjectHashMap<Sighting> remembered = new LongObjectHashMap<>();
 
     private final ArrayDeque<Sighting> oldestFirst = new ArrayDeque<>();
+    private boolean remembersAll = true;
+    private boolean sawCopy;
     private boolean severalPlaces;
     private int firstTap;
     private long packets;
     private long lastNakNanos = Long.MIN_VALUE;
-    private boolean sawDouble;
+    private final Doubling doubling = new Doubling();
 
     /** The number of the frame that this packet is a copy of, or 0. */
     long originalOf(Packet packet) {
         CapturedFrame frame = packet.frame();
         firstTap = packets++ == 0 ? frame.interfaceId() : firstTap;
+        if (packets == slots.length && !sawCopy && !severalPlaces) {
+            keepOnlySlots();
+        }
         if (frame.interfaceId() != firstTap) {
+            severalPlaces = true;
             rememberAll();
         }
         long digest = digest(packet);
@@ -117,12 +123,15 @@ final class CopyDetector {
                 && (known.icrc == packet.icrc() || known.icrc == 0 || packet.isCut())) {
             long apart = Math.abs(frame.timeNanos() - known.timeNanos);
             if (place == known.place && isDouble(packet, known, apart)) {
-                sawDouble = true;
-                known.doubled = true;
+                doubling.noteCopy(packet.source(), known.ordinal);
+                rememberAll();
+                known.copies++;
+                sawCopy = true;
                 return known.number;
             }
             boolean soon = apart <= (frame.interfaceId() == known.tap ? OTHER_PLACE_NANOS : OTHER_TAP_NANOS);
             if (place == known.place ? severalPlaces && apart <= OTHER_TAP_NANOS : soon) {
+                severalPlaces = true;
                 rememberAll();
                 return tally(known, packet, place);
             }
@@ -148,37 +157,45 @@ final class CopyDetector {
     private void noteSending(Sighting sighting, Packet packet) {
         sighting.number = packet.frame().number();
         sighting.timeNanos = packet.frame().timeNanos();
-        sighting.doubled = false;
+        sighting.ordinal = doubling.count(packet.source(), sighting.timeNanos);
+        sighting.copies = 0;
         if (field(packet, Layer.AETH, Aeth.SYNDROME) > Aeth.ACK) {
             lastNakNanos = sighting.timeNanos;
         }
     }
 
     private boolean isDouble(Packet packet, Sighting first, long apart) {
+        if (packet.kind() == Packet.Kind.TRANSPORT) {
+            doubling.reconsider(packet.source(), first.ordinal, first.copies, apart);
+        }
         if (!packet.frame().hasTime() || apart >= SAME_PLACE_NANOS) {
             return false;
         }
         // ACKs and CNPs repeat by nature, so only a capture that doubles other packets doubles them.
         Opcode opcode = packet.opcode();
         if (opcode.equals(Opcode.CNP) || opcode.equals(Opcode.RC_ACKNOWLEDGE)) {
-            return sawDouble && !first.doubled;
+            return first.copies == 0
+                    && (doubling.isUsual(packet.source(), first.ordinal) || doubling.wasSeen(packet.destination()));
         }
         // Hardware acts on a NAK within microseconds. A capture that doubles frames has shown that before its first
         // NAK.
         boolean afterNak = lastNakNanos > packet.frame().timeNanos() - SAME_PLACE_NANOS;
-        boolean mayBeResent =
-                packet.kind() == Packet.Kind.TRANSPORT && packets > MANY_SINGLE_PACKETS && apart > BACK_TO_BACK_NANOS;
-        return sawDouble || (!afterNak && !mayBeResent);
+        if (doubling.isUsual(packet.source(), first.ordinal)) {
+            return first.copies == 0 || lastNakNanos <= first.timeNanos;
+        }
+        return !afterNak
+                && (packet.kind() != Packet.Kind.TRANSPORT
+                        || doubling.mayBegin(packet.source(), first.ordinal, first.timeNanos, apart));
     }
 
     /** The sighting with this digest, or one to overwrite. */
     private Sighting sightingFor(long digest) {
-        int slot = (int) (digest >>> (Long.SIZE - SLOT_BITS));
-        Sighting sighting = severalPlaces ? remembered.get(digest) : slots[slot];
+        int slot = slotOf(digest);
+        Sighting sighting = remembersAll ? remembered.get(digest) : slots[slot];
         if (sighting == null) {
             sighting = new Sighting();
             sighting.digest = digest;
-            if (severalPlaces) {
+            if (remembersAll) {
                 remember(sighting);
             } else {
                 slots[slot] = sighting;
@@ -187,9 +204,20 @@ final class CopyDetector {
         return sighting;
     }
 
+    private static int slotOf(long digest) {
+        return (int) (digest >>> (Long.SIZE - SLOT_BITS));
+    }
+
+    private void keepOnlySlots() {
+        remembersAll = false;
+        oldestFirst.forEach(sighting -> slots[slotOf(sighting.digest)] = sighting);
+        oldestFirst.clear();
+        remembered.clear();
+    }
+
     private void rememberAll() {
-        if (!severalPlaces) {
-            severalPlaces = true;
+        if (!remembersAll) {
+            remembersAll = true;
             for (Sighting sighting : slots) {
                 if (sighting != null) {
                     remember(sighting);
@@ -216,8 +244,9 @@ final class CopyDetector {
         }
         int afterBth = packet.offset(Layer.BTH) + Bth.SIZE;
         digest = mix(digest, (long) packet.opcode().code() << 48 | (long) packet.destinationQp() << 24 | packet.psn());
-        // Far enough for an AETH or RETH, or for a MAD's transaction id and both communication ids.
-        int identifying = Math.min(afterBth + Deth.SIZE + MadHeader.SIZE + 8, packet.endOffset());
+        // Far enough for a MAD's transaction id and both communication ids, or else for an AETH or RETH.
+        int length = packet.kind() == Packet.Kind.CM ? Deth.SIZE + MadHeader.SIZE + 8 : Reth.SIZE;
+        int identifying = Math.min(afterBth + length, packet.endOffset());
         return mix(digest, packet.bytes(), afterBth, identifying);
     }
 

@@ -2,8 +2,7 @@ package io.rocecm.capture.packet;
 
 /**
  * A part of a {@link Packet}, in wire order as far as the ICRC. In a mirrored or tunnelled packet these are the inner
- * ones. Later releases may add
- * more.
+ * ones. Later releases may add more.
  */
 public enum Layer {
     ETHERNET,

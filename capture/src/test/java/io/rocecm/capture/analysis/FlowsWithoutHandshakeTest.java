@@ -100,6 +100,83 @@ class FlowsWithoutHandshakeTest {
     }
 
     @Test
+    void theFirstPacketMayBeOvertakenToo() {
+        IntStream.of(2, 0, 1, 3).forEach(psn -> send(0, psn));
+        ack(0, 3);
+
+        assertThat(scene.analysis().findings()).extracting(Finding::code).doesNotContain(FindingCode.PACKET_LOSS);
+        assertThat(scene.flows.get(0).resentPackets()).isZero();
+        assertThat(scene.flows.get(0).bytes()).isEqualTo(64);
+    }
+
+    /** Hardware often leaves the IP identification at 0, so that a resent packet has the very same bytes. */
+    @Test
+    void fastResendsOfTheSameBytesAreNoCopies() {
+        scene.every(Duration.ofNanos(1200));
+        for (int first = 0; first < 400; first += 100) {
+            IntStream.range(first, first + 100).forEach(psn -> send(0, psn));
+            IntStream.range(first + 92, first + 100).forEach(psn -> send(0, psn));
+        }
+
+        assertThat(scene.analysis().findings()).extracting(Finding::code).doesNotContain(FindingCode.DUPLICATE_FRAMES);
+        assertThat(scene.flows.get(0).resentPackets()).isEqualTo(32);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {20, 100, 400, 600})
+    void aStallWithAFastTimer(int micros) {
+        scene.every(Duration.ofNanos(1000L * micros));
+        IntStream.range(0, 8).forEach(round -> send(0, 7));
+
+        assertThat(scene.problems()).containsExactly("error stalled-transfer");
+    }
+
+    @Test
+    void aMirrorWhoseCopiesLagResendsNothing() {
+        scene.every(Duration.ofNanos(100));
+        for (int psn = 200; psn < 3000; psn++) {
+            send(0, psn);
+            send(0, psn - 200);
+        }
+
+        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.only(FindingCode.DUPLICATE_FRAMES).count()).isEqualTo(2600);
+        assertThat(scene.flows.get(0).resentPackets()).isZero();
+    }
+
+    @Test
+    void aResponseToAnUnseenReadWithTheSamePsnBlamesNobody() {
+        read(0, 10, 200);
+        respond(1, 10, 100);
+        read(1, 11, 100);
+        respond(0, 10, 200);
+        respond(1, 11, 100);
+
+        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.flows).extracting(FlowReport::resentPackets).containsExactly(0L, 0L);
+    }
+
+    @Test
+    void aShortResponseIsAFaultWhereNoOtherFlowIsAlike() {
+        read(0, 10, 200);
+        respond(0, 10, 100);
+        read(1, 500_000, 100);
+        respond(1, 499_999, 100);
+
+        scene.hasOnlyError(FindingCode.BAD_SEQUENCE, 2, "100 bytes", "asked for 200");
+    }
+
+    private void read(int flow, int psn, int length) {
+        scene.add(data(true, 100 + flow, Opcode.RC_READ_REQUEST, psn, 0)
+                .reth(Reth.builder().length(length).build()));
+    }
+
+    private void respond(int flow, int psn, int length) {
+        scene.add(data(false, 900 - flow, Opcode.RC_READ_RESPONSE_ONLY, psn, length)
+                .aeth(aeth(Aeth.ACK, 1)));
+    }
+
+    @Test
     void aWriteShorterThanItsReth() {
         scene.add(data(true, Opcode.RC_WRITE_FIRST, 1, 1024)
                         .reth(Reth.builder().length(4096).build()))

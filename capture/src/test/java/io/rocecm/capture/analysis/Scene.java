@@ -48,6 +48,7 @@ final class Scene {
     final List<ConnectionReport> connections = new ArrayList<>();
     final List<FlowReport> flows = new ArrayList<>();
     private final List<Long> times = new ArrayList<>();
+    private Duration step = Duration.ofMillis(2);
     private long nanos;
     private @Nullable Analysis analysis;
 
@@ -130,11 +131,17 @@ final class Scene {
     Scene add(byte[] frame) {
         frames.add(frame);
         times.add(nanos);
-        return after(Duration.ofMillis(2));
+        return after(step);
     }
 
     Scene add(FrameBuilder frame) {
         return add(frame.build().toBytes());
+    }
+
+    /** Sets the time between the frames that follow. */
+    Scene every(Duration time) {
+        step = time;
+        return this;
     }
 
     Scene after(Duration time) {

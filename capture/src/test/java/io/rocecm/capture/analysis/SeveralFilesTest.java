@@ -33,7 +33,10 @@ class SeveralFilesTest {
     }
 
     private Path write(String name, long skewMillis, IntStream indexes) throws IOException {
-        List<byte[]> frames = transfer();
+        return write(name, transfer(), skewMillis, indexes);
+    }
+
+    private Path write(String name, List<byte[]> frames, long skewMillis, IntStream indexes) throws IOException {
         try (PcapWriter writer = PcapWriter.create(folder.resolve(name))) {
             for (int i : indexes.toArray()) {
                 writer.write(Instant.ofEpochMilli(1_000_000 + skewMillis + 2L * i), frames.get(i));
@@ -57,6 +60,21 @@ class SeveralFilesTest {
                 .doesNotContain(FindingCode.DUPLICATE_FRAMES, FindingCode.MISSED_FRAMES);
         assertThat(flows).extracting(FlowReport::packets).containsExactly(22L);
         assertThat(flows.get(0).resentPackets()).isEqualTo(2);
+    }
+
+    @Test
+    void filesRotatedDuringAStallAreNotFromTwoTaps() throws IOException {
+        Scene scene = new Scene();
+        IntStream.range(0, 20).forEach(psn -> scene.send(psn).ack(psn));
+        IntStream.range(0, 50).forEach(sent -> scene.send(20 + sent % 10));
+
+        Analysis analysis = analyze(
+                write("a", scene.frames, 0, IntStream.range(0, 50)),
+                write("b", scene.frames, 0, IntStream.range(50, 65)),
+                write("c", scene.frames, 0, IntStream.range(65, 90)));
+
+        assertThat(analysis.findings()).extracting(Finding::code).doesNotContain(FindingCode.DUPLICATE_FRAMES);
+        assertThat(flows).extracting(FlowReport::resentPackets).containsExactly(40L);
     }
 
     @ParameterizedTest

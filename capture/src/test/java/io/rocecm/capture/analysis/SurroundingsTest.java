@@ -72,6 +72,21 @@ class SurroundingsTest {
                 .isEmpty();
     }
 
+    /** At 100 Gb/s, the longest pause takes a tenth of the time that is assumed. */
+    @Test
+    void aPauseEndsWhenTheFlowGoesOn() {
+        Scene scene = new Scene().every(Duration.ofNanos(10_000));
+        for (int psn = 0; psn < 3000; psn++) {
+            scene.send(psn).ack(psn);
+            if (psn % 150 == 0) {
+                scene.add(join(Frames.MACS, "8808 0001 ffff")).after(Duration.ofNanos(335_000));
+            }
+        }
+
+        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.flows.get(0).lostToPauses()).isBetween(Duration.ofMillis(6), Duration.ofMillis(8));
+    }
+
     @Test
     void aBriefPauseIsANote() {
         Scene scene = new Scene()

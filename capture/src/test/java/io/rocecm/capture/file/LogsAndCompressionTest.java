@@ -49,6 +49,7 @@ class LogsAndCompressionTest {
                 "tb.vhd:12:5:@1200ns:(report note): ",
                 "t=1200 RX 0x",
                 "1.2 us dead face ",
+                "1200,TX,",
                 "1200000 ps ");
     }
 
@@ -60,6 +61,14 @@ class LogsAndCompressionTest {
 
         assertThat(frames).extracting(CapturedFrame::toByteArray).containsExactly(FRAME, FRAME);
         assertThat(frames).extracting(CapturedFrame::timeNanos).containsOnly(1200L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {" (322 bytes)", " len=322", ", len=322 err=0 "})
+    void remarksBehindAFrame(String remarks) throws IOException {
+        assertThat(read(("[1200 ns] TX " + HEX + remarks + "\n").getBytes(StandardCharsets.UTF_8), 1))
+                .extracting(CapturedFrame::toByteArray)
+                .containsExactly(FRAME);
     }
 
     static String beatsOf(byte[] frame, int width, String prefix) {

@@ -149,6 +149,9 @@ final class DataPackets {
 
     /** The side that is due to send this very PSN to this host, though to another queue pair. */
     private @Nullable ConnectionEnd intendedSender(Packet packet, Peer source, Peer destination) {
+        if (table.open.newest() == null) {
+            return null;
+        }
         long key = Keys.of(destination.key, packet.destinationQp(), ledger.connections());
         int slot = (int) key & (SLOTS - 1);
         straySearches[slot] = strayKeys[slot] == key ? Math.min(straySearches[slot], SEARCHES_PER_QUEUE_PAIR) + 1 : 1;

@@ -296,7 +296,7 @@ final class Flow {
     /** Raises the finding, unless there has been a fault already. */
     void breakOff(Runnable finding) {
         if (!broken) {
-            broken = true;
+            broken = !findings.isHolding();
             finding.run();
         }
     }

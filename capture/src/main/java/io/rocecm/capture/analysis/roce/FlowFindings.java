@@ -9,6 +9,7 @@ import io.rocecm.capture.analysis.track.ValueText;
 import io.rocecm.codec.Mtu;
 import io.rocecm.codec.frame.Opcode;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Puts what a {@link Flow} finds into words. Unless it is given a frame, a finding is about the current one. */
 final class FlowFindings {
@@ -16,9 +17,26 @@ final class FlowFindings {
             " That is the PSN that it advertised itself: the starting PSNs are applied the wrong way round.";
 
     private final Flow flow;
+    private boolean holding;
+    private @Nullable Runnable held;
 
     FlowFindings(Flow flow) {
         this.flow = flow;
+    }
+
+    /** While this is on, the first error is kept back: it rests on an answer that may turn out to be another flow's. */
+    void hold(boolean on) {
+        holding = on;
+    }
+
+    boolean isHolding() {
+        return holding;
+    }
+
+    /** The error that was kept back. */
+    @Nullable
+    Runnable held() {
+        return held;
     }
 
     void wrongStart(int psn, int agreed, boolean swapped, long inheritedFrom) {
@@ -59,7 +77,6 @@ final class FlowFindings {
     }
 
     void wrongExpectation(long frame, int expected, int due) {
-
         unexpected(
                 frame,
                 () -> name(false) + " answers as if it expected PSN " + expected + " where " + due
@@ -286,10 +303,19 @@ final class FlowFindings {
     }
 
     void raise(FindingCode code, Severity severity, long sameAs, Supplier<String> message, long frame) {
-        flow.meter.noteFinding(severity);
+        boolean holds = holding && severity == Severity.ERROR;
+        if (holds && held != null) {
+            return;
+        }
         if (severity == Severity.ERROR && frame == now()) {
             flow.meter.markFault();
         }
+        if (holds) {
+            String text = message.get();
+            held = () -> raise(code, sameAs, () -> text, frame);
+            return;
+        }
+        flow.meter.noteFinding(severity);
         if (flow.requester == null) {
             flow.ledger.raise(code, severity, sameAs, message, frame);
         } else {

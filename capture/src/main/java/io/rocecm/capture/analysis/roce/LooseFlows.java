@@ -55,6 +55,9 @@ final class LooseFlows {
         /** The most PSNs that an unpaired flow has used. */
         long longest;
 
+        /** Whether an answer has fitted no flow, or several. */
+        boolean untidy;
+
         int flows;
         int mtu = Offer.UNKNOWN;
 
@@ -171,7 +174,9 @@ final class LooseFlows {
             flow = found == null ? flow : found;
         }
         if (flow != null) {
+            flow.findings.hold(true);
             flow.answers.accept(packet);
+            flow.findings.hold(false);
         } else {
             orphans.removeIf(orphan -> orphan.qpn() == packet.destinationQp() && orphan.pathKey() == pathKey);
             orphans.addFirst(new Orphan(pathKey, packet.destinationQp(), packet.psn()));
@@ -209,6 +214,7 @@ final class LooseFlows {
         if (awaiting.isEmpty()) {
             collect(path.inDoubt, answer, Long.MAX_VALUE, awaiting);
         }
+        path.untidy |= awaiting.size() != 1 || former != null;
         if (awaiting.isEmpty()) {
             return null;
         }
@@ -296,7 +302,7 @@ final class LooseFlows {
     }
 
     private void retire(Flow flow) {
-        flow.conclude();
+        conclude(flow);
         unpair(flow);
         Path path = pairingOf(flow).path;
         byRequests.remove(Keys.of(path.key, flow.qpn));
@@ -307,6 +313,33 @@ final class LooseFlows {
     }
 
     void finish() {
-        sorted(flow -> flow.meter.firstFrame()).forEach(Flow::conclude);
+        sorted(flow -> flow.meter.firstFrame()).forEach(this::conclude);
+    }
+
+    private void conclude(Flow flow) {
+        Runnable held = flow.findings.held();
+        if (held != null && !flow.isPairedInDoubt() && !(pairingOf(flow).path.untidy && hasLookalike(flow))) {
+            flow.broken = true;
+            held.run();
+        }
+        flow.conclude();
+    }
+
+    /** Whether another flow between the same hosts has used PSNs like this one's, or the search has run out of steps. */
+    private boolean hasLookalike(Flow flow) {
+        for (Flow other : byRequests.values()) {
+            if (steps == 0) {
+                return true;
+            }
+            steps--;
+            long start = other.positionOf(flow.startPsn);
+            if (!other.equals(flow)
+                    && pairingOf(other).path.key == pairingOf(flow).path.key
+                    && start + flow.next > -ALIKE_PSNS
+                    && start < other.next + ALIKE_PSNS) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -34,11 +34,13 @@ public final class FlowMeter implements FlowReport {
     private long firstFrame;
     private long firstNanos;
     private long lastNanos;
+    private long lastDataNanos;
     private long packets;
     private long resent;
     private long resentAfterRnr;
     private long bytes;
     private long previous = NONE;
+    private boolean wentBack;
 
     // The wait that is running: since the last progress, NAK or resend.
     private long waitNanos;
@@ -51,7 +53,7 @@ public final class FlowMeter implements FlowReport {
     private long timeouts;
     private long timeoutNanos;
     private long rnrNanos;
-    private long pausedAtStart;
+    private long pausedAtLast;
     private long pausedNanos;
 
     // One request at a time is timed.
@@ -89,6 +91,7 @@ public final class FlowMeter implements FlowReport {
                 timedNanos = ledger.now();
             }
         }
+        wentBack |= novelty != Seen.Novelty.NEW;
         previous = position;
         return count(packet, position, novelty);
     }
@@ -98,7 +101,7 @@ public final class FlowMeter implements FlowReport {
         firstNanos = ledger.now();
         lastNanos = firstNanos;
         priority = Pauses.priorityOf(packet);
-        pausedAtStart = ledger.pauses.total(priority);
+        pausedAtLast = ledger.pauses.total(priority);
         trace = ledger.newTrace(false);
     }
 
@@ -143,17 +146,21 @@ public final class FlowMeter implements FlowReport {
             ledger.countResent();
         }
         note(packet, position, again ? FlowTrace.Kind.RESENT : FlowTrace.Kind.NEW, fresh);
+        lastDataNanos = lastNanos;
         return again;
     }
 
     private void note(Packet packet, long position, FlowTrace.Kind kind, int fresh) {
-        long paused = ledger.pauses.total(priority) - pausedAtStart;
+        long held = ledger.pauses.total(priority);
+        // A flow that has gone on sending shows that the pause is over, as on a faster link, or was for another port.
+        boolean paused = held > pausedAtLast && ledger.pauses.mayHaveStopped(priority, lastDataNanos);
+        pausedNanos += paused ? held - pausedAtLast : 0;
+        pausedAtLast = held;
         lastNanos = Math.max(lastNanos, ledger.now());
         ledger.flowOfFrame = qpn;
         if (trace != null) {
-            trace.add(packet, lastNanos - firstNanos, position, kind, fresh, paused > pausedNanos);
+            trace.add(packet, lastNanos - firstNanos, position, kind, fresh, paused);
         }
-        pausedNanos = paused;
     }
 
     /** Counts an answer of any kind. It is {@code progress} if it answers something for the first time. */
@@ -176,7 +183,11 @@ public final class FlowMeter implements FlowReport {
         if (operation == Opcode.Operation.ACKNOWLEDGE || operation == Opcode.Operation.ATOMIC_ACKNOWLEDGE) {
             note(packet, position, FlowTrace.Kind.ACK, 0);
         } else {
-            count(packet, position, responses.add(position, position + 1));
+            Seen.Novelty novelty = responses.add(position, position + 1);
+            // Without a handshake, a repeat that this flow never asked for is another flow's response with the same
+            // PSN.
+            boolean foreign = novelty == Seen.Novelty.REPEAT && connection == 0 && !wentBack;
+            count(packet, position, foreign ? Seen.Novelty.NEW : novelty);
         }
     }
 

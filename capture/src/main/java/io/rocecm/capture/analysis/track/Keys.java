@@ -5,11 +5,11 @@ public final class Keys {
     private Keys() {}
 
     public static long of(long first, long second) {
-        return scramble(scramble(first) + second);
+        return scramble(first * 0xD1342543DE82EF95L + second);
     }
 
     public static long of(long first, long second, long third) {
-        return scramble(of(first, second) + third);
+        return of(of(first, second), third);
     }
 
     private static long scramble(long value) {

@@ -28,14 +28,19 @@ public final class Pauses {
     /** A sender that holds a priority for this long, and for most of its time, is a storm whatever the flows show. */
     private static final long STORM_NANOS = 100_000_000;
 
+    /** Packets that are on their way still arrive for this long after a pause frame. */
+    private static final long REACTION_NANOS = 20_000;
+
     /** Adds up the time in which something was held. */
     private static final class Clock {
         long total;
         long until;
+        long renewedAt;
 
         void hold(long now, long nanos) {
             total = at(now) + nanos;
             until = now + nanos;
+            renewedAt = now;
         }
 
         long at(long now) {
@@ -78,6 +83,11 @@ public final class Pauses {
     /** For how long the priority has been held so far. */
     long total(int priority) {
         return clocks[priority].at(ledger.now());
+    }
+
+    /** Whether a sender that went on until that time can still have been stopped by the latest pause of the priority. */
+    boolean mayHaveStopped(int priority, long sentNanos) {
+        return sentNanos - clocks[priority].renewedAt <= REACTION_NANOS;
     }
 
     /** Takes a MAC control frame. */

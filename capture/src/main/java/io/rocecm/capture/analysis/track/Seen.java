@@ -5,7 +5,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Which positions of a sequence have passed the tap: all below a mark, but for some holes. */
+/** Which positions of a sequence have passed the tap: all from the lowest up to a mark, but for some holes. */
 final class Seen {
     /** The oldest holes are forgotten. */
     private static final int MAX_HOLES = 64;
@@ -17,16 +17,22 @@ final class Seen {
         REPEAT
     }
 
+    private long lowest = Long.MAX_VALUE;
     private long mark = Long.MIN_VALUE;
     private @Nullable NavigableMap<Long, Long> holeEnds;
 
     Novelty add(long position, long end) {
         if (position >= mark) {
+            lowest = Math.min(lowest, position);
             addHole(mark, position);
             mark = end;
             return Novelty.NEW;
         }
         mark = Math.max(mark, end);
+        if (position < lowest) {
+            addHole(position, lowest);
+            lowest = position;
+        }
         Map.Entry<Long, Long> hole = holeEnds == null ? null : holeEnds.floorEntry(position);
         if (holeEnds == null || hole == null || position >= hole.getValue()) {
             return Novelty.REPEAT;
