@@ -30,6 +30,7 @@ final class MergedFiles implements FrameParser, Closeable {
     private static final class Part {
         final Path file;
         final int index;
+        final PacketSample sample;
         long firstNanos;
         long offsetNanos;
 
@@ -41,7 +42,8 @@ final class MergedFiles implements FrameParser, Closeable {
         @Nullable
         CaptureReader reader;
 
-        Part(Path file, int index) {
+        Part(Path file, int index, PacketSample sample) {
+            this.sample = sample;
             this.file = file;
             this.index = index;
         }
@@ -54,8 +56,9 @@ final class MergedFiles implements FrameParser, Closeable {
     private final int beatBytes;
     private final UnaryOperator<InputStream> watcher;
     private final List<Part> parts = new ArrayList<>();
-    private final PriorityQueue<Part> due =
-            new PriorityQueue<>(Comparator.comparingLong(Part::nextNanos).thenComparingInt(part -> part.index));
+    private final PriorityQueue<Part> due = new PriorityQueue<>(Comparator.comparingLong(Part::nextNanos)
+            .thenComparingLong(part -> part.firstNanos + part.offsetNanos)
+            .thenComparingInt(part -> part.index));
     private final List<String> truncations = new ArrayList<>();
     private final List<String> skipped = new ArrayList<>();
     private @Nullable Part current;
@@ -67,20 +70,19 @@ final class MergedFiles implements FrameParser, Closeable {
         }
         this.beatBytes = beatBytes;
         this.watcher = watcher;
-        List<PacketSample> samples = new ArrayList<>();
         for (Path file : files) {
             if (Files.exists(file) && !Files.isRegularFile(file)) {
                 throw new IOException(file + ": only regular files can be read together");
             }
-            Part part = new Part(file, parts.size());
-            PacketSample sample = sample(part, Math.min(MAX_SAMPLES / files.size(), MAX_SAMPLE));
+            Part part =
+                    new Part(file, parts.size(), new PacketSample(Math.min(MAX_SAMPLES / files.size(), MAX_SAMPLE)));
+            sample(part);
             for (int i = 0; i < parts.size() && !part.hasTwin; i++) {
-                OptionalLong offset = sample.clockOffsetTo(samples.get(i));
+                OptionalLong offset = part.sample.clockOffsetTo(parts.get(i).sample);
                 part.hasTwin = offset.isPresent();
                 part.offsetNanos = part.hasTwin ? parts.get(i).offsetNanos + offset.getAsLong() : 0;
             }
             parts.add(part);
-            samples.add(sample);
         }
         due.addAll(parts);
     }
@@ -89,8 +91,7 @@ final class MergedFiles implements FrameParser, Closeable {
         return CaptureReader.open(watcher.apply(Files.newInputStream(part.file)), beatBytes);
     }
 
-    private PacketSample sample(Part part, int size) throws IOException {
-        PacketSample sample = new PacketSample(size);
+    private void sample(Part part) throws IOException {
         Dissector dissector = new Dissector();
         long frames = 0;
         try (CaptureReader reader = open(part)) {
@@ -98,7 +99,7 @@ final class MergedFiles implements FrameParser, Closeable {
                 part.firstNanos = frames++ == 0 ? reader.frame().timeNanos() : part.firstNanos;
                 Packet packet = dissector.dissect(reader.frame());
                 if (packet.isRdma() && !packet.isCopy()) {
-                    sample.add(packet);
+                    part.sample.add(packet);
                 }
             }
         } catch (CaptureFormatException e) {
@@ -107,7 +108,6 @@ final class MergedFiles implements FrameParser, Closeable {
                 throw e.in(part.file);
             }
         }
-        return sample;
     }
 
     @Override
@@ -116,8 +116,7 @@ final class MergedFiles implements FrameParser, Closeable {
             advance(current);
         }
         for (current = due.poll(); current != null && current.reader == null; current = due.poll()) {
-            // A file that starts when another has ended goes on from the same tap.
-            current.tap = justEnded == null || current.hasTwin ? current.index : justEnded.tap;
+            current.tap = current.hasTwin ? current.index : tapOf(current);
             justEnded = null;
             current.reader = open(current);
             advance(current);
@@ -135,6 +134,16 @@ final class MergedFiles implements FrameParser, Closeable {
                 next.capturedLength(),
                 next.originalLength());
         return true;
+    }
+
+    /** A file that starts when another ends goes on from the same tap. */
+    private int tapOf(Part starting) {
+        return parts.stream()
+                .filter(part -> part.reader != null && !part.hasTwin && !part.sample.overlaps(starting.sample))
+                .findFirst()
+                .or(() -> Optional.ofNullable(justEnded))
+                .map(part -> part.tap)
+                .orElse(starting.index);
     }
 
     private void advance(Part part) throws IOException {

@@ -75,10 +75,19 @@ final class PacketSample {
         return OptionalLong.of(offsets.get(offsets.size() / 2));
     }
 
+    /** Rotated files may overlap a little, where frames have equal times or are slightly out of order. */
+    boolean overlaps(PacketSample other) {
+        if (byDigest.isEmpty() || other.byDigest.isEmpty()) {
+            return false;
+        }
+        long common = Math.min(lastNanos, other.lastNanos) - Math.max(firstNanos, other.firstNanos);
+        return common >= 0 && common >= Math.min(lastNanos - firstNanos, other.lastNanos - other.firstNanos) / 10;
+    }
+
     /** Files that follow each other in time are rotated, unless most of what they hold is shared. */
     private boolean isTwinOf(PacketSample other, long shared, long acks) {
         long top = Math.min(highest, other.highest);
-        if (firstNanos <= other.lastNanos && other.firstNanos <= lastNanos) {
+        if (overlaps(other)) {
             return acks >= FEWEST_SHARED
                     || 2 * shared >= Math.min(count(top, Sighting::once), other.count(top, Sighting::once));
         }

@@ -62,16 +62,18 @@ class SeveralFilesTest {
         assertThat(flows.get(0).resentPackets()).isEqualTo(2);
     }
 
-    @Test
-    void filesRotatedDuringAStallAreNotFromTwoTaps() throws IOException {
+    /** A step back of 2 ms gives a file's first frame the time of the last one before it. */
+    @ParameterizedTest
+    @ValueSource(longs = {0, 2, 3})
+    void filesRotatedDuringAStallAreNotFromTwoTaps(long stepBackMillis) throws IOException {
         Scene scene = new Scene();
         IntStream.range(0, 20).forEach(psn -> scene.send(psn).ack(psn));
         IntStream.range(0, 50).forEach(sent -> scene.send(20 + sent % 10));
 
         Analysis analysis = analyze(
-                write("a", scene.frames, 0, IntStream.range(0, 50)),
-                write("b", scene.frames, 0, IntStream.range(50, 65)),
-                write("c", scene.frames, 0, IntStream.range(65, 90)));
+                write("c", scene.frames, -2 * stepBackMillis, IntStream.range(65, 90)),
+                write("b", scene.frames, -stepBackMillis, IntStream.range(50, 65)),
+                write("a", scene.frames, 0, IntStream.range(0, 50)));
 
         assertThat(analysis.findings()).extracting(Finding::code).doesNotContain(FindingCode.DUPLICATE_FRAMES);
         assertThat(flows).extracting(FlowReport::resentPackets).containsExactly(40L);
