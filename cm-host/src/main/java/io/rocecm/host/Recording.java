@@ -6,6 +6,7 @@ import io.rocecm.capture.internal.Outlet;
 import io.rocecm.capture.internal.PcapFormat;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.ernic.RegisterWrite;
+import io.rocecm.host.evidence.EachFrameOnce;
 import io.rocecm.transport.Transport;
 import io.rocecm.transport.sim.Bench;
 import io.rocecm.transport.sim.BenchWire;
@@ -84,7 +85,9 @@ public final class Recording implements AutoCloseable {
             bench.recordWith(frame -> outlet.write(PcapFormat.record(clock.instant(), frame)));
             return wire;
         }
-        return open == null ? wire : wire.tappedBy((direction, frame) -> add(clock.instant(), frame));
+        return open == null
+                ? wire
+                : wire.tappedBy(new EachFrameOnce((direction, frame) -> add(clock.instant(), frame)));
     }
 
     public void add(Instant time, Frame frame) {

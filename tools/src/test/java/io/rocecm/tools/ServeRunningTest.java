@@ -3,7 +3,7 @@ package io.rocecm.tools;
 import static io.rocecm.tools.ServeTest.failureOf;
 import static io.rocecm.tools.SocketClient.JSON;
 import static io.rocecm.tools.SocketClient.about;
-import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,6 +22,7 @@ import java.net.StandardProtocolFamily;
 import java.net.URI;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the daemon's operator sees. */
 @Timeout(60)
@@ -174,6 +176,26 @@ class ServeRunningTest {
         assertThat(String.join("\n", analysis.out())).contains("\"port\":1,", "\"port\":2,");
     }
 
+    @Test
+    void aConnectionBetweenTwoClientsIsRecordedOnce() throws Exception {
+        Path ring = served.folder.resolve("captures/cm.pcap");
+        Path pcap = served.folder.resolve("all.pcap");
+        served.start("--device none --pcap " + pcap + " --capture-dir " + ring.getParent());
+        SocketClient server = served.listener(7471);
+        SocketClient client = served.client();
+        client.ok("connect", "'address':'" + served.address + "','from':'" + Invocation.freshLoopback() + "'");
+        server.ok("accept", about(server.next("request")));
+        server.next("established");
+        client.ok("disconnect", about(client.next("established")));
+        client.next("disconnected");
+        served.daemon.interrupt();
+
+        for (Path file : List.of(ring, pcap)) {
+            assertThat(Invocation.run("analyze", file.toString()).out())
+                    .anyMatch(line -> line.startsWith("5 frames, 1 connection (1 closed), 0 retransmissions."));
+        }
+    }
+
     private void cycle(SocketClient client, int port, int times) throws IOException {
         for (int i = 0; i < times; i++) {
             served.establish(client, port, "").theirs().disconnect().join();
@@ -204,13 +226,15 @@ class ServeRunningTest {
         assertThat(folder.resolve("cm.pcap.damaged")).hasContent("not a capture");
     }
 
-    @Test
-    void optionsComeFromAFileAndTheCommandLineWins() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void optionsComeFromAFileAndTheCommandLineWins(Charset encoding) throws Exception {
         Path file = served.folder.resolve("rocecm.conf");
         Files.writeString(
                 file,
                 "\uFEFF# Ours\r\nsocket = /nowhere\r\n\r\n  device\tnone # for now\r\n--qpns=\"4-9\"\r\n"
-                        + "socket-mode = 0640\r\njson\r\nquiet = false");
+                        + "socket-mode = 0640\r\njson\r\nquiet = false",
+                encoding);
         served.start("--config " + file);
 
         assertThat(served.daemon.lines().get(0)).startsWith("{\"event\":\"serving\"");
@@ -240,7 +264,7 @@ class ServeRunningTest {
     void aFileOfOptionsMustExistAndBeText() throws Exception {
         Path file = served.folder.resolve("rocecm.conf");
         assertThat(refusedStart("--config " + file).err()).contains(file + ": no such file");
-        Files.writeString(file, "quiet", UTF_16);
+        Files.writeString(file, "quiet", UTF_16LE);
         assertThat(refusedStart("--config " + file).err()).contains("is not UTF-8 text");
     }
 }

@@ -10,6 +10,7 @@ import io.rocecm.host.HostedEndpoint;
 import io.rocecm.host.RoceSettings;
 import io.rocecm.host.Surroundings;
 import io.rocecm.host.evidence.CaptureFolder;
+import io.rocecm.host.evidence.EachFrameOnce;
 import io.rocecm.host.socket.SocketFile;
 import io.rocecm.host.socket.Switchboard;
 import io.rocecm.transport.Transport;
@@ -127,7 +128,7 @@ public final class Daemon implements Closeable {
 
         @Override
         public Transport around(Transport wire) {
-            return (captures == null ? wire : wire.tappedBy(captures)).tappedBy(refusals);
+            return (captures == null ? wire : wire.tappedBy(new EachFrameOnce(captures))).tappedBy(refusals);
         }
     }
 }

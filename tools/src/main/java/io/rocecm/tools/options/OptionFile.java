@@ -1,9 +1,10 @@
 package io.rocecm.tools.options;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.rocecm.api.internal.UserText;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -78,7 +79,9 @@ public final class OptionFile implements IParameterPreprocessor {
     private static String text(String file) {
         try (InputStream in = Files.newInputStream(Path.of(file))) {
             byte[] bytes = in.readNBytes(LARGEST_BYTES + 1);
-            String text = new String(bytes, UTF_8);
+            StringWriter decoded = new StringWriter();
+            UserText.of(new ByteArrayInputStream(bytes)).reader().transferTo(decoded);
+            String text = decoded.toString();
             if (bytes.length > LARGEST_BYTES || text.contains("\0")) {
                 throw new IllegalArgumentException(file + " is not UTF-8 text of at most 1 MiB");
             }
