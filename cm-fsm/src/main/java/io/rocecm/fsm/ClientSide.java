@@ -45,7 +45,7 @@ final class ClientSide {
         id.trafficClass = (short) options.trafficClass();
         id.flowLabel = Negotiation.flowLabelOf(port, peer);
         // A ConnectX server makes the service level the priority of its data.
-        id.vlanPriority = (byte) act.surroundings.priority(from, id.trafficClass);
+        id.vlanPriority = (byte) act.surroundings.vlanPriority(from, id.trafficClass);
         id.serviceLevel = id.vlanPriority;
         id.maxRetries = (byte) options.cmRetries();
         id.waitNanos = Timing.clientWait(id.handshake);

@@ -216,7 +216,7 @@ final class ServerSide {
                                     .minus(act.settings.maxWait())
                                     .toNanos()));
         }
-        int ownPriority = act.surroundings.priority(id.localHost(), id.trafficClass);
+        int ownPriority = act.surroundings.vlanPriority(id.localHost(), id.trafficClass);
         id.vlanPriority = (byte) (ownPriority == 0 ? id.serviceLevel % PRIORITIES : ownPriority);
         id.queuePair = Negotiation.serverQueuePair(id, act.randomPsn(), act.settings.maxReads());
         act.prepareQueuePair(id);

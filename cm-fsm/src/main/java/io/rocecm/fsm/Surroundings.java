@@ -16,7 +16,7 @@ public interface Surroundings {
     Mtu mtu(InetAddress local);
 
     /** The VLAN priority that our own settings give this traffic class; 0 if they give none. */
-    int priority(InetAddress local, int trafficClass);
+    int vlanPriority(InetAddress local, int trafficClass);
 
     /** Null if the device has none free. */
     @Nullable

@@ -18,7 +18,7 @@ import io.rocecm.codec.cm.Rtu;
 import io.rocecm.codec.cm.Subject;
 import io.rocecm.codec.frame.Frame;
 import io.rocecm.codec.frame.Ipv6;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -31,7 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ClientSideTest {
-    private final Rig rig = new Rig();
+    private final MachineRig rig = new MachineRig();
 
     @Test
     void theReqCarriesTheOptions() {
@@ -53,7 +53,7 @@ class ClientSideTest {
         assertThat(frame.ip().trafficClass()).isEqualTo(96);
         assertThat(frame.udp().sourcePort()).isEqualTo(0xC123);
         assertThat(req.serviceId()).isEqualTo(0x0106_1D2FL);
-        assertThat(req.localCaGuid()).isEqualTo(Rig.OUR_GUID);
+        assertThat(req.localCaGuid()).isEqualTo(MachineRig.OUR_GUID);
         assertThat(List.of(req.localQpn(), req.responderResources(), req.initiatorDepth(), req.pathMtu()))
                 .containsExactly(2, 9, 32, 2);
         assertThat(List.of(req.retryCount(), req.rnrRetryCount(), req.maxCmRetries()))
@@ -63,7 +63,7 @@ class ClientSideTest {
         int port = app.id.local().port().orElseThrow();
         assertThat(port).isBetween(49152, 65535);
         assertThat(req.primaryPath())
-                .isEqualTo(Rig.path(Rig.US, Rig.PEER)
+                .isEqualTo(MachineRig.path(MachineRig.US, MachineRig.PEER)
                         .localLid(0xFFFF)
                         .remoteLid(0xFFFF)
                         .trafficClass(96)
@@ -85,7 +85,7 @@ class ClientSideTest {
         app.ready();
 
         assertThat(app.established)
-                .isEqualTo(new QueuePair(2, Rig.PEER_QPN, Rig.PEER_PSN, ours, 2048, 3, 5, 7, 4, 17, 0));
+                .isEqualTo(new QueuePair(2, MachineRig.PEER_QPN, MachineRig.PEER_PSN, ours, 2048, 3, 5, 7, 4, 17, 0));
         assertThat(app.fromPeer).isEqualTo(PrivateData.of(Arrays.copyOf(new byte[] {7}, 196)));
         assertThat(rig.trace).containsExactly("REQ", "prepare 2", "RTU");
         assertThat(rig.onlyMad())
@@ -93,7 +93,7 @@ class ClientSideTest {
                         req.header().transactionId(),
                         Rtu.builder()
                                 .localCommId(app.id.localCommId)
-                                .remoteCommId(Rig.PEER_ID)
+                                .remoteCommId(MachineRig.PEER_ID)
                                 .build()));
         assertThat(rig.machine.nextDeadline()).isEmpty();
     }
@@ -117,8 +117,8 @@ class ClientSideTest {
         byte[] data = new byte[92];
         Arrays.fill(data, (byte) 5);
         rig.connect(
-                Rig.US,
-                new ServiceAddress(Rig.PEER, -2),
+                MachineRig.US,
+                new ServiceAddress(MachineRig.PEER, -2),
                 ConnectionOptions.builder().privateData(data).build());
         Req req = rig.only(Req.class);
         assertThat(req.serviceId()).isEqualTo(-2);
@@ -134,7 +134,7 @@ class ClientSideTest {
         rig.receive(app.rep().toBuilder().targetAckDelay(delay).build());
         assertThat(app.prepared.ackTimeoutExponent()).isEqualTo(timeout);
         app.end();
-        assertThat(rig.fireTimer()).isEqualTo(Math.min(Rig.time(timeout), 4_000_000_000L));
+        assertThat(rig.fireTimer()).isEqualTo(Math.min(MachineRig.time(timeout), 4_000_000_000L));
     }
 
     @Test
@@ -142,7 +142,7 @@ class ClientSideTest {
         App app = rig.connect();
         Mad first = rig.onlyMad();
         for (int retry = 1; retry <= 15; retry++) {
-            assertThat(rig.fireTimer()).isEqualTo(Rig.time(20) + Rig.time(17));
+            assertThat(rig.fireTimer()).isEqualTo(MachineRig.time(20) + MachineRig.time(17));
             Frame again = rig.frames().get(0);
             assertThat(again.mad().orElseThrow()).isEqualTo(first);
             assertThat(again.bth().psn()).isEqualTo(retry);
@@ -168,8 +168,8 @@ class ClientSideTest {
         App app = rig.connect().receive(it -> it.mra(Subject.REQ));
         rig.now += 1000;
         rig.receive(app.mra(Subject.REQ));
-        assertThat(rig.fireTimer()).isEqualTo(Rig.time(22) + Rig.time(17) - 1000);
-        assertThat(rig.fireTimer()).isEqualTo(Rig.time(20) + Rig.time(17));
+        assertThat(rig.fireTimer()).isEqualTo(MachineRig.time(22) + MachineRig.time(17) - 1000);
+        assertThat(rig.fireTimer()).isEqualTo(MachineRig.time(20) + MachineRig.time(17));
         assertThat(rig.count("duplicate.mra")).isOne();
     }
 
@@ -184,7 +184,7 @@ class ClientSideTest {
     @Test
     void aSlowDeviceMakesItAskForTime() {
         App app = rig.quietly(rig.connect().receive(App::rep));
-        assertThat(rig.fireTimer()).isEqualTo(Rig.time(20) / 2);
+        assertThat(rig.fireTimer()).isEqualTo(MachineRig.time(20) / 2);
         assertThat(rig.only(Mra.class).subject()).isEqualTo(Subject.REP);
         rig.fireTimer();
         assertThat(rig.only(Rej.class).subject()).isEqualTo(Subject.REP);
@@ -284,7 +284,7 @@ class ClientSideTest {
         assertThat(List.of(rej.localCommId(), rej.remoteCommId())).containsExactly(app.id.localCommId, 0);
         assertThat(rej.subject()).isEqualTo(Subject.OTHER);
         assertThat(rej.additionalInfo()).containsExactly(1, 2, 3, 4, 5, 6, 7, 8);
-        assertThat(app.ending).isEqualTo(Rig.ENDED);
+        assertThat(app.ending).isEqualTo(MachineRig.ENDED);
 
         app.receive(App::rep);
         assertThat(rig.only(Rej.class)).isEqualTo(rej);
@@ -356,7 +356,7 @@ class ClientSideTest {
     @Test
     void aCommIdIsNeverZeroOrInUse() {
         Iterator<Integer> ids = List.of(0, 5, 5, 0, 6).iterator();
-        Rig scripted = new Rig(new Random(1) {
+        MachineRig scripted = new MachineRig(new Random(1) {
             @Override
             public int nextInt() {
                 return ids.next();

@@ -21,7 +21,7 @@ import io.rocecm.codec.cm.Subject;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Deth;
 import io.rocecm.codec.frame.FrameBuilder;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -32,55 +32,63 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class DispatcherTest {
-    private final Rig rig = new Rig();
+    private final MachineRig rig = new MachineRig();
 
     static Stream<Arguments> junk() {
-        Req req = Rig.req().build();
+        Req req = MachineRig.req().build();
         Rtu rtu = Rtu.builder().build();
         byte[] unknown = Mad.of(1, rtu).toBytes();
         unknown[17] = 0x1B;
         return Stream.of(
-                Arguments.of("bad-icrc", Rig.frame(req).icrc(0)),
-                Arguments.of("bad-source", Rig.frame(req).addresses(ServiceAddress.parseHost("224.0.0.1"), Rig.US)),
-                Arguments.of("bad-source", Rig.frame(req).addresses(ServiceAddress.parseHost("0.0.0.0"), Rig.US)),
+                Arguments.of("bad-icrc", MachineRig.frame(req).icrc(0)),
                 Arguments.of(
-                        "bad-source", Rig.frame(req).addresses(ServiceAddress.parseHost("255.255.255.255"), Rig.US)),
+                        "bad-source",
+                        MachineRig.frame(req).addresses(ServiceAddress.parseHost("224.0.0.1"), MachineRig.US)),
+                Arguments.of(
+                        "bad-source",
+                        MachineRig.frame(req).addresses(ServiceAddress.parseHost("0.0.0.0"), MachineRig.US)),
+                Arguments.of(
+                        "bad-source",
+                        MachineRig.frame(req).addresses(ServiceAddress.parseHost("255.255.255.255"), MachineRig.US)),
                 Arguments.of(
                         "bad-bth-version",
-                        Rig.frame(req).bth(Bth.builder().version(1).build())),
+                        MachineRig.frame(req).bth(Bth.builder().version(1).build())),
                 Arguments.of(
                         "not-qp1",
-                        Rig.frame(req).bth(Bth.builder().destinationQp(2).build())),
+                        MachineRig.frame(req).bth(Bth.builder().destinationQp(2).build())),
                 Arguments.of(
-                        "bad-opcode", Rig.frame(req).bth(Bth.builder().opcode(4).build())),
+                        "bad-opcode",
+                        MachineRig.frame(req).bth(Bth.builder().opcode(4).build())),
                 Arguments.of(
                         "bad-partition-key",
-                        Rig.frame(req).bth(Bth.builder().partitionKey(0xFFFE).build())),
+                        MachineRig.frame(req)
+                                .bth(Bth.builder().partitionKey(0xFFFE).build())),
                 Arguments.of(
                         "bad-queue-key",
-                        Rig.frame(req).deth(Deth.builder().queueKey(1).build())),
-                Arguments.of("bad-mad-length", Rig.frame(req).payload(new byte[252])),
+                        MachineRig.frame(req).deth(Deth.builder().queueKey(1).build())),
+                Arguments.of("bad-mad-length", MachineRig.frame(req).payload(new byte[252])),
                 Arguments.of("bad-base-version", with(MadHeader.builder().baseVersion(2), req)),
                 Arguments.of("bad-class", with(MadHeader.builder().managementClass(3), req)),
                 Arguments.of("bad-class-version", with(MadHeader.builder().classVersion(1), rtu)),
                 Arguments.of("bad-method", with(MadHeader.builder().method(MadHeader.METHOD_GET), req)),
-                Arguments.of("bad-method", Rig.frame(ClassPortInfo.builder().build())),
-                Arguments.of("unknown-attribute", Rig.frame(req).payload(unknown)),
+                Arguments.of(
+                        "bad-method", MachineRig.frame(ClassPortInfo.builder().build())),
+                Arguments.of("unknown-attribute", MachineRig.frame(req).payload(unknown)),
                 Arguments.of(
                         "unsolicited",
                         with(
                                 MadHeader.builder().method(0x81),
                                 ClassPortInfo.builder().build())),
-                Arguments.of("unsolicited", Rig.frame(Apr.builder().build())),
-                Arguments.of("unsolicited", Rig.frame(SidrRep.builder().build())),
+                Arguments.of("unsolicited", MachineRig.frame(Apr.builder().build())),
+                Arguments.of("unsolicited", MachineRig.frame(SidrRep.builder().build())),
                 Arguments.of(
                         "unknown-comm-id",
-                        Rig.frame(Rep.builder().remoteCommId(1).build())),
-                Arguments.of("unknown-comm-id", Rig.frame(rtu)));
+                        MachineRig.frame(Rep.builder().remoteCommId(1).build())),
+                Arguments.of("unknown-comm-id", MachineRig.frame(rtu)));
     }
 
     private static FrameBuilder with(MadHeader.Builder header, CmMessage message) {
-        return Rig.frame(message).mad(Mad.of(header.build(), message));
+        return MachineRig.frame(message).mad(Mad.of(header.build(), message));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -121,10 +129,10 @@ class DispatcherTest {
     void aMessageBetweenOtherAddressesChangesNothing() {
         App app = rig.establishedServer();
         for (CmMessage message : List.of(app.dreq(), app.rej(RejectReason.CONSUMER_REJECT))) {
-            rig.receive(Rig.frame(message).addresses(Rig.STRANGER, Rig.US));
-            rig.receive(Rig.frame(message).addresses(Rig.PEER, Rig.STRANGER));
+            rig.receive(MachineRig.frame(message).addresses(MachineRig.STRANGER, MachineRig.US));
+            rig.receive(MachineRig.frame(message).addresses(MachineRig.PEER, MachineRig.STRANGER));
         }
-        rig.receive(Rig.frame(Rig.req().build()).addresses(Rig.PEER, Rig.STRANGER));
+        rig.receive(MachineRig.frame(MachineRig.req().build()).addresses(MachineRig.PEER, MachineRig.STRANGER));
         assertThat(rig.sent()).isEmpty();
         assertThat(app.state()).isEqualTo(State.ESTABLISHED);
         assertThat(rig.count("dropped.wrong-address")).isEqualTo(5);
@@ -133,7 +141,9 @@ class DispatcherTest {
     @Test
     void anotherHostWithTheSameGuidAndNumbersIsAnotherPeer() {
         App app = rig.establishedServer();
-        rig.receive(Rig.frame(Rig.req(Rig.STRANGER, Rig.US).build()).addresses(Rig.STRANGER, Rig.US));
+        rig.receive(MachineRig.frame(
+                        MachineRig.req(MachineRig.STRANGER, MachineRig.US).build())
+                .addresses(MachineRig.STRANGER, MachineRig.US));
         assertThat(rig.requests).hasSize(2);
         assertThat(app.state()).isEqualTo(State.ESTABLISHED);
     }
@@ -143,7 +153,7 @@ class DispatcherTest {
         rig.receive(Lap.builder().localCommId(1).remoteCommId(2).build());
         assertThat(rig.onlyMad())
                 .isEqualTo(Mad.of(
-                        Rig.PEER_TID,
+                        MachineRig.PEER_TID,
                         Apr.builder()
                                 .localCommId(2)
                                 .remoteCommId(1)
@@ -156,7 +166,7 @@ class DispatcherTest {
         rig.receive(SidrReq.builder().requestId(5).serviceId(0x0106_1D2F).build());
         assertThat(rig.onlyMad())
                 .isEqualTo(Mad.of(
-                        Rig.PEER_TID,
+                        MachineRig.PEER_TID,
                         SidrRep.builder()
                                 .requestId(5)
                                 .serviceId(0x0106_1D2F)

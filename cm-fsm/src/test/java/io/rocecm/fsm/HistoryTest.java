@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.api.HistoryEntry;
 import io.rocecm.codec.cm.MessageType;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -13,13 +13,13 @@ import java.util.Locale;
 import org.junit.jupiter.api.Test;
 
 class HistoryTest {
-    private final Rig rig = new Rig();
+    private final MachineRig rig = new MachineRig();
 
     @Test
     void theCallsOfTheApplicationAndOfTheDeviceAreRecorded() {
         App app = rig.request().accept().ready();
         rig.machine.firstData(app.id, rig.now);
-        rig.machine.queuePairFailed(app.id, Rig.ENDED, rig.now);
+        rig.machine.queuePairFailed(app.id, MachineRig.ENDED, rig.now);
         app.end().receive(App::drep);
 
         assertThat(app.id.history())

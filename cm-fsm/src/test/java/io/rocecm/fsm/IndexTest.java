@@ -19,11 +19,11 @@ class IndexTest {
         Index<CmId> index = new Index<>();
         List<CmId> model = new ArrayList<>();
         for (int step = 0; step < 1200; step++) {
-            CmId fresh = Rig.looseId();
+            CmId fresh = MachineRig.looseId();
             // Just below zero, so that runs wrap round the table's end.
             fresh.localCommId = -1 - random.nextInt(hashes);
             if (model.isEmpty() || random.nextInt(10) < (step < 400 ? 8 : 3)) {
-                index.replace(fresh.localCommId, fresh, Rig.looseId());
+                index.replace(fresh.localCommId, fresh, MachineRig.looseId());
                 index.remove(fresh.localCommId, fresh);
                 index.add(fresh.localCommId, fresh);
                 model.add(fresh);

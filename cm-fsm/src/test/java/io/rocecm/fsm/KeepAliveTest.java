@@ -11,7 +11,7 @@ import io.rocecm.codec.cm.Mad;
 import io.rocecm.codec.cm.MadHeader;
 import io.rocecm.codec.cm.Rep;
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class KeepAliveTest {
     private static final long SECOND = 1_000_000_000;
 
-    private final Rig rig =
-            new Rig(Rig.with(Duration.ofSeconds(60), AllowList.EVERYONE, Integer.MAX_VALUE), new Random(1));
+    private final MachineRig rig = new MachineRig(
+            MachineRig.with(Duration.ofSeconds(60), AllowList.EVERYONE, Integer.MAX_VALUE), new Random(1));
 
     private void answerQuestion(App app, int status) {
         MadHeader header = MadHeader.builder()
@@ -32,13 +32,13 @@ class KeepAliveTest {
                 .transactionId(Integer.toUnsignedLong(app.id.localCommId))
                 .build();
         rig.receive(Frame.builder()
-                .addresses(Rig.PEER, Rig.US)
+                .addresses(MachineRig.PEER, MachineRig.US)
                 .mad(Mad.of(header, ClassPortInfo.builder().build())));
     }
 
     @Test
     void isOffByDefault() {
-        Rig usual = new Rig();
+        MachineRig usual = new MachineRig();
         usual.establishedServer();
 
         assertThat(usual.machine.nextDeadline()).isEmpty();
@@ -93,7 +93,8 @@ class KeepAliveTest {
         assertThat(rig.fireTimer()).isEqualTo(60 * SECOND);
 
         Rep probe = rig.only(Rep.class);
-        assertThat(List.of(probe.localCommId(), probe.remoteCommId())).containsExactly(app.id.localCommId, Rig.PEER_ID);
+        assertThat(List.of(probe.localCommId(), probe.remoteCommId()))
+                .containsExactly(app.id.localCommId, MachineRig.PEER_ID);
         rig.runTimersOut();
         assertThat(app.ending.reason()).isEqualTo(EndReason.UNREACHABLE);
     }
@@ -119,7 +120,7 @@ class KeepAliveTest {
         rig.quietly(rig.connect()).receive(App::rep).ready();
         Mad question = rig.frames().get(1).mad().orElseThrow();
 
-        rig.receive(Frame.builder().addresses(Rig.PEER, Rig.US).mad(question));
+        rig.receive(Frame.builder().addresses(MachineRig.PEER, MachineRig.US).mad(question));
 
         assertThat(rig.onlyMad().header().status()).isEqualTo(MadHeader.STATUS_UNSUPPORTED);
     }
@@ -141,30 +142,33 @@ class KeepAliveTest {
         rig.freeQpns.clear();
         long began = rig.now;
 
-        App next = rig.request(Rig.anotherReq(1)).accept();
+        App next = rig.request(MachineRig.anotherReq(1)).accept();
         rig.freeAQueuePair();
 
         assertThat(old.ending.reason()).isEqualTo(EndReason.UNREACHABLE);
-        assertThat(rig.now - began).isEqualTo(3 * SECOND + Rig.time(17));
+        assertThat(rig.now - began).isEqualTo(3 * SECOND + MachineRig.time(17));
         assertThat(next.prepared.localQpn()).isEqualTo(2);
         assertThat(rig.sent()).contains("MRA").doesNotContain("REJ 1");
     }
 
     @Test
     void anAddressAtItsLimitHasOnlyItselfProbedAndDoesNotKeepAFullDeviceFromProbingTheRest() {
-        Rig limited = new Rig(Rig.with(Duration.ofSeconds(60), AllowList.EVERYONE, 1), new Random(1));
-        limited.receive(Rig.frame(Rig.req(Rig.STRANGER, Rig.US).build()).addresses(Rig.STRANGER, Rig.US));
+        MachineRig limited =
+                new MachineRig(MachineRig.with(Duration.ofSeconds(60), AllowList.EVERYONE, 1), new Random(1));
+        limited.receive(MachineRig.frame(
+                        MachineRig.req(MachineRig.STRANGER, MachineRig.US).build())
+                .addresses(MachineRig.STRANGER, MachineRig.US));
         App bystander = limited.requests.get(0).accept().ready();
-        limited.receive(Rig.frame(bystander.rtu()).addresses(Rig.STRANGER, Rig.US));
+        limited.receive(MachineRig.frame(bystander.rtu()).addresses(MachineRig.STRANGER, MachineRig.US));
         limited.establishedServer();
 
-        limited.receive(Rig.anotherReq(1).build());
+        limited.receive(MachineRig.anotherReq(1).build());
         assertThat(limited.trace).containsExactly("REP", "REJ 3");
-        assertThat(limited.frames()).map(Frame::destination).containsOnly(Rig.PEER);
+        assertThat(limited.frames()).map(Frame::destination).containsOnly(MachineRig.PEER);
 
         limited.freeQpns.clear();
         limited.connect();
-        assertThat(limited.frames()).map(Frame::destination).containsExactly(Rig.STRANGER);
+        assertThat(limited.frames()).map(Frame::destination).containsExactly(MachineRig.STRANGER);
     }
 
     @Test
@@ -172,15 +176,15 @@ class KeepAliveTest {
         App old = rig.establishedServer();
         rig.freeQpns.clear();
 
-        rig.request(Rig.anotherReq(1)).accept();
+        rig.request(MachineRig.anotherReq(1)).accept();
         assertThat(rig.sent()).containsExactly("REP");
         old.receive(App::rtu);
         assertThat(rig.sent()).containsExactly("REJ 1");
 
-        rig.request(Rig.anotherReq(2)).accept();
+        rig.request(MachineRig.anotherReq(2)).accept();
         assertThat(rig.sent()).containsExactly("REJ 1");
         rig.now += SECOND;
-        rig.request(Rig.anotherReq(3)).accept();
+        rig.request(MachineRig.anotherReq(3)).accept();
         assertThat(rig.sent()).containsExactly("REP");
     }
 }

@@ -9,7 +9,7 @@ import io.rocecm.api.ServiceAddress;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.Subject;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The rig allows 3 messages in flight, and 5 unfinished handshakes for each address. */
 class LoadTest {
-    private final Rig rig = new Rig();
+    private final MachineRig rig = new MachineRig();
     private int lastNumber;
 
     @BeforeEach
@@ -92,17 +92,18 @@ class LoadTest {
 
     @Test
     void aTimerThatIsDueSoonerComesBeforeTheNextTurn() {
-        rig.request(Rig.req().remoteResponseTimeout(0));
+        rig.request(MachineRig.req().remoteResponseTimeout(0));
         Stream.generate(rig::connect).limit(4).toList();
         assertThat(rig.fireTimer()).isEqualTo(500_000);
     }
 
     @Test
     void dreqsArePacedButStopTheirQueuePairsAtOnceAndAllLeaveBeforeClosing() {
-        List<App> apps =
-                Stream.generate(() -> establish(request(Rig.PEER))).limit(6).toList();
+        List<App> apps = Stream.generate(() -> establish(request(MachineRig.PEER)))
+                .limit(6)
+                .toList();
         rig.quietly(apps.get(0));
-        rig.machine.endAll(Rig.ENDED, rig.now);
+        rig.machine.endAll(MachineRig.ENDED, rig.now);
         assertThat(rig.trace).filteredOn(step -> step.startsWith("stop")).hasSize(6);
         assertThat(rig.sent()).hasSize(3);
 
@@ -118,8 +119,8 @@ class LoadTest {
 
     @Test
     void whenNobodyWaitsAnyMoreTheLastDreqsAreSentOnceAndAtAPace() {
-        Stream.generate(() -> establish(request(Rig.PEER))).limit(8).forEach(rig::quietly);
-        rig.machine.endAll(Rig.ENDED, rig.now);
+        Stream.generate(() -> establish(request(MachineRig.PEER))).limit(8).forEach(rig::quietly);
+        rig.machine.endAll(MachineRig.ENDED, rig.now);
         rig.machine.stopWaitingForPeers(rig.now);
         assertThat(rig.count("unconfirmed.dreq")).isEqualTo(3);
 
@@ -136,13 +137,13 @@ class LoadTest {
     void eachPeerHasAWindowOfItsOwn() {
         Stream.generate(rig::connect).limit(10).forEach(rig::quietly);
 
-        assertThat(rig.connectTo(Rig.STRANGER).state()).isEqualTo(State.REQ_SENT);
+        assertThat(rig.connectTo(MachineRig.STRANGER).state()).isEqualTo(State.REQ_SENT);
     }
 
     @ParameterizedTest
     @CsvSource({"3, 128", "100, 200"})
     void allPeersTogetherGetOneRoundInAMillisecondAndAnAnswerMakesRoom(int window, int round) {
-        Rig wide = new Rig(Rig.limits(window, 5, 1000), new Random(1));
+        MachineRig wide = new MachineRig(MachineRig.limits(window, 5, 1000), new Random(1));
         IntStream.range(8, 1000).forEach(wide.freeQpns::add);
         App answered = wide.connect();
         wide.now += 400_000;
@@ -162,19 +163,25 @@ class LoadTest {
     @Test
     void peersThatAreDueTakeTurns() {
         Stream.generate(rig::connect).limit(6).toList();
-        Stream.generate(() -> rig.connectTo(Rig.STRANGER)).limit(6).forEach(rig::quietly);
+        Stream.generate(() -> rig.connectTo(MachineRig.STRANGER)).limit(6).forEach(rig::quietly);
         rig.fireTimer();
 
         assertThat(rig.frames())
                 .map(frame -> frame.ip().destination())
-                .containsExactly(Rig.PEER, Rig.STRANGER, Rig.PEER, Rig.STRANGER, Rig.PEER, Rig.STRANGER);
+                .containsExactly(
+                        MachineRig.PEER,
+                        MachineRig.STRANGER,
+                        MachineRig.PEER,
+                        MachineRig.STRANGER,
+                        MachineRig.PEER,
+                        MachineRig.STRANGER);
     }
 
     @Test
     void unansweredReqsHoldOnlyTheirShareOfTheQueuePairsAndAnyAnswerMakesRoom() {
-        Rig small = new Rig(Rig.limits(64, 5, 2), new Random(1));
+        MachineRig small = new MachineRig(MachineRig.limits(64, 5, 2), new Random(1));
         List<App> apps = Stream.generate(small::connect).limit(4).toList();
-        assertThat(small.connectTo(Rig.STRANGER).state()).isEqualTo(State.REQ_SENT);
+        assertThat(small.connectTo(MachineRig.STRANGER).state()).isEqualTo(State.REQ_SENT);
         small.machine.queuePairFreed(small.now);
         assertThat(apps).map(App::state).containsExactly(State.REQ_SENT, State.REQ_SENT, State.IDLE, State.IDLE);
 
@@ -184,7 +191,7 @@ class LoadTest {
 
     @Test
     void thoseBehindASilentPeersShareFailWithItAndNoSooner() {
-        Rig small = new Rig(Rig.limits(64, 5, 1), new Random(1));
+        MachineRig small = new MachineRig(MachineRig.limits(64, 5, 1), new Random(1));
         long began = small.now;
         App first = small.connect();
         App behind = small.connect();
@@ -192,7 +199,7 @@ class LoadTest {
             small.fireTimer();
         }
 
-        assertThat(small.now - began).isEqualTo(16 * (Rig.time(20) + Rig.time(17)));
+        assertThat(small.now - began).isEqualTo(16 * (MachineRig.time(20) + MachineRig.time(17)));
         assertThat(first.ending.reason()).isEqualTo(EndReason.UNREACHABLE);
         assertThat(behind.ending)
                 .isEqualTo(Ending.of(
@@ -203,7 +210,7 @@ class LoadTest {
     @Test
     void peersTakeTurnsAtTheQueuePairsThatAreFreed() {
         rig.freeQpns.clear();
-        List<App> apps = List.of(rig.connect(), rig.connect(), rig.connectTo(Rig.STRANGER));
+        List<App> apps = List.of(rig.connect(), rig.connect(), rig.connectTo(MachineRig.STRANGER));
         for (int qpn = 2; qpn <= 3; qpn++) {
             rig.freeQpns.add(qpn);
             rig.machine.queuePairFreed(rig.now);
@@ -214,23 +221,25 @@ class LoadTest {
 
     @Test
     void oneAddressCannotKeepAnotherOutAndFinishingAHandshakeMakesRoom() {
-        List<App> noisy =
-                Stream.generate(() -> request(Rig.PEER).accept()).limit(5).toList();
-        assertThat(request(Rig.PEER)).isNull();
+        List<App> noisy = Stream.generate(() -> request(MachineRig.PEER).accept())
+                .limit(5)
+                .toList();
+        assertThat(request(MachineRig.PEER)).isNull();
         assertThat(rig.count("dropped.half-open-limit")).isOne();
-        assertThat(request(Rig.STRANGER)).isNotNull();
+        assertThat(request(MachineRig.STRANGER)).isNotNull();
 
         establish(noisy.get(0));
-        assertThat(request(Rig.PEER)).isNotNull();
-        assertThat(request(Rig.PEER)).isNull();
+        assertThat(request(MachineRig.PEER)).isNotNull();
+        assertThat(request(MachineRig.PEER)).isNull();
     }
 
     @Test
     void aFailedHandshakeCountsForAsLongAsItHoldsAQueuePair() {
-        Stream.generate(() -> request(Rig.PEER).accept().end()).limit(5).toList();
-        assertThat(request(Rig.PEER)).isNull();
+        Stream.generate(() -> request(MachineRig.PEER).accept().end()).limit(5).toList();
+        assertThat(request(MachineRig.PEER)).isNull();
         rig.runTimersOut();
-        assertThat(Stream.generate(() -> request(Rig.PEER).accept()).limit(5)).hasSize(5);
+        assertThat(Stream.generate(() -> request(MachineRig.PEER).accept()).limit(5))
+                .hasSize(5);
     }
 
     @Test
@@ -238,7 +247,7 @@ class LoadTest {
     void refusalsLockNobodyOutAndOnlySoManyAreRemembered() {
         for (int round = 0; round < 2; round++) {
             for (int i = 0; i < Quotas.TOTAL + 10; i++) {
-                assertThat(rig.quietly(request(Rig.PEER).end()).ending).isNotNull();
+                assertThat(rig.quietly(request(MachineRig.PEER).end()).ending).isNotNull();
             }
             assertThat(rig.machine.commIdsInUse()).isEqualTo(Quotas.TOTAL);
             rig.runTimersOut();
@@ -252,21 +261,21 @@ class LoadTest {
             request(ServiceAddress.parseHost("198.18." + i / 256 + "." + i % 256))
                     .accept();
         }
-        assertThat(request(Rig.PEER)).isNull();
+        assertThat(request(MachineRig.PEER)).isNull();
         rig.requests.get(0).end();
         rig.fireTimer();
-        assertThat(request(Rig.PEER)).isNotNull();
+        assertThat(request(MachineRig.PEER)).isNotNull();
     }
 
     /** Null if the request does not reach the application. */
     private App request(InetAddress from) {
         int before = rig.requests.size();
         lastNumber++;
-        rig.receive(Rig.frame(Rig.req(from, Rig.US)
+        rig.receive(MachineRig.frame(MachineRig.req(from, MachineRig.US)
                         .localCommId(lastNumber)
                         .localQpn(lastNumber)
                         .build())
-                .addresses(from, Rig.US));
+                .addresses(from, MachineRig.US));
         return rig.requests.size() == before ? null : rig.requests.get(before);
     }
 

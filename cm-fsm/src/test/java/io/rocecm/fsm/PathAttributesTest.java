@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rocecm.api.PathAttributes;
 import io.rocecm.codec.cm.PathInfo;
 import io.rocecm.codec.cm.Req;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PathAttributesTest {
-    private final Rig rig = new Rig();
+    private final MachineRig rig = new MachineRig();
 
     @Test
     void ourRequestsServiceLevelFollowsThePriority() {
@@ -30,9 +30,10 @@ class PathAttributesTest {
     @CsvSource({"0, 5, 5", "0, 13, 5", "3, 5, 3", "3, 0, 3"})
     void aServerTakesTheRequestsPathUnlessItHasAPriorityOfItsOwn(int own, int serviceLevel, int priority) {
         rig.priority = own;
-        App app = rig.request(Rig.req()
-                .primaryPath(
-                        Rig.path(Rig.PEER, Rig.US).serviceLevel(serviceLevel).build()));
+        App app = rig.request(MachineRig.req()
+                .primaryPath(MachineRig.path(MachineRig.PEER, MachineRig.US)
+                        .serviceLevel(serviceLevel)
+                        .build()));
 
         assertThat(app.accept().id.pathAttributes())
                 .isEqualTo(PathAttributes.builder()
@@ -46,9 +47,11 @@ class PathAttributesTest {
     @Test
     void withoutAFlowLabelTheSourcePortFollowsFromTheQueuePairs() {
         rig.freeQpns.addFirst(0xABCDEF);
-        App app = rig.request(Rig.req()
+        App app = rig.request(MachineRig.req()
                 .localQpn(0xFEDCBA)
-                .primaryPath(Rig.path(Rig.PEER, Rig.US).flowLabel(0).build()));
+                .primaryPath(MachineRig.path(MachineRig.PEER, MachineRig.US)
+                        .flowLabel(0)
+                        .build()));
 
         assertThat(app.accept().id.pathAttributes().udpSourcePort()).isEqualTo(0xE47D);
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.api.EndReason;
 import io.rocecm.api.internal.AllowList;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -13,46 +13,50 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who gets a connection, and who has to wait for one. */
 class PeerLimitsTest {
-    private static Rig rig(AllowList allowed, int maxPerPeer) {
-        return new Rig(Rig.with(Duration.ZERO, allowed, maxPerPeer), new Random(1));
+    private static MachineRig rig(AllowList allowed, int maxPerPeer) {
+        return new MachineRig(MachineRig.with(Duration.ZERO, allowed, maxPerPeer), new Random(1));
     }
 
     @Test
     void anAddressThatIsNotAllowedIsRejectedWithoutAsking() {
-        Rig rig = rig(AllowList.EVERYONE.with(Rig.STRANGER, 32), 9);
+        MachineRig rig = rig(AllowList.EVERYONE.with(MachineRig.STRANGER, 32), 9);
 
-        rig.receive(Rig.req().build());
-        rig.receive(Rig.frame(Rig.req(Rig.STRANGER, Rig.US).build()).addresses(Rig.STRANGER, Rig.US));
+        rig.receive(MachineRig.req().build());
+        rig.receive(MachineRig.frame(
+                        MachineRig.req(MachineRig.STRANGER, MachineRig.US).build())
+                .addresses(MachineRig.STRANGER, MachineRig.US));
 
         assertThat(rig.sent()).containsExactly("REJ 28");
         assertThat(rig.refusals).singleElement().asString().contains("not among those that are allowed");
         assertThat(rig.requests)
                 .singleElement()
-                .satisfies(app -> assertThat(app.id.peerHost()).isEqualTo(Rig.STRANGER));
+                .satisfies(app -> assertThat(app.id.peerHost()).isEqualTo(MachineRig.STRANGER));
     }
 
     @Test
     void anAddressHoldsNoMoreThanItsLimitAndOthersAreNotAffected() {
-        Rig rig = rig(AllowList.EVERYONE, 2);
+        MachineRig rig = rig(AllowList.EVERYONE, 2);
         App first = rig.establishedServer();
-        rig.request(Rig.anotherReq(1));
+        rig.request(MachineRig.anotherReq(1));
 
-        rig.receive(Rig.anotherReq(2).build());
-        rig.receive(Rig.frame(Rig.req(Rig.STRANGER, Rig.US).build()).addresses(Rig.STRANGER, Rig.US));
+        rig.receive(MachineRig.anotherReq(2).build());
+        rig.receive(MachineRig.frame(
+                        MachineRig.req(MachineRig.STRANGER, MachineRig.US).build())
+                .addresses(MachineRig.STRANGER, MachineRig.US));
 
         assertThat(rig.sent()).containsExactly("REJ 3");
         assertThat(rig.requests).hasSize(3);
         first.receive(App::dreq);
-        assertThat(rig.request(Rig.anotherReq(3)).state()).isEqualTo(State.REQ_RCVD);
+        assertThat(rig.request(MachineRig.anotherReq(3)).state()).isEqualTo(State.REQ_RCVD);
     }
 
     @Test
     void aRequestWaitsForAQueuePairInTimewaitAndTheNextIsRejectedWhenNoneIsLeft() {
-        Rig rig = new Rig();
+        MachineRig rig = new MachineRig();
         rig.quietly(rig.establishedServer().receive(App::dreq));
         rig.freeQpns.clear();
-        App served = rig.request(Rig.anotherReq(1)).accept();
-        App refused = rig.request(Rig.anotherReq(2)).accept();
+        App served = rig.request(MachineRig.anotherReq(1)).accept();
+        App refused = rig.request(MachineRig.anotherReq(2)).accept();
         assertThat(rig.sent()).isEmpty();
 
         rig.freeAQueuePair();
@@ -65,11 +69,11 @@ class PeerLimitsTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aQueuePairThatDoesNotComeBackIsWaitedForOnlySoLong(boolean acceptedAfterTheMra) {
-        Rig rig = new Rig();
+        MachineRig rig = new MachineRig();
         rig.establishedServer().receive(App::dreq);
         rig.fireTimer();
         rig.freeQpns.clear();
-        App app = rig.quietly(rig.request(Rig.anotherReq(1)));
+        App app = rig.quietly(rig.request(MachineRig.anotherReq(1)));
 
         if (acceptedAfterTheMra) {
             rig.fireTimer();
@@ -79,17 +83,17 @@ class PeerLimitsTest {
             rig.fireTimer();
         }
 
-        assertThat(rig.fireTimer()).isEqualTo(Rig.SETTINGS.maxWait().toNanos());
+        assertThat(rig.fireTimer()).isEqualTo(MachineRig.SETTINGS.maxWait().toNanos());
         assertThat(rig.sent()).containsExactly("MRA", "REJ 1");
     }
 
     @Test
     void aRequestThatHasWaitedLeavesItsDeviceTheRestOfTheTimeToDecide() {
-        Rig rig = new Rig();
+        MachineRig rig = new MachineRig();
         rig.establishedServer().receive(App::dreq);
         rig.fireTimer();
         rig.freeQpns.clear();
-        App app = rig.request(Rig.anotherReq(1)).accept();
+        App app = rig.request(MachineRig.anotherReq(1)).accept();
         rig.fireTimer();
 
         rig.freeQpns.add(2);

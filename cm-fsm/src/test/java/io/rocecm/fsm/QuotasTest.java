@@ -8,30 +8,30 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class QuotasTest {
-    private final CmId id = Rig.looseId();
+    private final CmId id = MachineRig.looseId();
 
     @ParameterizedTest
     @CsvSource({"5, 16384", "10000, 20000"})
     void allAddressesTogetherGetTheTotalOrTwoShares(int perAddress, int total) {
-        Quotas quotas = new Quotas(Rig.limits(1, perAddress, 1));
+        Quotas quotas = new Quotas(MachineRig.limits(1, perAddress, 1));
         for (int i = 1; i < total; i++) {
             quotas.chargeHalfOpen(id);
         }
-        assertThat(quotas.hasRoomFor(Rig.STRANGER)).isTrue();
+        assertThat(quotas.hasRoomFor(MachineRig.STRANGER)).isTrue();
 
         quotas.chargeHalfOpen(id);
-        assertThat(quotas.hasRoomFor(Rig.STRANGER)).isFalse();
+        assertThat(quotas.hasRoomFor(MachineRig.STRANGER)).isFalse();
 
         quotas.discharge(id);
-        assertThat(quotas.hasRoomFor(Rig.STRANGER)).isTrue();
+        assertThat(quotas.hasRoomFor(MachineRig.STRANGER)).isTrue();
     }
 
     @Test
     void aForgottenRefusalMakesRoomForOneMore() {
-        Quotas quotas = new Quotas(Rig.limits(1, 1, 1));
+        Quotas quotas = new Quotas(MachineRig.limits(1, 1, 1));
         quotas.chargeHalfOpen(id);
         assertThat(quotas.chargeRefusal(id)).isTrue();
-        assertThat(quotas.hasRoomFor(Rig.PEER)).isTrue();
+        assertThat(quotas.hasRoomFor(MachineRig.PEER)).isTrue();
         assertThat(refusalsTaken(quotas)).isEqualTo(Quotas.TOTAL - 1);
 
         quotas.discharge(id);

@@ -21,7 +21,7 @@ import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.Subject;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
@@ -36,13 +36,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerSideTest {
-    private final Rig rig = new Rig();
+    private final MachineRig rig = new MachineRig();
 
     @Test
     void aRequestShowsWhatThePeerAskedAndTakesNoQueuePair() {
-        byte[] data = Arrays.copyOf(Rig.req().build().privateData(), 92);
+        byte[] data = Arrays.copyOf(MachineRig.req().build().privateData(), 92);
         Arrays.fill(data, 36, 92, (byte) 9);
-        App app = rig.request(Rig.req().privateData(data));
+        App app = rig.request(MachineRig.req().privateData(data));
         assertThat(app.fromPeer).hasToString("09".repeat(56));
         assertThat(List.of(app.peerMaxReadsOut, app.peerMaxReadsIn)).containsExactly(4, 8);
         assertThat(app.id.peer()).hasToString("192.0.2.2:40000");
@@ -65,16 +65,16 @@ class ServerSideTest {
         Frame frame = rig.frames().get(0);
         int psn = app.prepared.receivePsn();
         assertThat(app.prepared)
-                .isEqualTo(new QueuePair(2, Rig.PEER_QPN, Rig.PEER_PSN, psn, 1024, 7, 4, 6, 5, 17, 104));
-        assertThat(psn).isNotIn(0, Rig.PEER_PSN);
+                .isEqualTo(new QueuePair(2, MachineRig.PEER_QPN, MachineRig.PEER_PSN, psn, 1024, 7, 4, 6, 5, 17, 104));
+        assertThat(psn).isNotIn(0, MachineRig.PEER_PSN);
         assertThat(frame.ip().trafficClass()).isEqualTo(104);
         assertThat(frame.mad().orElseThrow())
                 .isEqualTo(Mad.of(
-                        Rig.PEER_TID,
+                        MachineRig.PEER_TID,
                         Rep.builder()
                                 .localCommId(app.id.localCommId)
-                                .remoteCommId(Rig.PEER_ID)
-                                .localCaGuid(Rig.OUR_GUID)
+                                .remoteCommId(MachineRig.PEER_ID)
+                                .localCaGuid(MachineRig.OUR_GUID)
                                 .localQpn(2)
                                 .startingPsn(psn)
                                 .responderResources(4)
@@ -88,10 +88,12 @@ class ServerSideTest {
 
     @Test
     void depthsAreCutToTheDeviceAndAnAckTimeoutOfZeroIsNotNever() {
-        App app = rig.request(Rig.req()
+        App app = rig.request(MachineRig.req()
                 .responderResources(255)
                 .initiatorDepth(255)
-                .primaryPath(Rig.path(Rig.PEER, Rig.US).ackTimeout(0).build()));
+                .primaryPath(MachineRig.path(MachineRig.PEER, MachineRig.US)
+                        .ackTimeout(0)
+                        .build()));
         rig.machine.accept(
                 app.id,
                 ConnectionOptions.builder().maxReadsIn(99).maxReadsOut(99).build(),
@@ -104,11 +106,11 @@ class ServerSideTest {
     void aConnectXsReqIsTakenAndNoEceOptionIsClaimed() {
         MadHeader header = MadHeader.builder().attributeModifier(0x3000_0002).build();
         rig.receive(Frame.builder()
-                .addresses(Rig.PEER, Rig.US)
+                .addresses(MachineRig.PEER, MachineRig.US)
                 .trafficClass(2)
                 .identification(0x1234)
                 .bth(Bth.builder().set(Bth.MIGRATION_REQUEST, true).psn(99).build())
-                .mad(Mad.of(header, Rig.req().vendorId(0x15B3).build())));
+                .mad(Mad.of(header, MachineRig.req().vendorId(0x15B3).build())));
         rig.requests.get(0).accept().ready();
         Mad rep = rig.onlyMad();
         assertThat(rep.header().attributeModifier()).isZero();
@@ -119,7 +121,7 @@ class ServerSideTest {
     void theReqSetsTheRepsTimerAndBudget() {
         App app = rig.request().accept().ready();
         for (int wait = 0; wait < 3; wait++) {
-            assertThat(rig.fireTimer()).isEqualTo(Rig.time(19));
+            assertThat(rig.fireTimer()).isEqualTo(MachineRig.time(19));
         }
         assertThat(rig.sent()).containsExactly("REP", "REP", "REP");
         assertThat(app.ending)
@@ -131,11 +133,13 @@ class ServerSideTest {
     @ParameterizedTest
     @CsvSource({"31, 4000000000, 8000000000, 4000000000", "0, 500000, 1000000, 1000000"})
     void aPeersTimesAreKeptWithinBounds(int exponent, long untilMra, long wait, long timewait) {
-        App app = rig.request(Rig.req()
+        App app = rig.request(MachineRig.req()
                 .remoteResponseTimeout(exponent)
                 .localResponseTimeout(exponent)
                 .maxCmRetries(0)
-                .primaryPath(Rig.path(Rig.PEER, Rig.US).ackTimeout(exponent).build()));
+                .primaryPath(MachineRig.path(MachineRig.PEER, MachineRig.US)
+                        .ackTimeout(exponent)
+                        .build()));
         assertThat(rig.fireTimer()).isEqualTo(untilMra);
         app.accept().ready();
         assertThat(rig.fireTimer()).isEqualTo(wait);
@@ -146,11 +150,11 @@ class ServerSideTest {
     @Test
     void asksForTimeUnpromptedAndThenRefusesForAnApplicationThatNeverDecides() {
         App app = rig.request();
-        assertThat(rig.fireTimer()).isEqualTo(Rig.time(20) / 2);
+        assertThat(rig.fireTimer()).isEqualTo(MachineRig.time(20) / 2);
         assertThat(rig.only(Mra.class))
                 .isEqualTo(Mra.builder()
                         .localCommId(app.id.localCommId)
-                        .remoteCommId(Rig.PEER_ID)
+                        .remoteCommId(MachineRig.PEER_ID)
                         .subject(Subject.REQ)
                         .serviceTimeout(24)
                         .build());
@@ -165,10 +169,10 @@ class ServerSideTest {
         rig.machine.reject(app.id, PrivateData.ofHex("cafe"), rig.now);
         Rej rej = rig.only(Rej.class);
         assertThat(rej.subject()).isEqualTo(Subject.REQ);
-        assertThat(rej.remoteCommId()).isEqualTo(Rig.PEER_ID);
+        assertThat(rej.remoteCommId()).isEqualTo(MachineRig.PEER_ID);
         assertThat(rej.privateData()).startsWith(0xCA, 0xFE, 0);
 
-        rig.receive(Rig.req().build());
+        rig.receive(MachineRig.req().build());
         assertThat(rig.only(Rej.class)).isEqualTo(rej);
         assertThat(rig.requests).hasSize(1);
         assertThat(List.of(rig.count("refused.28"), rig.count("duplicate.req"))).containsExactly(1L, 1L);
@@ -180,20 +184,20 @@ class ServerSideTest {
     @Test
     void aLateCopyOfTheReqMakesNoGhostUntilTimewaitIsOver() {
         rig.establishedServer().receive(App::dreq);
-        rig.receive(Rig.req().build());
+        rig.receive(MachineRig.req().build());
         assertThat(rig.requests).hasSize(1);
         rig.fireTimer();
-        rig.receive(Rig.req().build());
+        rig.receive(MachineRig.req().build());
         assertThat(rig.requests).hasSize(2);
     }
 
     @Test
     void aCopyOfAStaleReqIsRefusedAgain() {
         rig.establishedServer();
-        rig.receive(Rig.req().localCommId(7).build());
-        rig.receive(Rig.req().localCommId(7).build());
+        rig.receive(MachineRig.req().localCommId(7).build());
+        rig.receive(MachineRig.req().localCommId(7).build());
         assertThat(rig.sent()).containsExactly("REJ 10", "DREQ", "REJ 10");
-        assertThat(rig.request(Rig.req().localCommId(8)).state()).isEqualTo(State.REQ_RCVD);
+        assertThat(rig.request(MachineRig.req().localCommId(8)).state()).isEqualTo(State.REQ_RCVD);
     }
 
     @Test
@@ -207,8 +211,10 @@ class ServerSideTest {
     @Test
     void aClientThatGivesUpIsFoundByItsGuid() {
         App app = rig.request();
-        Rej.Builder rej =
-                Rej.builder().localCommId(Rig.PEER_ID).subject(Subject.OTHER).reason(RejectReason.TIMEOUT);
+        Rej.Builder rej = Rej.builder()
+                .localCommId(MachineRig.PEER_ID)
+                .subject(Subject.OTHER)
+                .reason(RejectReason.TIMEOUT);
         rig.receive(rej.build());
         rig.receive(
                 rej.additionalInfo(HexFormat.of().parseHex("1112131415161719")).build());
@@ -224,22 +230,23 @@ class ServerSideTest {
     @Test
     void aFullBacklogIsSilentSoThatARetryCanSucceed() {
         for (int i = 1; i <= 5; i++) {
-            rig.receive(Rig.req().localCommId(i).localQpn(i).build());
+            rig.receive(MachineRig.req().localCommId(i).localQpn(i).build());
         }
         assertThat(rig.requests).hasSize(4);
         assertThat(rig.sent()).isEmpty();
         assertThat(rig.count("dropped.backlog-full")).isOne();
 
         rig.requests.get(0).accept();
-        assertThat(rig.request(Rig.req().localCommId(5).localQpn(5)).state()).isEqualTo(State.REQ_RCVD);
+        assertThat(rig.request(MachineRig.req().localCommId(5).localQpn(5)).state())
+                .isEqualTo(State.REQ_RCVD);
     }
 
     @Test
     void closingAListenerLeavesItsPortOpenOnOtherAddresses() {
-        Service other = new Service(ServiceAddress.of(Rig.STRANGER, Rig.PORT), 1, rig);
+        Service other = new Service(ServiceAddress.of(MachineRig.STRANGER, MachineRig.PORT), 1, rig);
         rig.machine.listen(other);
 
-        rig.machine.unlisten(other, Rig.ENDED, rig.now);
+        rig.machine.unlisten(other, MachineRig.ENDED, rig.now);
 
         assertThat(rig.request().state()).isEqualTo(State.REQ_RCVD);
     }
@@ -247,11 +254,11 @@ class ServerSideTest {
     @Test
     void closingAListenerRefusesOnlyTheUndecided() {
         App accepted = rig.request().accept();
-        App undecided = rig.request(Rig.req().localCommId(1).localQpn(9));
-        rig.machine.unlisten(rig.service, Rig.ENDED, rig.now);
-        rig.receive(Rig.req().localCommId(2).localQpn(10).build());
+        App undecided = rig.request(MachineRig.req().localCommId(1).localQpn(9));
+        rig.machine.unlisten(rig.service, MachineRig.ENDED, rig.now);
+        rig.receive(MachineRig.req().localCommId(2).localQpn(10).build());
         assertThat(rig.sent()).containsExactly("REJ 28", "REJ 8");
-        assertThat(undecided.ending).isEqualTo(Rig.ENDED);
+        assertThat(undecided.ending).isEqualTo(MachineRig.ENDED);
         assertThat(accepted.ending).isNull();
     }
 
@@ -274,39 +281,54 @@ class ServerSideTest {
     void onlyTheIpv6WildcardTakesIpv6(String address, int requests) {
         InetAddress from = ServiceAddress.parseHost("2001:db8::2");
         InetAddress to = ServiceAddress.parseHost("2001:db8::1");
-        rig.machine.unlisten(rig.service, Rig.ENDED, rig.now);
+        rig.machine.unlisten(rig.service, MachineRig.ENDED, rig.now);
         rig.machine.listen(new Service(ServiceAddress.parse(address), 2, rig));
         assertThat(rig.machine.listen(rig.service)).isFalse();
 
-        rig.receive(Rig.frame(Rig.req(from, to).build()).addresses(from, to));
+        rig.receive(MachineRig.frame(MachineRig.req(from, to).build()).addresses(from, to));
         assertThat(rig.requests).hasSize(requests);
         rig.request();
     }
 
     @Test
     void aRawServiceIdDeliversAll92Bytes() {
-        rig.machine.listen(new Service(new ServiceAddress(Rig.US, 0x1000_0000_0000_0001L), 1, rig));
-        App app = rig.request(Rig.req().serviceId(0x1000_0000_0000_0001L).privateData(new byte[] {-1, -1, 3, 4}));
+        rig.machine.listen(new Service(new ServiceAddress(MachineRig.US, 0x1000_0000_0000_0001L), 1, rig));
+        App app =
+                rig.request(MachineRig.req().serviceId(0x1000_0000_0000_0001L).privateData(new byte[] {-1, -1, 3, 4}));
         assertThat(app.fromPeer).hasToString("ffff0304" + "00".repeat(88));
         assertThat(app.id.peer().port()).hasValue(0);
     }
 
     static Stream<Arguments> badRequests() {
-        byte[] elsewhere =
-                IpCmHeader.of(new InetSocketAddress(Rig.PEER, 1), Rig.STRANGER).toBytes();
+        byte[] elsewhere = IpCmHeader.of(new InetSocketAddress(MachineRig.PEER, 1), MachineRig.STRANGER)
+                .toBytes();
         return Stream.of(
-                Arguments.of(Rig.req().transportType(1), 9, "", "transport type 1"),
-                Arguments.of(Rig.req().partitionKey(0x8001), 12, "", "P_Key is 0x8001"),
+                Arguments.of(MachineRig.req().transportType(1), 9, "", "transport type 1"),
+                Arguments.of(MachineRig.req().partitionKey(0x8001), 12, "", "P_Key is 0x8001"),
                 Arguments.of(
-                        Rig.req().primaryPath(Rig.path(Rig.STRANGER, Rig.US).build()), 12, "", "GIDs"),
+                        MachineRig.req()
+                                .primaryPath(MachineRig.path(MachineRig.STRANGER, MachineRig.US)
+                                        .build()),
+                        12,
+                        "",
+                        "GIDs"),
                 Arguments.of(
-                        Rig.req().primaryPath(Rig.path(Rig.PEER, Rig.STRANGER).build()), 12, "", "GIDs"),
+                        MachineRig.req()
+                                .primaryPath(MachineRig.path(MachineRig.PEER, MachineRig.STRANGER)
+                                        .build()),
+                        12,
+                        "",
+                        "GIDs"),
                 Arguments.of(
-                        Rig.req().alternatePath(PathInfo.builder().localLid(1).build()), 18, "", "alternate path"),
-                Arguments.of(Rig.req().pathMtu(5), 26, "40", "its MTU of 4096 is above ours of 2048"),
-                Arguments.of(Rig.req().pathMtu(0), 26, "40", "MTU code 0"),
-                Arguments.of(Rig.req().privateData(new byte[] {0x10, 0x40}), 28, "", "IP CM header is bad"),
-                Arguments.of(Rig.req().privateData(elsewhere), 28, "", "another destination, 192.0.2.3"));
+                        MachineRig.req()
+                                .alternatePath(PathInfo.builder().localLid(1).build()),
+                        18,
+                        "",
+                        "alternate path"),
+                Arguments.of(MachineRig.req().pathMtu(5), 26, "40", "its MTU of 4096 is above ours of 2048"),
+                Arguments.of(MachineRig.req().pathMtu(0), 26, "40", "MTU code 0"),
+                Arguments.of(MachineRig.req().privateData(new byte[] {0x10, 0x40}), 28, "", "IP CM header is bad"),
+                Arguments.of(MachineRig.req().privateData(elsewhere), 28, "", "another destination, 192.0.2.3"));
     }
 
     @ParameterizedTest
@@ -315,9 +337,9 @@ class ServerSideTest {
         rig.receive(req.build());
         Mad answer = rig.onlyMad();
         Rej rej = (Rej) answer.message();
-        assertThat(answer.header().transactionId()).isEqualTo(Rig.PEER_TID);
+        assertThat(answer.header().transactionId()).isEqualTo(MachineRig.PEER_TID);
         assertThat(List.of(rej.reason().code(), rej.localCommId(), rej.remoteCommId()))
-                .containsExactly(reason, 0, Rig.PEER_ID);
+                .containsExactly(reason, 0, MachineRig.PEER_ID);
         assertThat(rej.additionalInfo()).isEqualTo(HexFormat.of().parseHex(info));
         assertThat(rig.refusals)
                 .singleElement()
@@ -330,7 +352,7 @@ class ServerSideTest {
 
     @Test
     void ourOwnMtuAndTheLimitedPartitionKeyAreTaken() {
-        assertThat(rig.request(Rig.req().pathMtu(4).partitionKey(0x7FFF))
+        assertThat(rig.request(MachineRig.req().pathMtu(4).partitionKey(0x7FFF))
                         .accept()
                         .prepared
                         .mtu())
@@ -340,15 +362,16 @@ class ServerSideTest {
     @ParameterizedTest
     @ValueSource(longs = {0x0106_1D30L, 0x0106_0000L, 0x0111_1D2FL, 0x1_0106_1D2FL})
     void theServiceIdIsMatchedOnAllItsBits(long serviceId) {
-        rig.receive(Rig.req().serviceId(serviceId).build());
+        rig.receive(MachineRig.req().serviceId(serviceId).build());
         assertThat(rig.sent()).containsExactly("REJ 8");
     }
 
     @Test
     void anUnknownClassVersionIsToldOurs() {
-        rig.receive(Rig.frame(Rig.req().build())
+        rig.receive(MachineRig.frame(MachineRig.req().build())
                 .mad(Mad.of(
-                        MadHeader.builder().classVersion(3).build(), Rig.req().build())));
+                        MadHeader.builder().classVersion(3).build(),
+                        MachineRig.req().build())));
         Rej rej = rig.only(Rej.class);
         assertThat(rej.reason().code()).isEqualTo(31);
         assertThat(rej.additionalInfo()).containsExactly(2);

@@ -12,14 +12,14 @@ import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.Rtu;
 import io.rocecm.codec.cm.Subject;
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The peer still has a connection to the QPN that we offer, as after our crash. */
 class StaleQpnsTest {
-    private final Rig rig = new Rig();
+    private final MachineRig rig = new MachineRig();
 
     private void rejectAsStale(App app) {
         rig.receive(app.rej(RejectReason.STALE_CONNECTION).toBuilder()
@@ -86,7 +86,8 @@ class StaleQpnsTest {
         rejectAsStale(app);
 
         closeOldConnection(3);
-        rig.receive(Rig.frame(Dreq.builder().remoteQpn(2).build()).addresses(Rig.STRANGER, Rig.US));
+        rig.receive(
+                MachineRig.frame(Dreq.builder().remoteQpn(2).build()).addresses(MachineRig.STRANGER, MachineRig.US));
 
         assertThat(rig.sent()).containsExactly("DREP", "DREP");
         assertThat(app.state()).isEqualTo(State.STALE_WAIT);
@@ -134,7 +135,7 @@ class StaleQpnsTest {
         assertThat(rig.trace).containsExactly("stop 2", "prepare 3", "REP");
         assertThat(rig.only(Rep.class).localQpn()).isEqualTo(3);
         rig.receive(forTheFirst);
-        rig.receive(Rig.req().build());
+        rig.receive(MachineRig.req().build());
         assertThat(app.established).isNull();
         assertThat(rig.requests).hasSize(1);
         assertThat(app.receive(App::rtu).established.localQpn()).isEqualTo(3);
@@ -142,7 +143,8 @@ class StaleQpnsTest {
 
     @Test
     void aClientThatGaveUpWithItsRejectionIsNotWaitedForLong() {
-        App app = rig.quietly(rig.request(Rig.req().maxCmRetries(15)).accept().ready());
+        App app = rig.quietly(
+                rig.request(MachineRig.req().maxCmRetries(15)).accept().ready());
         rejectAsStale(app);
 
         rig.runTimersOut();

@@ -7,7 +7,7 @@ import io.rocecm.api.PrivateData;
 import io.rocecm.codec.cm.Dreq;
 import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Subject;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 
 /** Every input in every state and role, against the table in docs/protocol.md. */
 class StateTableTest {
-    private record Situation(State state, CmId.Role role, boolean queued, Function<Rig, App> reach) {
+    private record Situation(State state, CmId.Role role, boolean queued, Function<MachineRig, App> reach) {
         /** What the table may call it. */
         List<String> names() {
             return queued
@@ -46,13 +46,14 @@ class StateTableTest {
         }
     }
 
-    private static final Map<String, BiConsumer<Rig, App>> INPUTS = new LinkedHashMap<>();
+    private static final Map<String, BiConsumer<MachineRig, App>> INPUTS = new LinkedHashMap<>();
     private static final List<Situation> SITUATIONS = new ArrayList<>();
 
     static {
-        INPUTS.put("REQ", (rig, app) -> rig.receive(Rig.req().build()));
+        INPUTS.put("REQ", (rig, app) -> rig.receive(MachineRig.req().build()));
         INPUTS.put(
-                "stale REQ", (rig, app) -> rig.receive(Rig.req().localCommId(7).build()));
+                "stale REQ",
+                (rig, app) -> rig.receive(MachineRig.req().localCommId(7).build()));
         INPUTS.put("REP", (rig, app) -> app.receive(App::rep));
         INPUTS.put(
                 "stale REP",
@@ -68,7 +69,7 @@ class StateTableTest {
                 (rig, app) -> rig.receive(app.rej(RejectReason.TIMEOUT).toBuilder()
                         .remoteCommId(0)
                         .additionalInfo(ByteBuffer.allocate(Long.BYTES)
-                                .putLong(Rig.PEER_GUID)
+                                .putLong(MachineRig.PEER_GUID)
                                 .array())
                         .build()));
         INPUTS.put("DREQ", (rig, app) -> app.receive(App::dreq));
@@ -93,7 +94,7 @@ class StateTableTest {
         INPUTS.put("end", (rig, app) -> app.end());
         // A server's queue pair is prepared only after accept.
         INPUTS.put("queue pair ready", (rig, app) -> app.accept().ready());
-        INPUTS.put("queue pair failed", (rig, app) -> rig.machine.queuePairFailed(app.id, Rig.ENDED, rig.now));
+        INPUTS.put("queue pair failed", (rig, app) -> rig.machine.queuePairFailed(app.id, MachineRig.ENDED, rig.now));
         INPUTS.put("queue pair freed", (rig, app) -> {
             rig.freeQpns.add(99);
             rig.machine.queuePairFreed(rig.now);
@@ -108,38 +109,41 @@ class StateTableTest {
             fillTheWindow(rig);
             return rig.connect();
         }));
-        client(State.REQ_SENT, Rig::connect);
+        client(State.REQ_SENT, MachineRig::connect);
         client(State.MRA_REQ_RCVD, rig -> rig.connect().receive(app -> app.mra(Subject.REQ)));
         client(State.REP_RCVD, rig -> rig.connect().receive(App::rep));
         client(State.MRA_REP_SENT, rig -> rig.connect().receive(App::rep).receive(App::rep));
-        server(State.REQ_RCVD, Rig::request);
-        server(State.MRA_REQ_SENT, rig -> rig.request().receive(app -> Rig.req().build()));
+        server(State.REQ_RCVD, MachineRig::request);
+        server(
+                State.MRA_REQ_SENT,
+                rig -> rig.request().receive(app -> MachineRig.req().build()));
         server(State.REP_SENT, rig -> rig.request().accept().ready());
         server(State.MRA_REP_RCVD, rig -> rig.request().accept().ready().receive(app -> app.mra(Subject.REP)));
         client(State.STALE_WAIT, rig -> rig.connect().receive(app -> app.rej(RejectReason.STALE_CONNECTION)));
         server(
                 State.STALE_WAIT,
                 rig -> rig.request().accept().ready().receive(app -> app.rej(RejectReason.STALE_CONNECTION)));
-        fromEstablished(CmId.Role.CLIENT, Rig::establishedClient);
-        fromEstablished(CmId.Role.SERVER, Rig::establishedServer);
+        fromEstablished(CmId.Role.CLIENT, MachineRig::establishedClient);
+        fromEstablished(CmId.Role.SERVER, MachineRig::establishedServer);
     }
 
-    private static void fillTheWindow(Rig rig) {
-        for (int i = 0; i < Rig.SETTINGS.maxInFlight(); i++) {
+    private static void fillTheWindow(MachineRig rig) {
+        for (int i = 0; i < MachineRig.SETTINGS.maxInFlight(); i++) {
             rig.connect();
         }
     }
 
-    private static void client(State state, Function<Rig, App> reach) {
+    private static void client(State state, Function<MachineRig, App> reach) {
         SITUATIONS.add(new Situation(state, CmId.Role.CLIENT, false, reach));
     }
 
-    private static void server(State state, Function<Rig, App> reach) {
+    private static void server(State state, Function<MachineRig, App> reach) {
         SITUATIONS.add(new Situation(state, CmId.Role.SERVER, false, reach));
     }
 
-    private static void fromEstablished(CmId.Role role, Function<Rig, App> established) {
-        Function<Rig, App> timewait = established.andThen(app -> app.end().receive(App::drep));
+    private static void fromEstablished(CmId.Role role, Function<MachineRig, App> established) {
+        Function<MachineRig, App> timewait =
+                established.andThen(app -> app.end().receive(App::drep));
         SITUATIONS.add(new Situation(State.ESTABLISHED, role, false, established));
         SITUATIONS.add(new Situation(State.DREQ_SENT, role, false, established.andThen(App::end)));
         SITUATIONS.add(new Situation(State.DREQ_SENT, role, true, rig -> {
@@ -167,7 +171,7 @@ class StateTableTest {
     }
 
     private static void check(Situation situation, String input, List<Row> rows) {
-        Rig rig = new Rig();
+        MachineRig rig = new MachineRig();
         App app = rig.quietly(situation.reach().apply(rig));
         assertThat(app.state()).isEqualTo(situation.state());
         assertThat(rows).hasSizeLessThan(2);
@@ -183,7 +187,7 @@ class StateTableTest {
                 .isEqualTo(Set.of(State.TIMEWAIT, State.CLOSED).contains(app.state()));
 
         rig.now = rig.machine.nextDeadline().orElse(rig.now);
-        rig.machine.endAll(Rig.ENDED, rig.now);
+        rig.machine.endAll(MachineRig.ENDED, rig.now);
         rig.runTimersOut();
         assertThat(app.ending).isNotNull();
         assertThat(rig.machine.commIdsInUse()).isZero();

@@ -8,12 +8,12 @@ import io.rocecm.api.HistoryEntry;
 import io.rocecm.codec.cm.Drep;
 import io.rocecm.codec.cm.Dreq;
 import io.rocecm.codec.cm.Mad;
-import io.rocecm.fsm.Rig.App;
+import io.rocecm.fsm.MachineRig.App;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class TeardownTest {
-    private final Rig rig = new Rig();
+    private final MachineRig rig = new MachineRig();
 
     @Test
     void disconnectStopsTheQueuePairFirstAndNamesThePeersQpn() {
@@ -23,11 +23,11 @@ class TeardownTest {
         assertThat(dreq.message())
                 .isEqualTo(Dreq.builder()
                         .localCommId(app.id.localCommId)
-                        .remoteCommId(Rig.PEER_ID)
-                        .remoteQpn(Rig.PEER_QPN)
+                        .remoteCommId(MachineRig.PEER_ID)
+                        .remoteQpn(MachineRig.PEER_QPN)
                         .build());
-        assertThat(dreq.header().transactionId()).isNotIn(0L, Rig.PEER_TID);
-        assertThat(app.receive(App::drep).ending).isEqualTo(Rig.ENDED);
+        assertThat(dreq.header().transactionId()).isNotIn(0L, MachineRig.PEER_TID);
+        assertThat(app.receive(App::drep).ending).isEqualTo(MachineRig.ENDED);
     }
 
     @Test
@@ -39,10 +39,10 @@ class TeardownTest {
         Mad drep = rig.onlyMad();
         assertThat(drep)
                 .isEqualTo(Mad.of(
-                        Rig.PEER_TID,
+                        MachineRig.PEER_TID,
                         Drep.builder()
                                 .localCommId(app.id.localCommId)
-                                .remoteCommId(Rig.PEER_ID)
+                                .remoteCommId(MachineRig.PEER_ID)
                                 .build()));
         assertThat(app.ending.reason()).isEqualTo(EndReason.PEER_DISCONNECTED);
         assertThat(app.id.history())
@@ -60,14 +60,14 @@ class TeardownTest {
         assertThat(rig.onlyMad()).isEqualTo(drep);
         assertThat(rig.count("duplicate.dreq")).isOne();
         assertThat(rig.freeQpns).doesNotContain(2);
-        assertThat(rig.fireTimer()).isEqualTo(Rig.time(17));
+        assertThat(rig.fireTimer()).isEqualTo(MachineRig.time(17));
         assertThat(rig.freeQpns).contains(2);
     }
 
     @Test
     void crossingDreqsEndItAsOurOwnDisconnect() {
         App app = rig.establishedClient().end().receive(App::dreq).receive(App::drep);
-        assertThat(app.ending).isEqualTo(Rig.ENDED);
+        assertThat(app.ending).isEqualTo(MachineRig.ENDED);
         assertThat(rig.count("duplicate.drep")).isOne();
     }
 
@@ -94,7 +94,7 @@ class TeardownTest {
                 .receive(it -> it.dreq().toBuilder().localCommId(1).build());
         assertThat(rig.onlyMad())
                 .isEqualTo(Mad.of(
-                        Rig.PEER_TID,
+                        MachineRig.PEER_TID,
                         Drep.builder()
                                 .localCommId(app.id.localCommId)
                                 .remoteCommId(1)
@@ -116,8 +116,8 @@ class TeardownTest {
     void closingEndsEverythingAndDoesNotWaitForTimewait() {
         App established = rig.establishedClient();
         App connecting = rig.quietly(rig.connect());
-        rig.machine.endAll(Rig.ENDED, rig.now);
-        rig.receive(Rig.req().localCommId(1).build());
+        rig.machine.endAll(MachineRig.ENDED, rig.now);
+        rig.receive(MachineRig.req().localCommId(1).build());
         assertThat(rig.sent()).containsExactlyInAnyOrder("DREQ", "REJ 4", "REJ 8");
         assertThat(rig.machine.commIdsInUse()).isEqualTo(2);
 

@@ -15,7 +15,7 @@ class TimersTest {
     @Test
     void firesLikeASortedListWhileTheClockWraps() {
         Random random = new Random(4791);
-        List<CmId> ids = Stream.generate(Rig::looseId).limit(12).toList();
+        List<CmId> ids = Stream.generate(MachineRig::looseId).limit(12).toList();
         Timers timers = new Timers();
         List<Running> model = new ArrayList<>();
         long start = Long.MAX_VALUE - 100;

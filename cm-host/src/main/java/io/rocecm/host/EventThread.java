@@ -6,7 +6,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 
 /** The one thread that runs all of a command's callbacks and timers, so that its lines come in order, and its clock. */
-public interface EventThread extends Executor, Timers {
+public interface EventThread extends Executor, TaskTimers {
     InstantSource clock();
 
     /** Runs a task between two callbacks. */

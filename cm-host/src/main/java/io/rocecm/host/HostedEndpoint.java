@@ -36,11 +36,11 @@ public final class HostedEndpoint implements AutoCloseable {
     }
 
     /** If this throws, nothing is left open, live queue pairs run on, and the file of an earlier recording is as it was. */
-    public static HostedEndpoint open(EndpointSettings settings, Surroundings surroundings) throws IOException {
+    public static HostedEndpoint open(EndpointSettings settings, HostSurroundings surroundings) throws IOException {
         return open(settings, surroundings, Fittings.NONE);
     }
 
-    public static HostedEndpoint open(EndpointSettings settings, Surroundings surroundings, Fittings fittings)
+    public static HostedEndpoint open(EndpointSettings settings, HostSurroundings surroundings, Fittings fittings)
             throws IOException {
         return settings.protocol() instanceof RoceSettings roce
                 ? openRoce(settings, roce, surroundings, fittings)
@@ -48,7 +48,7 @@ public final class HostedEndpoint implements AutoCloseable {
     }
 
     private static HostedEndpoint openRoce(
-            EndpointSettings settings, RoceSettings roce, Surroundings surroundings, Fittings fittings)
+            EndpointSettings settings, RoceSettings roce, HostSurroundings surroundings, Fittings fittings)
             throws IOException {
         Recording recording = Recording.live(roce.recording(), surroundings.operator());
         RoceAssembly parts = new RoceAssembly(roce, surroundings, fittings);
@@ -86,7 +86,7 @@ public final class HostedEndpoint implements AutoCloseable {
     }
 
     private static HostedEndpoint openIwarp(
-            EndpointSettings settings, IwarpSettings iwarp, Surroundings surroundings, Fittings fittings) {
+            EndpointSettings settings, IwarpSettings iwarp, HostSurroundings surroundings, Fittings fittings) {
         IwarpEndpoint.Builder builder = IwarpEndpoint.builder()
                 .device(fittings.around(QueuePairPort.none()))
                 .callbacks(surroundings.callbacks());

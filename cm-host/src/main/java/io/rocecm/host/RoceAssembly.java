@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Joins a transport and a device, and holds the parts until an endpoint owns them. */
 final class RoceAssembly {
     private final RoceSettings settings;
-    private final Surroundings surroundings;
+    private final HostSurroundings surroundings;
     private final Fittings fittings;
     /** Closes what is open so far, the latest first. */
     private final Deque<Runnable> undo = new ArrayDeque<>();
@@ -33,7 +33,7 @@ final class RoceAssembly {
     private @Nullable Ernic ernic;
     private Recording savedWrites = Recording.NONE;
 
-    RoceAssembly(RoceSettings settings, Surroundings surroundings, Fittings fittings) {
+    RoceAssembly(RoceSettings settings, HostSurroundings surroundings, Fittings fittings) {
         this.fittings = fittings;
         this.settings = settings;
         this.surroundings = surroundings;

@@ -29,7 +29,7 @@ public record TransportChoice(Kind kind, String place) {
         return kind == Kind.RAW || kind == Kind.SIM;
     }
 
-    /** Opens UDP or raw Ethernet. QP1 is opened through its device, and a bench by a {@link Simulation}. */
+    /** Opens UDP or raw Ethernet. QP1 is opened through its device, and a bench by a {@link BenchSimulation}. */
     public Transport open(RouteSettings route) throws IOException {
         if (kind == Kind.UDP) {
             return UdpTransport.open(route.newRouter());

@@ -78,6 +78,6 @@ class HostedEndpointTest {
         InstantSource clock = () -> Instant.EPOCH.plusNanos(loop.nanoTime());
         return HostedEndpoint.open(
                 settings,
-                new Surroundings((wire, route) -> network.attach(address), clock, loop, new DeafOperator(), null));
+                new HostSurroundings((wire, route) -> network.attach(address), clock, loop, new DeafOperator(), null));
     }
 }

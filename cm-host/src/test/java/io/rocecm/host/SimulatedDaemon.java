@@ -50,7 +50,7 @@ final class SimulatedDaemon implements AutoCloseable {
                 Duration.ofMinutes(1),
                 ConnectionOptions.defaults(),
                 device == DeviceChoice.Builtin.MODEL ? ErnicOptions::builder : null);
-        Surroundings surroundings = new Surroundings(
+        HostSurroundings surroundings = new HostSurroundings(
                 (wire, route) -> network.attach(OURS.host()),
                 () -> Instant.EPOCH.plusNanos(loop.nanoTime()),
                 Runnable::run,

@@ -14,10 +14,10 @@ import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.Framing;
 import io.rocecm.iwarp.codec.MpaFrame;
 import io.rocecm.iwarp.codec.Rtr;
-import io.rocecm.iwarp.fsm.Settings;
+import io.rocecm.iwarp.fsm.MpaSettings;
 import io.rocecm.iwarp.socket.KernelSockets;
 import io.rocecm.iwarp.socket.SocketOptions;
-import io.rocecm.iwarp.tcp.Admission;
+import io.rocecm.iwarp.tcp.PeerAdmission;
 import io.rocecm.iwarp.tcp.TcpEngine;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -324,7 +324,7 @@ public final class IwarpEndpoint implements Endpoint {
             if (!rtrOffered.isEmpty() && revision < MpaFrame.ENHANCED_REVISION) {
                 throw new IllegalArgumentException("peer-to-peer mode needs MPA revision 2");
             }
-            Settings settings = new Settings(
+            MpaSettings settings = new MpaSettings(
                     revision,
                     fallback,
                     crc,
@@ -334,14 +334,14 @@ public final class IwarpEndpoint implements Endpoint {
                     strict,
                     Math.min(deviceReads, EnhancedSetup.NOT_NEGOTIATED - 1),
                     maxSegment,
-                    new Settings.Times(requestTimeout, replyTimeout, decisionTimeout, closeTimeout, firstFpduDelay));
+                    new MpaSettings.Times(requestTimeout, replyTimeout, decisionTimeout, closeTimeout, firstFpduDelay));
             TcpEngine engine = new TcpEngine(
                     network == null
                             ? new KernelSockets(new SocketOptions(receiveBuffer, sendBuffer, keepAlive))
                             : network.sockets,
                     settings,
                     new TcpEngine.Sizes(maxPrivateData, maxUnsent),
-                    new Admission(allowed, maxPerPeer),
+                    new PeerAdmission(allowed, maxPerPeer),
                     device,
                     callbacks,
                     segmentHandler);

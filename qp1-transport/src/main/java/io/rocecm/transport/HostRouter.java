@@ -60,8 +60,8 @@ public final class HostRouter implements Router {
 
     /** As Linux derives it, through the VLAN interface's {@code egress-qos-map}; 0 without one. */
     @Override
-    public int priority(InetAddress local, int trafficClass) {
-        return inside.priority(local, trafficClass);
+    public int vlanPriority(InetAddress local, int trafficClass) {
+        return inside.vlanPriority(local, trafficClass);
     }
 
     /** Gives parts of a route by hand. Whatever is left out comes from the host. */

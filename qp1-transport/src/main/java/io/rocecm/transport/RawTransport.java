@@ -62,8 +62,8 @@ public final class RawTransport implements Transport {
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
-        return wire.priority(local, trafficClass);
+    public int vlanPriority(InetAddress local, int trafficClass) {
+        return wire.vlanPriority(local, trafficClass);
     }
 
     @Override

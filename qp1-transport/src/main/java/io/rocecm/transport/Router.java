@@ -30,7 +30,7 @@ public interface Router {
      * The VLAN priority, 0 to 7, that packets of this traffic class get on the link of that address. It is asked for each
      * connection, so it must be quick. Our requests carry it as their service level.
      */
-    default int priority(InetAddress local, int trafficClass) {
+    default int vlanPriority(InetAddress local, int trafficClass) {
         return 0;
     }
 }

@@ -38,8 +38,8 @@ public interface Transport extends AutoCloseable {
      */
     void send(Frame frame);
 
-    /** As {@link Router#priority}, for a bound address. */
-    default int priority(InetAddress local, int trafficClass) {
+    /** As {@link Router#vlanPriority}, for a bound address. */
+    default int vlanPriority(InetAddress local, int trafficClass) {
         return 0;
     }
 

@@ -214,8 +214,8 @@ public final class UdpTransport implements Transport {
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
-        return router.priority(local, trafficClass);
+    public int vlanPriority(InetAddress local, int trafficClass) {
+        return router.vlanPriority(local, trafficClass);
     }
 
     @Override

@@ -74,9 +74,9 @@ class HostRouterTest {
         router.links(ip("0.0.0.0"));
         host.reads.set(0);
 
-        assertThat(router.priority(ip("10.0.7.1"), 0x68)).isEqualTo(5);
-        assertThat(router.priority(ip("10.0.7.1"), 0x60)).isZero();
-        assertThat(router.priority(ip("10.0.0.1"), 0x68)).isZero();
+        assertThat(router.vlanPriority(ip("10.0.7.1"), 0x68)).isEqualTo(5);
+        assertThat(router.vlanPriority(ip("10.0.7.1"), 0x60)).isZero();
+        assertThat(router.vlanPriority(ip("10.0.0.1"), 0x68)).isZero();
         assertThat(host.reads).hasValue(0);
     }
 

@@ -172,7 +172,7 @@ class RawChangesTest {
         assertThat(hears(toUs(own, OWN).vlan(8, 0))).isTrue();
         assertThat(sent(packet(own, PEER)).vlans())
                 .isEqualTo(toUs(own, OWN).vlan(8, 3).build().vlans());
-        assertThat(transport.priority(own, 0)).isEqualTo(3);
+        assertThat(transport.vlanPriority(own, 0)).isEqualTo(3);
     }
 
     @Test

@@ -139,7 +139,7 @@ class RawTransportTest {
         send(packet("10.0.7.1", "10.0.7.2"));
         assertThat(nextHeader(18)).endsWith("8100" + "0007" + "0800");
         assertThat(opened).isEqualTo("eth0");
-        assertThat(transport.priority(ip("10.0.7.1"), 0x68)).isEqualTo(5);
+        assertThat(transport.vlanPriority(ip("10.0.7.1"), 0x68)).isEqualTo(5);
     }
 
     @Test
@@ -150,7 +150,7 @@ class RawTransportTest {
         FrameBuilder whole =
                 packet("10.3.0.1", "10.3.0.2").ethernet(Mac.of(4), Mac.of(6)).icrc(1);
 
-        assertThat(transport.priority(ip("10.3.0.1"), 0)).isEqualTo(3);
+        assertThat(transport.vlanPriority(ip("10.3.0.1"), 0)).isEqualTo(3);
         send(whole);
         assertThat(wire.take()).isEqualTo(whole.vlan(9, 3).build().toBytes());
         send(whole.vlan(11, 1));

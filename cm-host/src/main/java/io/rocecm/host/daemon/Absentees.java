@@ -17,10 +17,10 @@ final class Absentees {
     private final Map<String, Client> byName = new HashMap<>();
 
     /** Before any client is let in. */
-    void takeOver(Hub hub) {
-        Map<Integer, Heirloom> heirlooms = hub.queuePairs.takeHeirlooms();
+    void takeOver(ClientHub hub) {
+        Map<Integer, InheritedQueuePair> heirlooms = hub.queuePairs.takeHeirlooms();
         for (Connection connection : hub.endpoint.connections()) {
-            Heirloom heirloom =
+            InheritedQueuePair heirloom =
                     requireNonNull(heirlooms.get(connection.queuePair().localQpn()));
             Client owner =
                     byName.computeIfAbsent(requireNonNull(heirloom.deed).owner(), name -> Client.absent(hub, name));

@@ -8,10 +8,10 @@ import io.rocecm.api.Listener;
 import io.rocecm.api.RequestHandler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Stages;
-import io.rocecm.host.json.Event;
 import io.rocecm.host.json.Json;
+import io.rocecm.host.json.JsonEvent;
 import io.rocecm.host.json.JsonObject;
-import io.rocecm.host.socket.Line;
+import io.rocecm.host.socket.ClientLine;
 import io.rocecm.host.socket.Session;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,32 +33,33 @@ final class Client implements Session, RequestHandler {
     @Nullable
     String name;
 
-    private final Hub hub;
+    private final ClientHub hub;
     /** Null for a client of the last run. */
-    private final @Nullable Line line;
+    private final @Nullable ClientLine line;
 
     private boolean gone;
 
-    private Client(Hub hub, @Nullable Line line) {
+    private Client(ClientHub hub, @Nullable ClientLine line) {
         this.hub = hub;
         this.line = line;
         number = hub.nextClient();
     }
 
-    static Client greet(Hub hub, Line line) {
+    static Client greet(ClientHub hub, ClientLine line) {
         Client client = new Client(hub, line);
         // A few more are let in for the operator, who may want to ask why.
         if (hub.clients.size() < (line.isOperator() ? 2 * MOST_CLIENTS : MOST_CLIENTS)) {
             hub.clients.add(client);
             line.send(fields -> fields.with("event", "hello").with("protocol", PROTOCOL));
         } else {
-            line.send(new Refusal(Refusal.Code.TOO_MANY, "the daemon has " + hub.clients.size() + " clients already"));
+            line.send(new RequestRefusal(
+                    RequestRefusal.Code.TOO_MANY, "the daemon has " + hub.clients.size() + " clients already"));
             line.hangUp("there were too many");
         }
         return client;
     }
 
-    static Client absent(Hub hub, String name) {
+    static Client absent(ClientHub hub, String name) {
         Client client = new Client(hub, null);
         client.name = name.isEmpty() ? null : name;
         return client;
@@ -76,7 +77,7 @@ final class Client implements Session, RequestHandler {
         return line != null && line.isOperator();
     }
 
-    void send(Event event) {
+    void send(JsonEvent event) {
         write(stamped(event));
     }
 
@@ -89,7 +90,7 @@ final class Client implements Session, RequestHandler {
         requireNonNull(line).sendAsOneAnswer(events);
     }
 
-    private JsonObject stamped(Event event) {
+    private JsonObject stamped(JsonEvent event) {
         return fields -> event.fields()
                 .writeTo(fields.with("event", event.name()).with("time", Json.seconds(hub.clock.instant())));
     }
@@ -108,10 +109,10 @@ final class Client implements Session, RequestHandler {
             id = request.take("id", Request::id);
             Number asked = id;
             new Operation(hub, this, request, more -> reply(asked, all -> more.writeTo(all.with("ok", true)))).run();
-        } catch (Refusal refusal) {
+        } catch (RequestRefusal refusal) {
             reply(id, refusal);
         } catch (IllegalArgumentException e) {
-            reply(id, new Refusal(Refusal.Code.BAD_REQUEST, Stages.describe(e)));
+            reply(id, new RequestRefusal(RequestRefusal.Code.BAD_REQUEST, Stages.describe(e)));
         }
     }
 
@@ -121,19 +122,20 @@ final class Client implements Session, RequestHandler {
 
     @Override
     public void unreadable(String why) {
-        write(new Refusal(Refusal.Code.BAD_JSON, "the line is not one JSON object: " + why));
+        write(new RequestRefusal(RequestRefusal.Code.BAD_JSON, "the line is not one JSON object: " + why));
     }
 
     @Override
     public void overlong() {
-        write(new Refusal(Refusal.Code.LINE_TOO_LONG, "a line may have at most " + Line.LONGEST + " bytes"));
+        write(new RequestRefusal(
+                RequestRefusal.Code.LINE_TOO_LONG, "a line may have at most " + ClientLine.LONGEST + " bytes"));
     }
 
     @Override
     public void ended(String why) {
         gone = true;
         hub.clients.remove(this);
-        if (name != null || !listeners.isEmpty() || !connections.isEmpty() || !why.equals(Line.GONE)) {
+        if (name != null || !listeners.isEmpty() || !connections.isEmpty() || !why.equals(ClientLine.GONE)) {
             hub.tell(observer -> observer.clientLeft(label(), why));
         }
         // Each queue pair stops here and now, and its DREQ leaves in a later turn of the loop.
@@ -153,7 +155,7 @@ final class Client implements Session, RequestHandler {
 
     @Override
     public void onRefused(ServiceAddress peer, Ending why) {
-        send(Event.refused(peer, why));
+        send(JsonEvent.refused(peer, why));
         hub.refusals.report(this, peer, why);
     }
 }

@@ -6,13 +6,13 @@ import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.QueuePairPort;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.Fittings;
+import io.rocecm.host.HostSurroundings;
 import io.rocecm.host.HostedEndpoint;
 import io.rocecm.host.RoceSettings;
-import io.rocecm.host.Surroundings;
 import io.rocecm.host.evidence.CaptureFolder;
 import io.rocecm.host.evidence.EachFrameOnce;
+import io.rocecm.host.socket.ClientSwitchboard;
 import io.rocecm.host.socket.SocketFile;
-import io.rocecm.host.socket.Switchboard;
 import io.rocecm.transport.Transport;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,10 +28,10 @@ public final class Daemon implements Closeable {
     private final OwnRefusals refusals = new OwnRefusals();
     private @Nullable Metrics metrics;
     private @Nullable CaptureFolder captures;
-    private @Nullable QueuePairs queuePairs;
+    private @Nullable ServedQueuePairs queuePairs;
     private @Nullable HostedEndpoint host;
-    private @Nullable Hub opened;
-    private @Nullable Switchboard switchboard;
+    private @Nullable ClientHub opened;
+    private @Nullable ClientSwitchboard switchboard;
 
     private Daemon(DaemonSettings settings) throws IOException {
         this.settings = settings;
@@ -44,7 +44,8 @@ public final class Daemon implements Closeable {
      *
      * @param surroundings must run the callbacks in place, on the loop
      */
-    public static Daemon open(DaemonSettings settings, Surroundings surroundings, Observer... logs) throws IOException {
+    public static Daemon open(DaemonSettings settings, HostSurroundings surroundings, Observer... logs)
+            throws IOException {
         Daemon daemon = new Daemon(settings);
         try {
             daemon.assemble(surroundings, logs);
@@ -58,7 +59,7 @@ public final class Daemon implements Closeable {
         }
     }
 
-    private void assemble(Surroundings surroundings, Observer... logs) throws IOException {
+    private void assemble(HostSurroundings surroundings, Observer... logs) throws IOException {
         if (settings.metrics() != null) {
             metrics = new Metrics(settings.metrics());
         }
@@ -69,7 +70,7 @@ public final class Daemon implements Closeable {
         host = HostedEndpoint.open(settings.endpoint(), surroundings, new Parts());
         List<Observer> observers =
                 Stream.concat(Stream.of(logs), Stream.ofNullable(metrics)).toList();
-        Hub hub = new Hub(
+        ClientHub hub = new ClientHub(
                 settings, host, requireNonNull(queuePairs), refusals, captures, surroundings.clock(), observers);
         opened = hub;
         refusals.reportTo(hub);
@@ -77,7 +78,7 @@ public final class Daemon implements Closeable {
             metrics.watch(host, hub.queuePairs);
         }
         takeAddresses();
-        switchboard = new Switchboard(socket, hub.loop, line -> Client.greet(hub, line));
+        switchboard = new ClientSwitchboard(socket, hub.loop, line -> Client.greet(hub, line));
     }
 
     /** The endpoint keeps an address once it has listened there. Peers are then refused, not ignored, until a client listens. */
@@ -93,7 +94,7 @@ public final class Daemon implements Closeable {
 
     public void start() {
         host().recording().start();
-        Hub hub = requireNonNull(opened);
+        ClientHub hub = requireNonNull(opened);
         hub.loop.execute(() -> hub.absentees.takeOver(hub));
         requireNonNull(switchboard).start();
     }
@@ -107,7 +108,7 @@ public final class Daemon implements Closeable {
     public void close() throws IOException {
         Closeable scrapes = metrics;
         Closeable folder = captures;
-        Switchboard clients = switchboard;
+        ClientSwitchboard clients = switchboard;
         try (socket;
                 scrapes;
                 folder;
@@ -121,7 +122,7 @@ public final class Daemon implements Closeable {
     private final class Parts implements Fittings {
         @Override
         public QueuePairPort around(QueuePairPort device) {
-            queuePairs = new QueuePairs(
+            queuePairs = new ServedQueuePairs(
                     device, settings.endpoint().protocol() instanceof RoceSettings roce ? roce.qpns() : null);
             return queuePairs;
         }

@@ -2,9 +2,9 @@ package io.rocecm.host.daemon;
 
 import io.rocecm.api.Ending;
 import io.rocecm.api.HistoryEntry;
-import io.rocecm.host.json.Event;
 import io.rocecm.host.json.Fields;
 import io.rocecm.host.json.Json;
+import io.rocecm.host.json.JsonEvent;
 import io.rocecm.host.json.JsonObject;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -24,13 +24,13 @@ final class Failures {
     private final Deque<Failure> others = new ArrayDeque<>();
 
     /** @param client its number, or 0 for none */
-    record Failure(Instant time, long client, Subject subject, Ending ending, List<HistoryEntry> history)
+    record Failure(Instant time, long client, LogSubject subject, Ending ending, List<HistoryEntry> history)
             implements JsonObject {
         @Override
         public void writeTo(Fields fields) {
             fields.with("time", Json.seconds(time));
             subject.writeTo(fields);
-            Event.describe(fields, ending);
+            JsonEvent.describe(fields, ending);
             fields.with("history", history.stream().map(Failure::describe).toList());
         }
 

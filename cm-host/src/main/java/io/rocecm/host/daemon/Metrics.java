@@ -12,8 +12,8 @@ import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.HostedEndpoint;
-import io.rocecm.host.json.Event;
 import io.rocecm.host.json.Json;
+import io.rocecm.host.json.JsonEvent;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -62,7 +62,7 @@ final class Metrics implements Observer, Closeable {
         }
     }
 
-    void watch(HostedEndpoint host, QueuePairs queuePairs) {
+    void watch(HostedEndpoint host, ServedQueuePairs queuePairs) {
         GaugeWithCallback.builder()
                 .name("rocecm_free_queue_pairs")
                 .help("Queue pairs that are neither in use nor in TIMEWAIT")
@@ -87,18 +87,18 @@ final class Metrics implements Observer, Closeable {
     }
 
     @Override
-    public void established(Supplier<Subject> subject, Event event, Connection connection, Duration setUp) {
+    public void established(Supplier<LogSubject> subject, JsonEvent event, Connection connection, Duration setUp) {
         connections.inc();
         setUps.observe(setUp.toNanos() / 1e9);
     }
 
     @Override
-    public void adopted(Supplier<Subject> subject, Event event, Connection connection) {
+    public void adopted(Supplier<LogSubject> subject, JsonEvent event, Connection connection) {
         connections.inc();
     }
 
     @Override
-    public void ended(Supplier<Subject> subject, Event event, Ending ending, boolean wasEstablished) {
+    public void ended(Supplier<LogSubject> subject, JsonEvent event, Ending ending, boolean wasEstablished) {
         endings.labelValues(Json.word(ending.reason())).inc();
         if (wasEstablished) {
             connections.dec();

@@ -5,7 +5,7 @@ import io.rocecm.api.Listener;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Stages;
-import io.rocecm.host.daemon.Refusal.Code;
+import io.rocecm.host.daemon.RequestRefusal.Code;
 import io.rocecm.host.json.JsonObject;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  *
  * @param reply takes the fields that follow {@code ok}. It is called before any event that the request causes is sent
  */
-record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> reply) {
+record Operation(ClientHub hub, Client client, Request request, Consumer<JsonObject> reply) {
     private static final int MOST_LISTENERS = 1024;
     private static final int MOST_CONNECTIONS = 65_536;
     /** It cannot be mistaken for the number of a client without a name. */
@@ -37,7 +37,7 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
             case "prepared", "stopped" -> finishStep(op);
             case "disconnect" -> disconnect();
             case "status" -> status();
-            default -> throw new Refusal(Code.UNKNOWN_OP, "there is no op '" + op + "'");
+            default -> throw new RequestRefusal(Code.UNKNOWN_OP, "there is no op '" + op + "'");
         }
     }
 
@@ -48,10 +48,10 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
             throw new IllegalArgumentException("name: it must be 1 to 64 printable characters, and not only digits");
         }
         if (client.name != null || !client.connections.isEmpty()) {
-            throw new Refusal(Code.WRONG_STATE, "a client is named once, before it has any connection");
+            throw new RequestRefusal(Code.WRONG_STATE, "a client is named once, before it has any connection");
         }
         if (hub.clients.stream().anyMatch(other -> name.equals(other.name))) {
-            throw new Refusal(Code.NAME_TAKEN, "another client is named '" + name + "'");
+            throw new RequestRefusal(Code.NAME_TAKEN, "another client is named '" + name + "'");
         }
         client.name = name;
         List<ServedConnection> adopted = hub.absentees.claim(name);
@@ -67,7 +67,7 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
         try {
             client.listeners.put(address, hub.endpoint.listen(address, backlog, client));
         } catch (IOException | IllegalStateException e) {
-            throw new Refusal(Code.ADDRESS_UNAVAILABLE, Stages.describe(e));
+            throw new RequestRefusal(Code.ADDRESS_UNAVAILABLE, Stages.describe(e));
         }
         reply.accept(fields -> fields.with("address", address));
     }
@@ -77,7 +77,7 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
         request.refuseTheRest();
         Listener listener = client.listeners.remove(address);
         if (listener == null) {
-            throw new Refusal(Code.UNKNOWN_LISTENER, "this client does not listen on " + address);
+            throw new RequestRefusal(Code.UNKNOWN_LISTENER, "this client does not listen on " + address);
         }
         listener.close();
         reply.accept(NOTHING_MORE);
@@ -107,10 +107,10 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
 
     private void finishStep(String op) {
         ServedConnection connection = connection(false);
-        String error = request.takeIfGiven("error", value -> Refusal.shortened(Request.text(value)))
+        String error = request.takeIfGiven("error", value -> RequestRefusal.shortened(Request.text(value)))
                 .orElse(null);
         request.refuseTheRest();
-        Step step = connection.stepAwaiting(op);
+        ClientStep step = connection.stepAwaiting(op);
         reply.accept(NOTHING_MORE);
         step.finish(error);
     }
@@ -131,7 +131,7 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
     private boolean all() {
         boolean all = request.takeIfGiven("all", Request::flag).orElse(false);
         if (all && !client.isOperator()) {
-            throw new Refusal(
+            throw new RequestRefusal(
                     Code.FORBIDDEN, "only the daemon's own user and root may reach other clients' connections");
         }
         return all;
@@ -141,7 +141,7 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
         long number = request.take("connection", Request::number);
         ServedConnection connection = hub.connections.get(number);
         if (connection == null || !(anyones || client.connections.contains(connection))) {
-            throw new Refusal(
+            throw new RequestRefusal(
                     Code.UNKNOWN_CONNECTION, (anyones ? "there is" : "this client has") + " no connection " + number);
         }
         return connection;
@@ -149,7 +149,7 @@ record Operation(Hub hub, Client client, Request request, Consumer<JsonObject> r
 
     private static void refuseBeyond(int held, int most, String what) {
         if (held >= most) {
-            throw new Refusal(Code.TOO_MANY, "a client may have at most " + most + " " + what);
+            throw new RequestRefusal(Code.TOO_MANY, "a client may have at most " + most + " " + what);
         }
     }
 }

@@ -14,7 +14,7 @@ import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.ServiceId;
 import io.rocecm.codec.frame.Bth;
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.host.json.Event;
+import io.rocecm.host.json.JsonEvent;
 import io.rocecm.transport.FrameTap;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
@@ -40,7 +40,7 @@ final class OwnRefusals implements FrameTap {
 
     private final Deque<Heard> requests = new ArrayDeque<>();
     private final Throttle throttle = new Throttle();
-    private volatile @Nullable Hub hub;
+    private volatile @Nullable ClientHub hub;
 
     private record Heard(Frame frame, Req req) {
         ServiceAddress peer() {
@@ -52,7 +52,7 @@ final class OwnRefusals implements FrameTap {
         }
     }
 
-    void reportTo(Hub opened) {
+    void reportTo(ClientHub opened) {
         hub = opened;
     }
 
@@ -73,7 +73,7 @@ final class OwnRefusals implements FrameTap {
 
     private void onRejSent(InetAddress to, Rej rej) {
         String why = WITHOUT_A_LISTENER.get(rej.reason());
-        Hub open = hub;
+        ClientHub open = hub;
         if (why == null || open == null || !throttle.allows(open.loop.nanoTime())) {
             return;
         }
@@ -93,16 +93,16 @@ final class OwnRefusals implements FrameTap {
 
     /** The client is the one whose listener was asked for, if there is one. */
     void report(@Nullable Client client, ServiceAddress peer, Ending why) {
-        Hub open = hub;
+        ClientHub open = hub;
         if (open == null) {
             return;
         }
         OptionalInt qpn = latest(heard -> heard.peer().equals(peer))
                 .map(heard -> OptionalInt.of(heard.req.localQpn()))
                 .orElse(OptionalInt.empty());
-        Subject subject =
-                new Subject(OptionalLong.empty(), client == null ? "" : client.label(), peer, OptionalInt.empty(), qpn);
-        open.tell(observer -> observer.ended(() -> subject, Event.refused(peer, why), why, false));
+        LogSubject subject = new LogSubject(
+                OptionalLong.empty(), client == null ? "" : client.label(), peer, OptionalInt.empty(), qpn);
+        open.tell(observer -> observer.ended(() -> subject, JsonEvent.refused(peer, why), why, false));
         open.failures.add(new Failures.Failure(
                 open.clock.instant(), client == null ? 0 : client.number, subject, why, List.of()));
     }

@@ -18,8 +18,8 @@ import io.rocecm.api.Route;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.Attempt;
 import io.rocecm.api.internal.Callbacks;
-import io.rocecm.host.json.Agreement;
-import io.rocecm.host.json.Event;
+import io.rocecm.host.json.AgreementFields;
+import io.rocecm.host.json.JsonEvent;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class ServedConnection implements DeviceOptions {
     private static final CompletionStage<Void> DONE = CompletableFuture.completedFuture(null);
 
-    private final Hub hub;
+    private final ClientHub hub;
     private final ServiceAddress peer;
     /** Whether we asked for it, and not the peer. */
     private final boolean active;
@@ -52,7 +52,7 @@ final class ServedConnection implements DeviceOptions {
     private @Nullable CompletableFuture<Connection> outcome;
     private @Nullable HeldQueuePair queuePair;
     private @Nullable Attempt attempt;
-    private @Nullable Step step;
+    private @Nullable ClientStep step;
     private boolean prepareSent;
     private @Nullable Connection established;
     private boolean rejected;
@@ -61,7 +61,7 @@ final class ServedConnection implements DeviceOptions {
 
     private boolean over;
 
-    private ServedConnection(Hub hub, Client owner, ServiceAddress peer, boolean active) {
+    private ServedConnection(ClientHub hub, Client owner, ServiceAddress peer, boolean active) {
         this.hub = hub;
         this.owner = owner;
         this.peer = peer;
@@ -69,7 +69,7 @@ final class ServedConnection implements DeviceOptions {
         began = hub.loop.nanoTime();
     }
 
-    static ServedConnection connect(Hub hub, Client owner, ServiceAddress peer, Terms terms) {
+    static ServedConnection connect(ClientHub hub, Client owner, ServiceAddress peer, Terms terms) {
         ServedConnection made = new ServedConnection(hub, owner, peer, true);
         CompletableFuture<Connection> outcome = hub.endpoint.connect(peer, made.withDevice(terms));
         made.enlist();
@@ -80,40 +80,41 @@ final class ServedConnection implements DeviceOptions {
         return made;
     }
 
-    static void requested(Hub hub, Client owner, ConnectionRequest request) {
+    static void requested(ClientHub hub, Client owner, ConnectionRequest request) {
         ServedConnection made = new ServedConnection(hub, owner, request.peer(), false);
         made.undecided = request;
         made.remoteQpn = request.peerQpn();
         made.enlist();
-        Event event = Event.request(made.number, request);
+        JsonEvent event = JsonEvent.request(made.number, request);
         owner.send(event);
         hub.tell(observer -> observer.requested(made::subject, event));
         made.endWith(request.ended());
     }
 
-    static void adopted(Hub hub, Client absent, Connection connection, Heirloom heirloom) {
-        Heirloom.Deed deed = requireNonNull(heirloom.deed);
+    static void adopted(ClientHub hub, Client absent, Connection connection, InheritedQueuePair heirloom) {
+        InheritedQueuePair.Deed deed = requireNonNull(heirloom.deed);
         ServedConnection made = new ServedConnection(hub, absent, connection.peer(), deed.active());
         made.prepareSent = !deed.stepTimeout().isZero();
         made.terms = new Terms(ConnectionOptions.defaults(), made.prepareSent, deed.stepTimeout());
         made.established = connection;
         made.reserved(requireNonNull(heirloom.held), heirloom.survivor.events());
         made.enlist();
-        hub.tell(observer -> observer.adopted(made::subject, Event.adopted(made.agreementOf(connection)), connection));
+        hub.tell(observer ->
+                observer.adopted(made::subject, JsonEvent.adopted(made.agreementOf(connection)), connection));
         made.endWith(connection.ended());
     }
 
-    Heirloom.Deed deed() {
-        return new Heirloom.Deed(
+    InheritedQueuePair.Deed deed() {
+        return new InheritedQueuePair.Deed(
                 requireNonNullElse(owner.name, ""), active, terms().steps() ? terms().stepTimeout() : Duration.ZERO);
     }
 
     /** Its client has come back. Returns the event that tells it. */
-    Event handTo(Client heir) {
+    JsonEvent handTo(Client heir) {
         owner.connections.remove(this);
         owner = heir;
         heir.connections.add(this);
-        return Event.adopted(agreementOf(requireNonNull(established)));
+        return JsonEvent.adopted(agreementOf(requireNonNull(established)));
     }
 
     private void enlist() {
@@ -142,14 +143,14 @@ final class ServedConnection implements DeviceOptions {
     }
 
     /** Empty unless it is established, and neither end has begun to disconnect. */
-    Optional<Agreement> agreement() {
+    Optional<AgreementFields> agreement() {
         return Optional.ofNullable(established)
                 .filter(Connection::isEstablished)
                 .map(this::agreementOf);
     }
 
-    private Agreement agreementOf(Connection connection) {
-        return Agreement.of(number, connection, active);
+    private AgreementFields agreementOf(Connection connection) {
+        return AgreementFields.of(number, connection, active);
     }
 
     void accept(Terms chosen) {
@@ -167,7 +168,8 @@ final class ServedConnection implements DeviceOptions {
 
     private ConnectionRequest toDecide() {
         if (undecided == null) {
-            throw new Refusal(Refusal.Code.WRONG_STATE, "connection " + number + " is not waiting for a decision");
+            throw new RequestRefusal(
+                    RequestRefusal.Code.WRONG_STATE, "connection " + number + " is not waiting for a decision");
         }
         return undecided;
     }
@@ -221,8 +223,9 @@ final class ServedConnection implements DeviceOptions {
         }
         prepareSent = true;
         Connection view = view();
-        Agreement agreement = view == null ? new Agreement(number, peer, null, agreed, null) : agreementOf(view);
-        return begin(Event.prepare(agreement, route, path), "prepared");
+        AgreementFields agreement =
+                view == null ? new AgreementFields(number, peer, null, agreed, null) : agreementOf(view);
+        return begin(JsonEvent.prepare(agreement, route, path), "prepared");
     }
 
     /** Never fails: the teardown must go ahead. */
@@ -230,7 +233,7 @@ final class ServedConnection implements DeviceOptions {
         if (!prepareSent || !owner.isPresent()) {
             return DONE;
         }
-        return begin(Event.stop(number, requireNonNull(queuePair).qpn()), "stopped")
+        return begin(JsonEvent.stop(number, requireNonNull(queuePair).qpn()), "stopped")
                 .exceptionally(failure -> {
                     String text = "it is torn down all the same: " + failure.getMessage();
                     hub.tell(observer -> observer.troubled(this::subject, text));
@@ -238,16 +241,17 @@ final class ServedConnection implements DeviceOptions {
                 });
     }
 
-    private CompletionStage<Void> begin(Event event, String answer) {
-        step = new Step(answer, terms().stepTimeout(), hub.loop);
+    private CompletionStage<Void> begin(JsonEvent event, String answer) {
+        step = new ClientStep(answer, terms().stepTimeout(), hub.loop);
         owner.send(event);
         return step.outcome;
     }
 
     /** The step that this op ends. */
-    Step stepAwaiting(String op) {
+    ClientStep stepAwaiting(String op) {
         if (step == null || !step.awaits(op)) {
-            throw new Refusal(Refusal.Code.WRONG_STATE, "connection " + number + " is not waiting for '" + op + "'");
+            throw new RequestRefusal(
+                    RequestRefusal.Code.WRONG_STATE, "connection " + number + " is not waiting for '" + op + "'");
         }
         return step;
     }
@@ -264,7 +268,7 @@ final class ServedConnection implements DeviceOptions {
 
     private void onEstablished(Connection connection) {
         established = connection;
-        Event event = Event.established(agreementOf(connection));
+        JsonEvent event = JsonEvent.established(agreementOf(connection));
         owner.send(event);
         Duration setUp = Duration.ofNanos(hub.loop.nanoTime() - began);
         hub.tell(observer -> observer.established(this::subject, event, connection, setUp));
@@ -293,7 +297,8 @@ final class ServedConnection implements DeviceOptions {
         over = true;
         hub.connections.remove(number);
         owner.connections.remove(this);
-        Event event = established == null ? Event.failed(number, ending) : Event.disconnected(number, ending);
+        JsonEvent event =
+                established == null ? JsonEvent.failed(number, ending) : JsonEvent.disconnected(number, ending);
         owner.send(event);
         hub.tell(observer -> observer.ended(this::subject, event, ending, established != null));
         if (abandoned != null || (Failures.isFailure(ending) && !rejected)) {
@@ -306,9 +311,9 @@ final class ServedConnection implements DeviceOptions {
         }
     }
 
-    private Subject subject() {
+    private LogSubject subject() {
         int remote = established == null ? 0 : established.queuePair().remoteQpn();
-        return new Subject(
+        return new LogSubject(
                 OptionalLong.of(number),
                 owner.label(),
                 peer,

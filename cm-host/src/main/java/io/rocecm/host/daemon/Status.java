@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  *
  * @param all whether it covers every client, or only the one that asks
  */
-record Status(Hub hub, Client asker, boolean all) implements JsonObject {
+record Status(ClientHub hub, Client asker, boolean all) implements JsonObject {
     @Override
     public void writeTo(Fields fields) {
         Collection<ServedConnection> connections = all ? hub.connections.values() : asker.connections;

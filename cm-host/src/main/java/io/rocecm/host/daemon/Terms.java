@@ -19,7 +19,7 @@ record Terms(ConnectionOptions options, boolean steps, Duration stepTimeout) {
     private static final Duration LONGEST_STEP = Duration.ofSeconds(8);
 
     /** Takes the rest of the request. What it leaves open comes from the daemon's command line. */
-    static Terms of(Request request, DaemonSettings daemon, QueuePairs device) {
+    static Terms of(Request request, DaemonSettings daemon, ServedQueuePairs device) {
         ConnectionOptions.Builder options = daemon.defaults().toBuilder();
         request.takeIfGiven("privateData", Request::bytes).ifPresent(options::privateData);
         boolean steps = request.takeIfGiven("steps", Request::flag).orElse(false);

@@ -12,7 +12,7 @@ import io.rocecm.api.RequestHandler;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.ernic.TransferException;
-import io.rocecm.host.Timers;
+import io.rocecm.host.TaskTimers;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.time.Duration;
@@ -60,14 +60,14 @@ public final class RpingRun implements RequestHandler {
     }
 
     private final Role role;
-    private final Timers timers;
+    private final TaskTimers timers;
     private final Observer observer;
     private final CompletableFuture<ConnectionRequest> requested = new CompletableFuture<>();
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
     private volatile CompletableFuture<?> awaited = requested;
     private long pings;
 
-    public RpingRun(Role role, Timers timers, Observer observer) {
+    public RpingRun(Role role, TaskTimers timers, Observer observer) {
         this.role = role;
         this.timers = timers;
         this.observer = observer;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
-import io.rocecm.host.Timers;
+import io.rocecm.host.TaskTimers;
 import io.rocecm.host.json.Json;
 import io.rocecm.host.json.JsonObject;
 import java.io.BufferedReader;
@@ -26,10 +26,10 @@ public final class Caller {
     private Caller() {}
 
     /** Returns the reply, which may be a refusal. */
-    public static Map<String, Object> ask(Path socket, String op, JsonObject request, Timers timers)
+    public static Map<String, Object> ask(Path socket, String op, JsonObject request, TaskTimers timers)
             throws IOException {
         try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
-            timers.after(PATIENCE, () -> Line.closeQuietly(channel));
+            timers.after(PATIENCE, () -> ClientLine.closeQuietly(channel));
             channel.connect(UnixDomainSocketAddress.of(socket));
             BufferedReader lines = new BufferedReader(Channels.newReader(channel, UTF_8));
             Map<String, Object> hello = next(lines);

@@ -22,10 +22,10 @@ final class Inbox {
             if (channel.read(buffer) < 0) {
                 // As printf leaves it, without its newline.
                 parse(0, scanned, batch);
-                return Line.GONE;
+                return ClientLine.GONE;
             }
         } catch (IOException reset) {
-            return Line.GONE;
+            return ClientLine.GONE;
         }
         byte[] bytes = buffer.array();
         int start = 0;
@@ -36,12 +36,12 @@ final class Inbox {
             }
         }
         buffer.flip().position(start).compact();
-        if (buffer.position() > Line.LONGEST) {
+        if (buffer.position() > ClientLine.LONGEST) {
             batch.add(Session::overlong);
-            return "it has sent a line of more than " + Line.LONGEST + " bytes";
+            return "it has sent a line of more than " + ClientLine.LONGEST + " bytes";
         }
         if (!buffer.hasRemaining()) {
-            buffer = ByteBuffer.allocate(Line.LONGEST + 1).put(buffer.flip());
+            buffer = ByteBuffer.allocate(ClientLine.LONGEST + 1).put(buffer.flip());
         }
         return null;
     }

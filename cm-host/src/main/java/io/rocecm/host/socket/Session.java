@@ -9,7 +9,7 @@ public interface Session {
     /** A line is not one JSON object. */
     void unreadable(String why);
 
-    /** A line is longer than {@link Line#LONGEST}. The end follows. */
+    /** A line is longer than {@link ClientLine#LONGEST}. The end follows. */
     void overlong();
 
     /** Called once, and last. */

@@ -7,10 +7,10 @@ import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.Ending;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.host.DeafOperator;
+import io.rocecm.host.HostSurroundings;
 import io.rocecm.host.HostedEndpoint;
 import io.rocecm.host.PlainSettings;
-import io.rocecm.host.Surroundings;
-import io.rocecm.host.Timers;
+import io.rocecm.host.TaskTimers;
 import io.rocecm.host.TransportChoice;
 import java.io.IOException;
 import java.time.Duration;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class RpingRunTest {
-    private static final Timers NEVER = (delay, task) -> () -> {};
+    private static final TaskTimers NEVER = (delay, task) -> () -> {};
     private static final RpingRun.Client THREE_PINGS = new RpingRun.Client(64, 3, true, Duration.ofMinutes(1));
 
     /** An address of our own for UDP port 4791, since other builds may be running on this host. */
@@ -41,7 +41,7 @@ class RpingRunTest {
 
     @BeforeEach
     void connect() throws IOException {
-        Surroundings real = new Surroundings(
+        HostSurroundings real = new HostSurroundings(
                 TransportChoice::open, InstantSource.system(), Runnable::run, new DeafOperator(), null);
         server = HostedEndpoint.open(PlainSettings.model(null, null), real);
         client = HostedEndpoint.open(PlainSettings.model(null, null), real);
@@ -73,7 +73,7 @@ class RpingRunTest {
     @Test
     void theTimersThatItIsGivenEndAPingThatNobodyAnswers() throws InterruptedException {
         Transcript heard = new Transcript();
-        Timers atOnce = (delay, task) -> {
+        TaskTimers atOnce = (delay, task) -> {
             task.run();
             return () -> {};
         };

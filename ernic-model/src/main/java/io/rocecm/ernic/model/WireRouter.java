@@ -19,8 +19,8 @@ record WireRouter(Transport wire) implements Router {
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
-        return wire.priority(local, trafficClass);
+    public int vlanPriority(InetAddress local, int trafficClass) {
+        return wire.vlanPriority(local, trafficClass);
     }
 
     @Override

@@ -45,7 +45,7 @@ class PriorityTest {
         }
 
         @Override
-        public int priority(InetAddress local, int trafficClass) {
+        public int vlanPriority(InetAddress local, int trafficClass) {
             return 3;
         }
 

@@ -99,8 +99,8 @@ public final class Qp1Transport implements Transport {
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
-        return router.priority(local, trafficClass);
+    public int vlanPriority(InetAddress local, int trafficClass) {
+        return router.vlanPriority(local, trafficClass);
     }
 
     @Override
@@ -173,8 +173,8 @@ public final class Qp1Transport implements Transport {
                         Mac.of(route.localMac().bits()),
                         Mac.of(route.nextHopMac().bits()));
         route.vlan()
-                .ifPresent(
-                        id -> whole.vlan(id, priority(route.local(), packet.ip().trafficClass())));
+                .ifPresent(id ->
+                        whole.vlan(id, vlanPriority(route.local(), packet.ip().trafficClass())));
         enqueue(whole.build());
     }
 

@@ -17,12 +17,12 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** The transitions of the side that connects, from IDLE to ESTABLISHED. */
-final class Initiator extends Side {
+final class Initiator extends ConnectedSide {
     private static final int ADDRESS_RETRIES = 2;
     /** Soft-iWARP overlooks an FPDU that follows its reply too closely, until more bytes come. */
     private static final Duration NUDGE_AFTER = Duration.ofMillis(250);
 
-    private final Terms terms;
+    private final MpaTerms terms;
     private final MpaFrameReader replyReader = new MpaFrameReader(MpaFrame.Kind.REPLY);
     private MpaFrame request;
     private int addressRetries;
@@ -32,33 +32,33 @@ final class Initiator extends Side {
     /** What came behind the reply, while the queue pair was not ready for it. */
     private ByteBuffer early = ByteBuffer.allocate(0);
 
-    Initiator(Actions act, ConnectionOptions options) {
+    Initiator(MpaActions act, ConnectionOptions options) {
         super(act);
-        terms = new Terms(act.settings, options);
+        terms = new MpaTerms(act.settings, options);
         request = terms.request(act.settings.revision(), options.privateData());
     }
 
     void connect() {
-        act.host.record(Step.TCP_CONNECT);
+        act.host.record(MpaStep.TCP_CONNECT);
         act.host.connect();
-        act.enter(State.CONNECTING, act.settings.times().reply());
+        act.enter(MpaState.CONNECTING, act.settings.times().reply());
     }
 
     void onConnected() {
-        act.send(Step.SENT_REQUEST, request.toBytes());
-        act.enter(State.REQUEST_SENT, act.settings.times().reply());
+        act.send(MpaStep.SENT_REQUEST, request.toBytes());
+        act.enter(MpaState.REQUEST_SENT, act.settings.times().reply());
     }
 
     /** The kernel picks another port each time, so a clash of addresses may pass. */
     void onConnectFailed(Ending ending) {
         if (ending.reason() == EndReason.ADDRESS_UNAVAILABLE && addressRetries++ < ADDRESS_RETRIES) {
-            reconnect(Step.RETRIED_ADDRESS);
+            reconnect(MpaStep.RETRIED_ADDRESS);
         } else {
             act.close(ending);
         }
     }
 
-    private void reconnect(Step why) {
+    private void reconnect(MpaStep why) {
         act.host.close();
         act.host.record(why);
         connect();
@@ -75,20 +75,20 @@ final class Initiator extends Side {
     }
 
     private void onReply(MpaFrame reply) {
-        act.host.record(reply.rejected() ? Step.RECEIVED_REJECT : Step.RECEIVED_REPLY);
+        act.host.record(reply.rejected() ? MpaStep.RECEIVED_REJECT : MpaStep.RECEIVED_REPLY);
         if (reply.rejected()) {
             act.close(act.endings.rejected(reply));
             return;
         }
         Negotiation frames = new Negotiation(request, reply);
         agree(frames, Transfer.ofInitiator(act, frames));
-        Terms.Outcome outcome = terms.conclude(frames);
-        if (outcome instanceof Terms.Agreed agreed) {
+        MpaTerms.Outcome outcome = terms.conclude(frames);
+        if (outcome instanceof MpaTerms.Agreed agreed) {
             rtr = agreed.rtr();
             act.host.setReading(false);
-            act.enter(State.REPLY_RECEIVED, act.settings.times().decision());
+            act.enter(MpaState.REPLY_RECEIVED, act.settings.times().decision());
             act.owner.prepareQueuePair(agreed.depths());
-        } else if (outcome instanceof Terms.Mismatch mismatch) {
+        } else if (outcome instanceof MpaTerms.Mismatch mismatch) {
             onMismatch(act.endings.fault(mismatch.reason(), mismatch.text()));
         }
     }
@@ -120,15 +120,15 @@ final class Initiator extends Side {
         if (delay.isZero()) {
             start();
         } else {
-            act.enter(State.PAUSING, delay);
+            act.enter(MpaState.PAUSING, delay);
         }
     }
 
     private void start() {
-        rtr.ifPresent(kind -> transfer().send(kind.segment(), Step.SENT_RTR, Actions.NOTHING));
+        rtr.ifPresent(kind -> transfer().send(kind.segment(), MpaStep.SENT_RTR, MpaActions.NOTHING));
         responseDue = rtr.equals(Optional.of(Rtr.READ));
         if (responseDue) {
-            act.enter(State.RTR_SENT, NUDGE_AFTER);
+            act.enter(MpaState.RTR_SENT, NUDGE_AFTER);
         } else {
             establish(agreed().reply());
         }
@@ -138,7 +138,7 @@ final class Initiator extends Side {
     /** Any FPDU shows that the responder has seen our Read, though it may send its own messages ahead of the response. */
     @Override
     boolean consumes(Segment segment) {
-        if (act.state == State.RTR_SENT) {
+        if (act.state == MpaState.RTR_SENT) {
             establish(agreed().reply());
         }
         if (!responseDue || !segment.is(RdmapOpcode.READ_RESPONSE)) {
@@ -156,7 +156,7 @@ final class Initiator extends Side {
 
     @Override
     void onTimer() {
-        Settings.Times times = act.settings.times();
+        MpaSettings.Times times = act.settings.times();
         switch (act.state) {
             case CONNECTING -> act.close(act.endings.unreachable(times.reply()));
             case REQUEST_SENT -> act.reset(act.endings.noReply(times.reply(), replyReader.pending()));
@@ -167,7 +167,7 @@ final class Initiator extends Side {
                     act.reset(act.endings.noRtr("response to our ready-to-receive Read", times.reply()));
                 } else {
                     nudged = true;
-                    transfer().send(Rtr.WRITE.segment(), Step.SENT_FPDU, Actions.NOTHING);
+                    transfer().send(Rtr.WRITE.segment(), MpaStep.SENT_FPDU, MpaActions.NOTHING);
                     act.host.startTimer(times.reply());
                 }
             }
@@ -183,13 +183,13 @@ final class Initiator extends Side {
     /** A listener that knows only revision 1 closes on an enhanced request, without a word. */
     @Override
     void onPeerGone(boolean reset) {
-        boolean unanswered = act.state == State.REQUEST_SENT && replyReader.pending() == 0;
+        boolean unanswered = act.state == MpaState.REQUEST_SENT && replyReader.pending() == 0;
         if (unanswered && request.enhanced().isPresent() && act.settings.fallback()) {
             request = terms.request(1, request.privateData());
-            reconnect(Step.RETRIED_REVISION);
+            reconnect(MpaStep.RETRIED_REVISION);
             return;
         }
-        String when = act.state != State.REQUEST_SENT
+        String when = act.state != MpaState.REQUEST_SENT
                 ? "right behind its reply"
                 : unanswered
                         ? "without a reply to our MPA revision " + request.revision() + " request"

@@ -12,13 +12,13 @@ import io.rocecm.iwarp.codec.Terminate;
  * owner that hands the connection over before it is accepted needs only {@link #requested} and {@link #ended}.
  */
 public interface Owner {
-    /** The answer is {@link StateMachine#accept} or {@link StateMachine#reject}. */
+    /** The answer is {@link MpaStateMachine#accept} or {@link MpaStateMachine#reject}. */
     default void requested(MpaFrame request) {}
 
-    /** The answer is {@link StateMachine#queuePairReady} or {@link StateMachine#queuePairFailed}. */
+    /** The answer is {@link MpaStateMachine#queuePairReady} or {@link MpaStateMachine#queuePairFailed}. */
     default void prepareQueuePair(Depths depths) {}
 
-    /** The answer is {@link StateMachine#queuePairDrained} or {@link StateMachine#queuePairFailed}. */
+    /** The answer is {@link MpaStateMachine#queuePairDrained} or {@link MpaStateMachine#queuePairFailed}. */
     default void drainQueuePair() {}
 
     /** May come at any time, and more than once. */

@@ -18,22 +18,22 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The transitions of the side that listens, from AWAITING_REQUEST to ESTABLISHED or a rejection. */
-final class Responder extends Side {
+final class Responder extends ConnectedSide {
     /** Soft-iWARP can lose a rejection's private data if our FIN comes with it. */
     private static final Duration LET_THE_PEER_CLOSE = Duration.ofMillis(250);
 
     private final MpaFrameReader requestReader = new MpaFrameReader(MpaFrame.Kind.REQUEST);
-    private Terms terms;
+    private MpaTerms terms;
     private @Nullable MpaFrame request;
 
-    Responder(Actions act) {
+    Responder(MpaActions act) {
         super(act);
-        terms = new Terms(act.settings, ConnectionOptions.defaults());
+        terms = new MpaTerms(act.settings, ConnectionOptions.defaults());
     }
 
     void onAccepted() {
-        act.host.record(Step.TCP_ACCEPTED);
-        act.enter(State.AWAITING_REQUEST, act.settings.times().request());
+        act.host.record(MpaStep.TCP_ACCEPTED);
+        act.enter(MpaState.AWAITING_REQUEST, act.settings.times().request());
     }
 
     @Override
@@ -47,7 +47,7 @@ final class Responder extends Side {
     }
 
     private void onRequest(MpaFrame frame, boolean bytesBehindIt) {
-        act.host.record(Step.RECEIVED_REQUEST);
+        act.host.record(MpaStep.RECEIVED_REQUEST);
         int highest = act.settings.revision();
         if (frame.revision() < 1 || frame.revision() > highest) {
             act.reset(act.endings.fault(
@@ -58,7 +58,7 @@ final class Responder extends Side {
             onStrayBytes();
         } else {
             request = frame;
-            act.enter(State.REQUEST_RECEIVED, act.settings.times().decision());
+            act.enter(MpaState.REQUEST_RECEIVED, act.settings.times().decision());
             act.owner.requested(frame);
         }
     }
@@ -68,14 +68,14 @@ final class Responder extends Side {
     }
 
     void accept(ConnectionOptions options) {
-        terms = new Terms(act.settings, options);
-        Terms.Outcome outcome = terms.answer(request());
-        if (outcome instanceof Terms.Agreed agreed) {
+        terms = new MpaTerms(act.settings, options);
+        MpaTerms.Outcome outcome = terms.answer(request());
+        if (outcome instanceof MpaTerms.Agreed agreed) {
             Negotiation frames = new Negotiation(request(), terms.reply(request(), agreed, options.privateData()));
             agree(frames, Transfer.ofResponder(act, frames));
-            act.enter(State.ACCEPTED);
+            act.enter(MpaState.ACCEPTED);
             act.owner.prepareQueuePair(agreed.depths());
-        } else if (outcome instanceof Terms.Mismatch mismatch) {
+        } else if (outcome instanceof MpaTerms.Mismatch mismatch) {
             reject(act.endings.fault(mismatch.reason(), mismatch.text()));
         }
     }
@@ -85,16 +85,16 @@ final class Responder extends Side {
         act.leaveWith(ending);
         act.owner.stopQueuePair();
         act.send(
-                Step.SENT_REJECT,
+                MpaStep.SENT_REJECT,
                 terms.rejection(request(), ending.privateData()).toBytes());
-        act.enter(State.REJECT_SENT, LET_THE_PEER_CLOSE);
+        act.enter(MpaState.REJECT_SENT, LET_THE_PEER_CLOSE);
     }
 
     @Override
     void onQueuePairReady() {
-        act.send(Step.SENT_REPLY, agreed().reply().toBytes());
+        act.send(MpaStep.SENT_REPLY, agreed().reply().toBytes());
         if (agreed().peerToPeer()) {
-            act.enter(State.REPLY_SENT, act.settings.times().reply());
+            act.enter(MpaState.REPLY_SENT, act.settings.times().reply());
         } else {
             establish(request());
         }
@@ -117,20 +117,21 @@ final class Responder extends Side {
         transfer().release();
         // Chelsio's adapters open with an empty Read even where revision 1 gives them no way to announce it.
         Optional<ReadRequest> emptyRead = ReadRequest.of(segment).filter(read -> read.size() == 0);
-        if (act.state != State.FIN_SENT) {
-            emptyRead.ifPresent(read -> transfer().send(read.response(new byte[0]), Step.SENT_FPDU, Actions.NOTHING));
+        if (act.state != MpaState.FIN_SENT) {
+            emptyRead.ifPresent(
+                    read -> transfer().send(read.response(new byte[0]), MpaStep.SENT_FPDU, MpaActions.NOTHING));
         }
-        if (act.state != State.REPLY_SENT) {
+        if (act.state != MpaState.REPLY_SENT) {
             return emptyRead.isPresent();
         }
-        act.host.record(Step.RECEIVED_RTR);
+        act.host.record(MpaStep.RECEIVED_RTR);
         establish(request());
         return true;
     }
 
     @Override
     void onTimer() {
-        Settings.Times times = act.settings.times();
+        MpaSettings.Times times = act.settings.times();
         switch (act.state) {
             case AWAITING_REQUEST -> act.reset(act.endings.noRequest(times.request(), requestReader.pending()));
             case REQUEST_RECEIVED -> reject(act.endings.undecided("our application did not decide", times.decision()));

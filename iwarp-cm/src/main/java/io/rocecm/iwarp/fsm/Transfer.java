@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The stream behind the reply: it frames what goes out, checks what comes in, and Terminates on a fault. */
 final class Transfer {
-    private final Actions act;
+    private final MpaActions act;
     private final FpduWriter writer;
     private final FpduReader reader;
     private final SegmentOrder sent = new SegmentOrder();
@@ -31,23 +31,23 @@ final class Transfer {
     /** Set while a responder may not speak, which is until the initiator's first FPDU. */
     private @Nullable List<Runnable> heldBack;
 
-    private Transfer(Actions act, Framing outbound, Framing inbound) {
+    private Transfer(MpaActions act, Framing outbound, Framing inbound) {
         this.act = act;
         writer = new FpduWriter(outbound);
         reader = new FpduReader(inbound);
     }
 
-    static Transfer ofInitiator(Actions act, Negotiation agreed) {
+    static Transfer ofInitiator(MpaActions act, Negotiation agreed) {
         return new Transfer(act, agreed.fromInitiator(), agreed.fromResponder());
     }
 
-    static Transfer ofResponder(Actions act, Negotiation agreed) {
+    static Transfer ofResponder(MpaActions act, Negotiation agreed) {
         Transfer transfer = new Transfer(act, agreed.fromResponder(), agreed.fromInitiator());
         transfer.heldBack = new ArrayList<>();
         return transfer;
     }
 
-    void send(Segment message, Step step, Runnable onWritten) {
+    void send(Segment message, MpaStep step, Runnable onWritten) {
         if (heldBack != null) {
             heldBack.add(() -> send(message, step, onWritten));
             return;
@@ -58,10 +58,10 @@ final class Transfer {
     /** Frames a message only as TCP takes it, so that one that waits is not held twice. */
     private final class Fpdus implements Iterator<byte[]> {
         private final Segment message;
-        private final Step step;
+        private final MpaStep step;
         private @Nullable Iterator<Segment> parts;
 
-        Fpdus(Segment message, Step step) {
+        Fpdus(Segment message, MpaStep step) {
             this.message = message;
             this.step = step;
         }
@@ -95,7 +95,7 @@ final class Transfer {
     }
 
     private boolean passes(Segment segment) {
-        act.host.record(segment.is(RdmapOpcode.TERMINATE) ? Step.RECEIVED_TERMINATE : Step.RECEIVED_FPDU);
+        act.host.record(segment.is(RdmapOpcode.TERMINATE) ? MpaStep.RECEIVED_TERMINATE : MpaStep.RECEIVED_FPDU);
         if (segment.is(RdmapOpcode.TERMINATE)) {
             // However faulty it is, a Terminate is never answered with another.
             Optional<Terminate> terminate = Terminate.of(segment);
@@ -120,7 +120,7 @@ final class Transfer {
     void release() {
         List<Runnable> waiting = Objects.requireNonNull(heldBack);
         heldBack = null;
-        if (act.state != State.FIN_SENT) {
+        if (act.state != MpaState.FIN_SENT) {
             waiting.forEach(Runnable::run);
         }
     }
@@ -131,15 +131,15 @@ final class Transfer {
 
     /** It does not wait for a responder's turn to speak: the stream is lost either way, and the peer learns why. */
     void terminate(Terminate terminate, Ending ending) {
-        if (act.state == State.FIN_SENT) {
+        if (act.state == MpaState.FIN_SENT) {
             act.reset(ending);
             return;
         }
         act.leaveWith(ending);
         act.owner.stopQueuePair();
-        act.host.record(Step.SENT_TERMINATE);
+        act.host.record(MpaStep.SENT_TERMINATE);
         // Its markers depend on all that is framed before it.
-        act.host.write(Stream.of(terminate.toSegment()).map(writer::write).iterator(), Actions.NOTHING);
+        act.host.write(Stream.of(terminate.toSegment()).map(writer::write).iterator(), MpaActions.NOTHING);
         act.linger();
     }
 

@@ -14,8 +14,8 @@ import io.rocecm.iwarp.codec.Negotiation;
 import io.rocecm.iwarp.codec.Segment;
 import io.rocecm.iwarp.codec.Terminate;
 import io.rocecm.iwarp.fsm.Depths;
+import io.rocecm.iwarp.fsm.MpaState;
 import io.rocecm.iwarp.fsm.Owner;
-import io.rocecm.iwarp.fsm.State;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ final class TcpAttempt implements Attempt.Steering, Owner {
     private final TcpEngine engine;
     private int trafficClass;
     /** Null only until a client has its queue pair. */
-    private @Nullable Wire wire;
+    private @Nullable TcpWire wire;
 
     private @Nullable TcpListener undecidedAt;
     private @Nullable QueuePairLease held;
@@ -40,19 +40,19 @@ final class TcpAttempt implements Attempt.Steering, Owner {
         this.engine = engine;
     }
 
-    Wire wire() {
+    TcpWire wire() {
         return Objects.requireNonNull(wire);
     }
 
     void connect(ServiceAddress peer, ConnectionOptions options) {
         attempt.enlist();
         if (begin(options, peer)) {
-            wire = Wire.outgoing(engine, this, peer, options);
+            wire = TcpWire.outgoing(engine, this, peer, options);
             engine.running.add(this);
         }
     }
 
-    void adopt(Wire requesting, TcpListener listener) {
+    void adopt(TcpWire requesting, TcpListener listener) {
         attempt.enlist();
         engine.running.add(this);
         wire = requesting;
@@ -61,7 +61,7 @@ final class TcpAttempt implements Attempt.Steering, Owner {
     }
 
     void accept(ConnectionOptions options) {
-        if (wire().machine().state() == State.REQUEST_RECEIVED && begin(options, wire().peer)) {
+        if (wire().machine().state() == MpaState.REQUEST_RECEIVED && begin(options, wire().peer)) {
             wire().setTrafficClass(trafficClass);
             wire().machine().accept(options);
         }

@@ -20,7 +20,7 @@ import io.rocecm.iwarp.codec.RdmapOpcode;
 import io.rocecm.iwarp.codec.Segment;
 import io.rocecm.iwarp.codec.Terminate;
 import io.rocecm.iwarp.codec.TerminateCause;
-import io.rocecm.iwarp.fsm.State;
+import io.rocecm.iwarp.fsm.MpaState;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -32,12 +32,12 @@ final class TcpConnection implements IwarpConnection, OnDevice {
 
     private final TcpEngine engine;
     private final Attempt attempt;
-    private final Wire wire;
+    private final TcpWire wire;
     private final QueuePair queuePair;
     private final PrivateData fromPeer;
     private final Negotiation negotiation;
-    private final Outbox outbox;
-    private final Inbox inbox = new Inbox();
+    private final MessageOutbox outbox;
+    private final SegmentInbox inbox = new SegmentInbox();
     private volatile @Nullable Terminate peerTerminate;
     private boolean delivering;
 
@@ -49,7 +49,7 @@ final class TcpConnection implements IwarpConnection, OnDevice {
         this.negotiation = negotiation;
         attempt = owner.attempt;
         wire = owner.wire();
-        outbox = new Outbox(engine, attempt, wire, this::deliverSoon);
+        outbox = new MessageOutbox(engine, attempt, wire, this::deliverSoon);
     }
 
     @Override
@@ -89,7 +89,7 @@ final class TcpConnection implements IwarpConnection, OnDevice {
 
     @Override
     public boolean isEstablished() {
-        return !attempt.isLeaving() && wire.machine().state() == State.ESTABLISHED;
+        return !attempt.isLeaving() && wire.machine().state() == MpaState.ESTABLISHED;
     }
 
     @Override

@@ -15,7 +15,7 @@ import io.rocecm.api.internal.HandlerCalls;
 import io.rocecm.iwarp.SegmentHandler;
 import io.rocecm.iwarp.codec.EnhancedSetup;
 import io.rocecm.iwarp.codec.MpaFrame;
-import io.rocecm.iwarp.fsm.Settings;
+import io.rocecm.iwarp.fsm.MpaSettings;
 import io.rocecm.iwarp.socket.Acceptor;
 import io.rocecm.iwarp.socket.Sockets;
 import java.io.IOException;
@@ -34,10 +34,10 @@ public final class TcpEngine implements EndpointCore.Steering {
     final Sockets sockets;
     final Scheduler loop;
     final EndpointCore core;
-    final Settings settings;
-    final Admission admission;
+    final MpaSettings settings;
+    final PeerAdmission admission;
     final SendLimits sendLimits;
-    final Counters counters = new Counters();
+    final MpaCounters counters = new MpaCounters();
     final @Nullable SegmentHandler segmentHandler;
     /** The two sets are confined to the loop. They keep their order, so that a simulation can be repeated. */
     final Set<TcpListener> listeners = new LinkedHashSet<>();
@@ -51,9 +51,9 @@ public final class TcpEngine implements EndpointCore.Steering {
 
     public TcpEngine(
             Sockets sockets,
-            Settings settings,
+            MpaSettings settings,
             Sizes sizes,
-            Admission admission,
+            PeerAdmission admission,
             QueuePairPort device,
             @Nullable Executor callbacks,
             @Nullable SegmentHandler segmentHandler) {

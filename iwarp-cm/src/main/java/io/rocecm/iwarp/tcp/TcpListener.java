@@ -5,9 +5,9 @@ import io.rocecm.api.Listener;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.api.internal.HandlerCalls;
 import io.rocecm.iwarp.codec.MpaFrame;
+import io.rocecm.iwarp.fsm.MpaState;
+import io.rocecm.iwarp.fsm.MpaStep;
 import io.rocecm.iwarp.fsm.Owner;
-import io.rocecm.iwarp.fsm.State;
-import io.rocecm.iwarp.fsm.Step;
 import io.rocecm.iwarp.socket.Acceptor;
 import io.rocecm.iwarp.socket.TcpSocket;
 import java.time.Duration;
@@ -33,8 +33,8 @@ final class TcpListener implements Listener {
     private final int backlog;
     private final HandlerCalls handler;
     private final Acceptor acceptor;
-    private final Set<Wire> arrivals = new LinkedHashSet<>();
-    private final Map<Wire, MpaFrame> queued = new LinkedHashMap<>();
+    private final Set<TcpWire> arrivals = new LinkedHashSet<>();
+    private final Map<TcpWire, MpaFrame> queued = new LinkedHashMap<>();
     private final Set<TcpAttempt> undecided = new LinkedHashSet<>();
     private boolean listening;
     private boolean acceptFailed;
@@ -59,20 +59,20 @@ final class TcpListener implements Listener {
             socket.reset();
             return;
         }
-        Admission.Place place = engine.admission.enter(peer.host());
+        PeerAdmission.Place place = engine.admission.enter(peer.host());
         if (place == null) {
             engine.counters.overPeerLimit.incrementAndGet();
             socket.reset();
             handler.refused(peer, engine.admission.tooMany(peer));
             return;
         }
-        arrivals.add(Wire.incoming(engine, socket, place::leave, wire -> new Arrival(wire, place)));
+        arrivals.add(TcpWire.incoming(engine, socket, place::leave, wire -> new Arrival(wire, place)));
         throttle();
     }
 
     /** Out of file descriptors, the socket stays readable: pause, so that the loop does not spin. */
     private void onAcceptFailed() {
-        engine.counters.count(Step.TCP_FAILED);
+        engine.counters.count(MpaStep.TCP_FAILED);
         acceptFailed = true;
         throttle();
         engine.loop.schedule(AFTER_A_FAILED_ACCEPT, () -> {
@@ -93,11 +93,11 @@ final class TcpListener implements Listener {
 
     private void admit() {
         while (undecided.size() < backlog && !queued.isEmpty()) {
-            Wire wire = queued.keySet().iterator().next();
+            TcpWire wire = queued.keySet().iterator().next();
             MpaFrame request = Objects.requireNonNull(queued.remove(wire));
             arrivals.remove(wire);
             // One that was refused for waiting too long is still here until its socket has closed.
-            if (wire.machine().state() == State.REQUEST_RECEIVED) {
+            if (wire.machine().state() == MpaState.REQUEST_RECEIVED) {
                 TcpAttempt server = new TcpAttempt(engine);
                 server.adopt(wire, this);
                 undecided.add(server);
@@ -143,10 +143,10 @@ final class TcpListener implements Listener {
 
     /** Owns a connection until the handler is shown its request. It has no queue pair before that. */
     private final class Arrival implements Owner {
-        private final Wire wire;
-        private final Admission.Place place;
+        private final TcpWire wire;
+        private final PeerAdmission.Place place;
 
-        Arrival(Wire wire, Admission.Place place) {
+        Arrival(TcpWire wire, PeerAdmission.Place place) {
             this.wire = wire;
             this.place = place;
         }

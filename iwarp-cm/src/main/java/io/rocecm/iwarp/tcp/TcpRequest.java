@@ -16,7 +16,7 @@ import java.util.function.Function;
 final class TcpRequest implements ConnectionRequest {
     private final TcpAttempt owner;
     private final MpaFrame request;
-    private final Wire wire;
+    private final TcpWire wire;
     private final int capacity;
 
     TcpRequest(TcpEngine engine, TcpAttempt owner, MpaFrame request) {

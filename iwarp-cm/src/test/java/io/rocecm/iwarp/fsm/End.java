@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** One state machine with a socket, a timer, a device and an application that do only what a test says. */
-final class End implements Host, Owner {
+final class End implements MpaHost, Owner {
     static final ServiceAddress PEER = ServiceAddress.parse("127.0.0.1:7471");
     static final Ending OURS = Ending.of(EndReason.DISCONNECTED, "disconnected");
 
@@ -37,7 +37,7 @@ final class End implements Host, Owner {
 
     final List<Segment> segments = new ArrayList<>();
     final List<Ending> endings = new ArrayList<>();
-    StateMachine machine;
+    MpaStateMachine machine;
     Duration timer;
     Depths depths;
     Negotiation agreed;
@@ -55,16 +55,16 @@ final class End implements Host, Owner {
         int maxReads = 32;
         Duration delay = Duration.ZERO;
 
-        static Settings of(Consumer<Setup> change) {
+        static MpaSettings of(Consumer<Setup> change) {
             Setup s = new Setup();
             change.accept(s);
-            Settings.Times times = new Settings.Times(
+            MpaSettings.Times times = new MpaSettings.Times(
                     Duration.ofSeconds(5),
                     Duration.ofSeconds(70),
                     Duration.ofSeconds(60),
                     Duration.ofSeconds(3),
                     s.delay);
-            return new Settings(
+            return new MpaSettings(
                     s.revision, s.fallback, s.crc, s.markers, s.offered, s.accepted, s.strict, s.maxReads, 700, times);
         }
     }
@@ -75,43 +75,43 @@ final class End implements Host, Owner {
 
     static End initiator(Consumer<Setup> change, ConnectionOptions options) {
         End end = new End();
-        end.machine = StateMachine.connect(Setup.of(change), end, end, PEER, options);
+        end.machine = MpaStateMachine.connect(Setup.of(change), end, end, PEER, options);
         return end;
     }
 
     static End responder(Consumer<Setup> change) {
         End end = new End();
-        end.machine = StateMachine.respond(Setup.of(change), end, end, PEER);
+        end.machine = MpaStateMachine.respond(Setup.of(change), end, end, PEER);
         return end;
     }
 
     /** A new machine, led to a state. What it sent and called on the way is forgotten. */
-    static End in(State state) {
+    static End in(MpaState state) {
         End end = switch (state) {
             case IDLE -> throw new IllegalArgumentException("no machine rests in IDLE");
             case CONNECTING -> initiator(s -> {}, depths(8, 4));
-            case REQUEST_SENT -> in(State.CONNECTING).then(StateMachine::tcpConnected);
-            case REPLY_RECEIVED -> in(State.REQUEST_SENT).reply("50 02 0004 0004 0008");
+            case REQUEST_SENT -> in(MpaState.CONNECTING).then(MpaStateMachine::tcpConnected);
+            case REPLY_RECEIVED -> in(MpaState.REQUEST_SENT).reply("50 02 0004 0004 0008");
             case PAUSING, RTR_SENT ->
                 initiator(
                                 s -> {
                                     s.offered = Set.of(Rtr.READ);
-                                    s.delay = Duration.ofMillis(state == State.PAUSING ? 1 : 0);
+                                    s.delay = Duration.ofMillis(state == MpaState.PAUSING ? 1 : 0);
                                 },
                                 depths(8, 4))
-                        .then(StateMachine::tcpConnected)
+                        .then(MpaStateMachine::tcpConnected)
                         .reply("50 02 0004 8004 4008")
-                        .then(StateMachine::queuePairReady);
+                        .then(MpaStateMachine::queuePairReady);
             case AWAITING_REQUEST -> responder(s -> {});
-            case REQUEST_RECEIVED -> in(State.AWAITING_REQUEST).request("50 02 0004 8008 4004");
-            case ACCEPTED -> in(State.REQUEST_RECEIVED).then(m -> m.accept(depths(4, 8)));
-            case REPLY_SENT -> in(State.ACCEPTED).then(StateMachine::queuePairReady);
-            case ESTABLISHED -> in(State.REPLY_RECEIVED).then(StateMachine::queuePairReady);
-            case DRAINING -> in(State.ESTABLISHED).then(m -> m.end(OURS));
-            case FIN_SENT -> in(State.DRAINING).then(StateMachine::queuePairDrained);
-            case REJECT_SENT -> in(State.REQUEST_RECEIVED).then(m -> m.reject(PrivateData.EMPTY));
-            case LINGERING -> in(State.REJECT_SENT).then(StateMachine::timerExpired);
-            case CLOSED -> in(State.LINGERING).then(StateMachine::timerExpired);
+            case REQUEST_RECEIVED -> in(MpaState.AWAITING_REQUEST).request("50 02 0004 8008 4004");
+            case ACCEPTED -> in(MpaState.REQUEST_RECEIVED).then(m -> m.accept(depths(4, 8)));
+            case REPLY_SENT -> in(MpaState.ACCEPTED).then(MpaStateMachine::queuePairReady);
+            case ESTABLISHED -> in(MpaState.REPLY_RECEIVED).then(MpaStateMachine::queuePairReady);
+            case DRAINING -> in(MpaState.ESTABLISHED).then(m -> m.end(OURS));
+            case FIN_SENT -> in(MpaState.DRAINING).then(MpaStateMachine::queuePairDrained);
+            case REJECT_SENT -> in(MpaState.REQUEST_RECEIVED).then(m -> m.reject(PrivateData.EMPTY));
+            case LINGERING -> in(MpaState.REJECT_SENT).then(MpaStateMachine::timerExpired);
+            case CLOSED -> in(MpaState.LINGERING).then(MpaStateMachine::timerExpired);
         };
         assertThat(end.machine.state()).isEqualTo(state);
         end.take();
@@ -119,7 +119,7 @@ final class End implements Host, Owner {
         return end;
     }
 
-    End then(Consumer<StateMachine> step) {
+    End then(Consumer<MpaStateMachine> step) {
         step.accept(machine);
         return this;
     }
@@ -165,7 +165,7 @@ final class End implements Host, Owner {
 
     /** Lets the time for last words pass, and gives the one ending. */
     Ending ending() {
-        while (machine.state() == State.REJECT_SENT || machine.state() == State.LINGERING) {
+        while (machine.state() == MpaState.REJECT_SENT || machine.state() == MpaState.LINGERING) {
             machine.timerExpired();
         }
         assertThat(endings).hasSize(1);
@@ -212,10 +212,10 @@ final class End implements Host, Owner {
     }
 
     @Override
-    public void record(Step step) {}
+    public void record(MpaStep step) {}
 
     @Override
-    public void entered(State state) {}
+    public void entered(MpaState state) {}
 
     @Override
     public void requested(MpaFrame request) {

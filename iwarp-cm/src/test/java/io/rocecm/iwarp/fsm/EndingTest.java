@@ -67,10 +67,12 @@ class EndingTest {
         "REJECT_SENT,      REFUSED,         REFUSED,    REFUSED",
         "LINGERING,        REFUSED,         REFUSED,    REFUSED"
     })
-    void thePeerIsLostInEveryState(State state, EndReason onFin, EndReason onReset, EndReason onSilence) {
-        if (state != State.CONNECTING) {
-            assertThat(waitOut(End.in(state).then(StateMachine::finReceived))).isEqualTo(onFin);
-            assertThat(waitOut(End.in(state).then(StateMachine::resetReceived))).isEqualTo(onReset);
+    void thePeerIsLostInEveryState(MpaState state, EndReason onFin, EndReason onReset, EndReason onSilence) {
+        if (state != MpaState.CONNECTING) {
+            assertThat(waitOut(End.in(state).then(MpaStateMachine::finReceived)))
+                    .isEqualTo(onFin);
+            assertThat(waitOut(End.in(state).then(MpaStateMachine::resetReceived)))
+                    .isEqualTo(onReset);
         }
         assertThat(waitOut(End.in(state))).isEqualTo(onSilence);
     }
@@ -84,43 +86,45 @@ class EndingTest {
     }
 
     @Property(seed = "5040", tries = 3000)
-    void anyInputsEndAConnectionExactlyOnceAndOnlyEstablishedHasNoTimer(@ForAll State start, @ForAll Random random) {
-        End end = End.in(start == State.IDLE ? State.CONNECTING : start);
+    void anyInputsEndAConnectionExactlyOnceAndOnlyEstablishedHasNoTimer(@ForAll MpaState start, @ForAll Random random) {
+        End end = End.in(start == MpaState.IDLE ? MpaState.CONNECTING : start);
         for (int i = 0; i < 6; i++) {
-            boolean mute = end.calls.contains("FIN") || end.machine.state() == State.CLOSED;
+            boolean mute = end.calls.contains("FIN") || end.machine.state() == MpaState.CLOSED;
             end.take();
             INPUTS.get(random.nextInt(INPUTS.size())).accept(end);
-            State state = end.machine.state();
-            assertThat(end.timer == null).isEqualTo(state == State.ESTABLISHED || state == State.CLOSED);
+            MpaState state = end.machine.state();
+            assertThat(end.timer == null).isEqualTo(state == MpaState.ESTABLISHED || state == MpaState.CLOSED);
             assertThat(mute && end.take().length > 0).as("bytes behind our FIN").isFalse();
         }
-        end.then(m -> m.end(End.OURS)).then(StateMachine::stopWaiting);
+        end.then(m -> m.end(End.OURS)).then(MpaStateMachine::stopWaiting);
         assertThat(end.endings).hasSize(1);
     }
 
     @Test
     void aGracefulCloseDrainsThenSendsFinThenStops() {
-        End end = End.in(State.ESTABLISHED).then(m -> m.end(End.OURS));
+        End end = End.in(MpaState.ESTABLISHED).then(m -> m.end(End.OURS));
         assertThat(end.calls).containsExactly("drain");
-        end.then(StateMachine::queuePairDrained).then(StateMachine::finSent).fpdus(DATA);
+        end.then(MpaStateMachine::queuePairDrained)
+                .then(MpaStateMachine::finSent)
+                .fpdus(DATA);
         assertThat(end.endings).isEmpty();
-        assertThat(end.then(StateMachine::finReceived).ending()).isEqualTo(End.OURS);
+        assertThat(end.then(MpaStateMachine::finReceived).ending()).isEqualTo(End.OURS);
         assertThat(end.calls).containsExactly("drain", "FIN", "close", "stop");
         assertThat(end.segments).containsExactly(DATA);
     }
 
     @ParameterizedTest
     @CsvSource({"ESTABLISHED, PEER_DISCONNECTED", "DRAINING, DISCONNECTED", "FIN_SENT, DISCONNECTED"})
-    void whoeverBeganToCloseIsNamedAlsoIfFinsCross(State state, EndReason reason) {
-        End end = End.in(state).then(StateMachine::finReceived).then(StateMachine::queuePairDrained);
-        assertThat(end.then(StateMachine::finSent).ending().reason()).isEqualTo(reason);
+    void whoeverBeganToCloseIsNamedAlsoIfFinsCross(MpaState state, EndReason reason) {
+        End end = End.in(state).then(MpaStateMachine::finReceived).then(MpaStateMachine::queuePairDrained);
+        assertThat(end.then(MpaStateMachine::finSent).ending().reason()).isEqualTo(reason);
         assertThat(end.calls).doesNotContain("RST");
     }
 
     @Test
     void aFinInsideAnFpduIsNoCleanClose() {
-        End end = End.in(State.ESTABLISHED).then(m -> m.receive(Bytes.buffer("00")));
-        assertThat(end.then(StateMachine::finReceived).ending().reason()).isEqualTo(EndReason.CLOSED_EARLY);
+        End end = End.in(MpaState.ESTABLISHED).then(m -> m.receive(Bytes.buffer("00")));
+        assertThat(end.then(MpaStateMachine::finReceived).ending().reason()).isEqualTo(EndReason.CLOSED_EARLY);
     }
 
     @ParameterizedTest
@@ -129,7 +133,7 @@ class EndingTest {
         "ffff,                                                  BAD_LENGTH, RDMAP_STREAM_FAILED"
     })
     void aBadFpduIsTerminatedAndNothingBehindItIsDelivered(String hex, EndReason reason, TerminateCause cause) {
-        End end = End.in(State.ESTABLISHED)
+        End end = End.in(MpaState.ESTABLISHED)
                 .then(m -> m.receive(Bytes.buffer(hex)))
                 .fpdus(DATA);
         assertThat(end.takeTerminate()).isEqualTo(cause);
@@ -140,15 +144,15 @@ class EndingTest {
 
     @Test
     void missingMarkersAreTerminated() {
-        End end = End.initiator(s -> s.markers = true, End.depths(1, 1)).then(StateMachine::tcpConnected);
-        end.reply("50 02 0004 0001 0001").then(StateMachine::queuePairReady).take();
+        End end = End.initiator(s -> s.markers = true, End.depths(1, 1)).then(MpaStateMachine::tcpConnected);
+        end.reply("50 02 0004 0001 0001").then(MpaStateMachine::queuePairReady).take();
         assertThat(end.fpdus(DATA).takeTerminate()).isEqualTo(TerminateCause.MPA_BAD_MARKER);
         assertThat(end.ending().reason()).isEqualTo(EndReason.BAD_MARKER);
     }
 
     @Test
     void aSegmentOutOfOrderIsTerminatedWithItsHeader() {
-        End end = End.in(State.ESTABLISHED).fpdus(DATA, DATA);
+        End end = End.in(MpaState.ESTABLISHED).fpdus(DATA, DATA);
         assertThat(end.takeSegments())
                 .containsExactly(
                         Terminate.of(TerminateCause.DDP_MSN_OUT_OF_RANGE, DATA).toSegment());
@@ -157,7 +161,7 @@ class EndingTest {
 
     @Test
     void aTerminateIsNamedAndNotAnswered() {
-        End end = End.in(State.ESTABLISHED)
+        End end = End.in(MpaState.ESTABLISHED)
                 .fpdus(Terminate.of(TerminateCause.DDP_NO_BUFFER).toSegment(), DATA);
         assertThat(end.ending()).hasToString("127.0.0.1:7471 sent a Terminate: DDP untagged: no receive buffer");
         assertThat(end.take()).isEmpty();
@@ -170,7 +174,7 @@ class EndingTest {
         "ESTABLISHED,    ACCESS_VIOLATION,  RDMAP_PROTECTION_UNSPECIFIED",
         "DRAINING,       QUEUE_PAIR_FAILED, RDMAP_LOCAL_CATASTROPHIC"
     })
-    void aDevicesErrorBecomesATerminate(State state, EndReason reason, TerminateCause cause) {
+    void aDevicesErrorBecomesATerminate(MpaState state, EndReason reason, TerminateCause cause) {
         End end = End.in(state).then(m -> m.queuePairFailed(Ending.of(reason, "failed")));
         assertThat(end.takeTerminate()).isEqualTo(cause);
         assertThat(end.ending().reason()).isEqualTo(reason);

@@ -52,19 +52,21 @@ class EveryCombinationTest {
     }
 
     private void run(Consumer<End.Setup> clientSetup, Consumer<End.Setup> serverSetup, int[] depths) {
-        Settings ours = End.Setup.of(clientSetup);
-        Settings theirs = End.Setup.of(serverSetup);
+        MpaSettings ours = End.Setup.of(clientSetup);
+        MpaSettings theirs = End.Setup.of(serverSetup);
         End client =
-                End.initiator(clientSetup, End.depths(depths[0], depths[1])).then(StateMachine::tcpConnected);
+                End.initiator(clientSetup, End.depths(depths[0], depths[1])).then(MpaStateMachine::tcpConnected);
         End server = End.responder(serverSetup);
         carry(client, server);
         if (ours.revision() > theirs.revision()) {
             assertThat(server.ending().reason()).isEqualTo(EndReason.WRONG_REVISION);
             server = End.responder(serverSetup);
-            carry(client.then(StateMachine::resetReceived).then(StateMachine::tcpConnected), server);
+            carry(client.then(MpaStateMachine::resetReceived).then(MpaStateMachine::tcpConnected), server);
         }
-        carry(server.then(m -> m.accept(End.depths(depths[2], depths[3]))).then(StateMachine::queuePairReady), client);
-        carry(client.then(StateMachine::queuePairReady), server);
+        carry(
+                server.then(m -> m.accept(End.depths(depths[2], depths[3]))).then(MpaStateMachine::queuePairReady),
+                client);
+        carry(client.then(MpaStateMachine::queuePairReady), server);
         carry(server, client);
 
         boolean enhanced = ours.revision() == 2 && theirs.revision() == 2;

@@ -23,21 +23,23 @@ class HandshakeTest {
     private static final Segment RTR_RESPONSE = Segment.message(RdmapOpcode.READ_RESPONSE, 1, 0, new byte[0]);
 
     private static End requesting(Consumer<End.Setup> change) {
-        End end = End.initiator(change, depths(8, 4)).then(StateMachine::tcpConnected);
+        End end = End.initiator(change, depths(8, 4)).then(MpaStateMachine::tcpConnected);
         end.take();
         return end;
     }
 
     @Test
     void theDefaultRequestAsksForCrcAndStatesItsDepths() {
-        assertThat(End.in(State.CONNECTING).then(StateMachine::tcpConnected).takeFrame())
+        assertThat(End.in(MpaState.CONNECTING)
+                        .then(MpaStateMachine::tcpConnected)
+                        .takeFrame())
                 .isEqualTo("5002000400080004");
     }
 
     @Test
     void offeringAReadMakesAnOrdOfZeroOne() {
         End end = End.initiator(s -> s.offered = Set.of(Rtr.READ), depths(0, 0));
-        assertThat(end.then(StateMachine::tcpConnected).takeFrame()).isEqualTo("5002000480004001");
+        assertThat(end.then(MpaStateMachine::tcpConnected).takeFrame()).isEqualTo("5002000480004001");
     }
 
     @ParameterizedTest
@@ -54,9 +56,11 @@ class HandshakeTest {
         "40 02 0000,           40020000,         in revision 2 as well"
     })
     void replies(String request, String reply, String why) {
-        End end = End.in(State.AWAITING_REQUEST).request(request).then(m -> m.accept(depths(5, 6)));
+        End end = End.in(MpaState.AWAITING_REQUEST).request(request).then(m -> m.accept(depths(5, 6)));
         assertThat(end.take()).as("nothing before the queue pair is ready").isEmpty();
-        assertThat(end.then(StateMachine::queuePairReady).takeFrame()).as(why).isEqualTo(reply);
+        assertThat(end.then(MpaStateMachine::queuePairReady).takeFrame())
+                .as(why)
+                .isEqualTo(reply);
     }
 
     @ParameterizedTest
@@ -67,7 +71,7 @@ class HandshakeTest {
         "40 01 0000,           8, 4"
     })
     void theInitiatorFollowsTheReply(String reply, int ird, int ord) {
-        assertThat(End.in(State.REQUEST_SENT).reply(reply).depths).isEqualTo(new Depths(ird, ord));
+        assertThat(End.in(MpaState.REQUEST_SENT).reply(reply).depths).isEqualTo(new Depths(ird, ord));
     }
 
     @ParameterizedTest
@@ -109,7 +113,7 @@ class HandshakeTest {
         "8008 0004, 80108008, with no offer we name a Write"
     })
     void aRejectionInPeerToPeerModeHasTermsThatCouldBeTaken(String offer, String terms, String why) {
-        End end = End.in(State.AWAITING_REQUEST).request("50 02 0004 " + offer);
+        End end = End.in(MpaState.AWAITING_REQUEST).request("50 02 0004 " + offer);
         assertThat(end.then(m -> m.reject(PrivateData.ofHex("cafe"))).takeFrame())
                 .as(why)
                 .isEqualTo("70020006" + terms + "cafe");
@@ -123,7 +127,7 @@ class HandshakeTest {
             Segment.message(RdmapOpcode.ATOMIC_REQUEST, 0, 0, new byte[52]),
             Segment.message(RdmapOpcode.ATOMIC_RESPONSE, 0, 0, new byte[12])
         };
-        assertThat(End.in(State.ESTABLISHED).fpdus(sent).segments).containsExactly(sent);
+        assertThat(End.in(MpaState.ESTABLISHED).fpdus(sent).segments).containsExactly(sent);
         assertThat(List.of(sent))
                 .map(segment -> segment.opcodeNumber() + "/" + segment.queue())
                 .containsExactly("8/0", "9/0", "10/1", "11/3");
@@ -131,9 +135,9 @@ class HandshakeTest {
 
     @Test
     void aRejectionCarriesPrivateDataAndIsNotRetried() {
-        End server = End.in(State.REQUEST_RECEIVED).then(m -> m.reject(PrivateData.ofHex("cafe")));
+        End server = End.in(MpaState.REQUEST_RECEIVED).then(m -> m.reject(PrivateData.ofHex("cafe")));
         assertThat(server.calls).doesNotContain("FIN");
-        End client = End.in(State.REQUEST_SENT).reply(server.takeFrame()).then(StateMachine::finReceived);
+        End client = End.in(MpaState.REQUEST_SENT).reply(server.takeFrame()).then(MpaStateMachine::finReceived);
         assertThat(client.ending().privateData()).hasToString("cafe");
         assertThat(client.ending()).hasToString("rejected: 127.0.0.1:7471 refused (its IRD is 16 and its ORD 8)");
         assertThat(client.calls).doesNotContain("connect");
@@ -148,16 +152,16 @@ class HandshakeTest {
         "40 01 0000 00, PROTOCOL_VIOLATION"
     })
     void aBadRequestIsResetUnseen(String request, EndReason reason) {
-        End end = End.in(State.AWAITING_REQUEST).request(request);
+        End end = End.in(MpaState.AWAITING_REQUEST).request(request);
         assertThat(end.ending().reason()).isEqualTo(reason);
         assertThat(end.calls).containsExactly("RST", "stop");
     }
 
     @Test
     void aBadReplyIsReset() {
-        assertThat(End.in(State.REQUEST_SENT).request("40 01 0000").ending().reason())
+        assertThat(End.in(MpaState.REQUEST_SENT).request("40 01 0000").ending().reason())
                 .isEqualTo(EndReason.WRONG_KEY);
-        assertThat(End.in(State.REQUEST_SENT).reply("40 03 0000").ending().reason())
+        assertThat(End.in(MpaState.REQUEST_SENT).reply("40 03 0000").ending().reason())
                 .isEqualTo(EndReason.WRONG_REVISION);
         assertThat(requesting(s -> s.strict = true).reply("40 01 0000").ending().reason())
                 .isEqualTo(EndReason.PROTOCOL_VIOLATION);
@@ -167,22 +171,22 @@ class HandshakeTest {
     void revision1IsTriedOnceWithTheSameData() {
         End end = End.initiator(
                 s -> {}, ConnectionOptions.builder().privateData(new byte[] {7}).build());
-        end.then(StateMachine::tcpConnected).take();
-        end.then(StateMachine::resetReceived).then(StateMachine::tcpConnected);
+        end.then(MpaStateMachine::tcpConnected).take();
+        end.then(MpaStateMachine::resetReceived).then(MpaStateMachine::tcpConnected);
         assertThat(end.takeFrame()).isEqualTo("4001000107");
-        assertThat(end.then(StateMachine::finReceived).ending().reason()).isEqualTo(EndReason.CLOSED_EARLY);
+        assertThat(end.then(MpaStateMachine::finReceived).ending().reason()).isEqualTo(EndReason.CLOSED_EARLY);
         assertThat(end.calls).containsExactly("connect", "close", "connect", "close", "stop");
     }
 
     @Test
     void thereIsNoFallbackOnceTheReplyHasBegunOrIfItIsOff() {
-        assertThat(End.in(State.REQUEST_SENT)
+        assertThat(End.in(MpaState.REQUEST_SENT)
                         .reply("")
-                        .then(StateMachine::finReceived)
+                        .then(MpaStateMachine::finReceived)
                         .ending())
                 .hasToString("127.0.0.1:7471 closed the TCP connection inside its MPA reply");
         assertThat(requesting(s -> s.fallback = false)
-                        .then(StateMachine::resetReceived)
+                        .then(MpaStateMachine::resetReceived)
                         .ending()
                         .reason())
                 .isEqualTo(EndReason.PEER_RESET);
@@ -190,7 +194,7 @@ class HandshakeTest {
 
     @Test
     void aBusyAddressIsRetriedTwice() {
-        End end = End.in(State.CONNECTING);
+        End end = End.in(MpaState.CONNECTING);
         Ending busy = Ending.of(EndReason.ADDRESS_UNAVAILABLE, "busy");
         end.then(m -> m.tcpFailed(busy)).then(m -> m.tcpFailed(busy));
         assertThat(end.calls).containsExactly("close", "connect", "close", "connect");
@@ -199,15 +203,15 @@ class HandshakeTest {
 
     @Test
     void fpdusRightBehindTheReplyWaitForTheQueuePair() {
-        End end = End.in(State.REPLY_RECEIVED).fpdus(DATA);
+        End end = End.in(MpaState.REPLY_RECEIVED).fpdus(DATA);
         assertThat(end.segments).isEmpty();
-        assertThat(end.then(StateMachine::queuePairReady).segments).containsExactly(DATA);
+        assertThat(end.then(MpaStateMachine::queuePairReady).segments).containsExactly(DATA);
     }
 
     @Test
     void aResponderIsSilentUntilTheFirstFpdu() {
-        End end = End.in(State.AWAITING_REQUEST).request("40 01 0000").then(m -> m.accept(depths(1, 1)));
-        end.then(StateMachine::queuePairReady).take();
+        End end = End.in(MpaState.AWAITING_REQUEST).request("40 01 0000").then(m -> m.accept(depths(1, 1)));
+        end.then(MpaStateMachine::queuePairReady).take();
         assertThat(end.then(m -> m.send(DATA, () -> {})).take()).isEmpty();
         assertThat(end.fpdus(Rtr.READ.segment()).takeSegments()).containsExactly(DATA, RTR_RESPONSE);
         assertThat(end.segments).isEmpty();
@@ -215,7 +219,7 @@ class HandshakeTest {
 
     @Test
     void anUnansweredReadIsNudgedOnceAndItsResponseStaysWithUs() {
-        End end = End.in(State.RTR_SENT).then(StateMachine::timerExpired);
+        End end = End.in(MpaState.RTR_SENT).then(MpaStateMachine::timerExpired);
         assertThat(end.takeSegments()).containsExactly(Rtr.WRITE.segment());
         assertThat(end.fpdus(DATA, RTR_RESPONSE, RTR_RESPONSE).segments).containsExactly(DATA, RTR_RESPONSE);
         assertThat(end.timer).isNull();
@@ -223,7 +227,7 @@ class HandshakeTest {
 
     @Test
     void anotherFirstFpduThanTheAgreedOneIsTerminated() {
-        End end = End.in(State.REPLY_SENT).fpdus(Rtr.WRITE.segment());
+        End end = End.in(MpaState.REPLY_SENT).fpdus(Rtr.WRITE.segment());
         assertThat(end.takeTerminate()).isEqualTo(TerminateCause.MPA_NO_MATCHING_RTR);
         assertThat(end.ending().reason()).isEqualTo(EndReason.RTR_MISMATCH);
         assertThat(end.agreed).isNull();

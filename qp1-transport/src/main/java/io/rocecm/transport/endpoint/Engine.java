@@ -302,8 +302,8 @@ public final class Engine implements EndpointCore.Steering, Transport.Receiver, 
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
-        return transport.priority(local, trafficClass) & 7;
+    public int vlanPriority(InetAddress local, int trafficClass) {
+        return transport.vlanPriority(local, trafficClass) & 7;
     }
 
     @Override

@@ -46,8 +46,8 @@ public abstract class ForwardingTransport implements Transport {
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
-        return inner.priority(local, trafficClass);
+    public int vlanPriority(InetAddress local, int trafficClass) {
+        return inner.vlanPriority(local, trafficClass);
     }
 
     @Override

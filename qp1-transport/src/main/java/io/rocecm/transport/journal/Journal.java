@@ -60,7 +60,7 @@ public final class Journal {
         Store store = JournalFile.open(path);
         try {
             Journal journal = new Journal(store, loop, device);
-            Format.read(store, device).forEach(entry -> journal.entries.put(entry.key(), entry));
+            JournalFormat.read(store, device).forEach(entry -> journal.entries.put(entry.key(), entry));
             journal.writeFirst();
             return journal;
         } catch (IOException | RuntimeException e) {
@@ -217,7 +217,8 @@ public final class Journal {
 
     private int append(Map<Integer, @Nullable JournalEntry> batch) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        batch.forEach((key, entry) -> out.writeBytes(entry == null ? Format.gone(key) : Format.record(entry)));
+        batch.forEach(
+                (key, entry) -> out.writeBytes(entry == null ? JournalFormat.gone(key) : JournalFormat.record(entry)));
         store.append(out.toByteArray());
         return out.size();
     }
@@ -225,8 +226,8 @@ public final class Journal {
     /** Returns how much may be appended before the next time. */
     private long rewrite(List<JournalEntry> all) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        out.writeBytes(Format.header(device));
-        all.forEach(entry -> out.writeBytes(Format.record(entry)));
+        out.writeBytes(JournalFormat.header(device));
+        all.forEach(entry -> out.writeBytes(JournalFormat.record(entry)));
         store.replace(out.toByteArray());
         return (long) out.size() + SLACK_BYTES;
     }

@@ -23,7 +23,7 @@ final class PortKeeper {
     private final Consumer<byte[]> onFrame;
     private final Runnable onSendFailed;
     private final Set<InetAddress> claims = new HashSet<>();
-    private Optional<Device> wanted;
+    private Optional<OpenedDevice> wanted;
     private @Nullable EthernetPort port;
     /** While a worker is replacing the port. */
     private @Nullable CompletableFuture<Optional<EthernetPort>> next;
@@ -35,7 +35,7 @@ final class PortKeeper {
     PortKeeper(
             Scheduler loop,
             EthernetPort.Opener opener,
-            Device device,
+            OpenedDevice device,
             EthernetPort first,
             Consumer<byte[]> onFrame,
             Runnable onSendFailed) {
@@ -79,7 +79,7 @@ final class PortKeeper {
     }
 
     /** Empty while the interface is away or down, where libpcap would look for it a thousand times a second. */
-    void follow(Optional<Device> device) {
+    void follow(Optional<OpenedDevice> device) {
         if (!device.equals(wanted)) {
             wanted = device;
             reported = false;
@@ -96,7 +96,7 @@ final class PortKeeper {
             return;
         }
         EthernetPort old = port;
-        Optional<Device> device = wanted;
+        Optional<OpenedDevice> device = wanted;
         port = null;
         CompletableFuture<Optional<EthernetPort>> opening = CompletableFuture.supplyAsync(
                 () -> {
@@ -114,7 +114,7 @@ final class PortKeeper {
                 failure -> replaced(device, null, () -> retryLater(failure)));
     }
 
-    private EthernetPort open(Device device) {
+    private EthernetPort open(OpenedDevice device) {
         try {
             return opener.open(device.name(), device.promiscuous());
         } catch (IOException e) {
@@ -122,7 +122,7 @@ final class PortKeeper {
         }
     }
 
-    private void replaced(Optional<Device> device, @Nullable EthernetPort opened, Runnable ifStillWanted) {
+    private void replaced(Optional<OpenedDevice> device, @Nullable EthernetPort opened, Runnable ifStillWanted) {
         if (closed) {
             return;
         }

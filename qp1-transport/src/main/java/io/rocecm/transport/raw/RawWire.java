@@ -42,7 +42,7 @@ public final class RawWire implements Transport {
             Loop loop,
             TableRouter router,
             EthernetPort.Opener opener,
-            Device device,
+            OpenedDevice device,
             EthernetPort first,
             OptionalInt priority) {
         this.loop = loop;
@@ -63,7 +63,7 @@ public final class RawWire implements Transport {
             Supplier<Loop> loop)
             throws IOException {
         TableRouter confined = router.on(interfaceName);
-        Device device = Device.of(confined.view())
+        OpenedDevice device = OpenedDevice.of(confined.view())
                 .orElseThrow(() ->
                         new IOException(interfaceName + " is not an Ethernet interface; use the UDP transport on it"));
         if (priority.isPresent() && device.vlan().isPresent()) {
@@ -103,8 +103,8 @@ public final class RawWire implements Transport {
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
-        return priority.orElse(router.priority(local, trafficClass));
+    public int vlanPriority(InetAddress local, int trafficClass) {
+        return priority.orElse(router.vlanPriority(local, trafficClass));
     }
 
     private void arrived(byte[] bytes) {
@@ -169,7 +169,7 @@ public final class RawWire implements Transport {
         return LinkHeaders.tagged(
                 frame,
                 ownVlan(from).orElse(0),
-                priority(from.address(), frame.ip().trafficClass()));
+                vlanPriority(from.address(), frame.ip().trafficClass()));
     }
 
     /** The tag that is ours to add and check. */
@@ -212,8 +212,8 @@ public final class RawWire implements Transport {
     private final class Follower implements BoundLinks.Holder {
         @Override
         public void hostChanged(HostView view) {
-            Optional<Device> device = Device.of(view);
-            kernelsVlan = device.map(Device::vlan).orElse(kernelsVlan);
+            Optional<OpenedDevice> device = OpenedDevice.of(view);
+            kernelsVlan = device.map(OpenedDevice::vlan).orElse(kernelsVlan);
             port.follow(device);
         }
 

@@ -67,7 +67,7 @@ public final class TableRouter implements Router {
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
+    public int vlanPriority(InetAddress local, int trafficClass) {
         return priorities.getOrDefault(local, Priorities.NONE).of(trafficClass);
     }
 

@@ -69,7 +69,7 @@ public final class BenchWire implements Transport {
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
+    public int vlanPriority(InetAddress local, int trafficClass) {
         return station.priority().orElse(0);
     }
 

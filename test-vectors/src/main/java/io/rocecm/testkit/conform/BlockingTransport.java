@@ -104,7 +104,7 @@ final class BlockingTransport implements Transport.Receiver {
         return nextPsn;
     }
 
-    void send(InetAddress local, InetAddress peer, Message message) {
+    void send(InetAddress local, InetAddress peer, CmPacket message) {
         send(message.toFrame(addressed(local, peer)));
     }
 
@@ -170,7 +170,7 @@ final class BlockingTransport implements Transport.Receiver {
         Packet packet = Packet.of(frame);
         ethernet = frame.ethernet().isPresent();
         // A flood of data must leave room for the CM's messages.
-        if (packet instanceof Message || arrivals.size() < BACKLOG / 2) {
+        if (packet instanceof CmPacket || arrivals.size() < BACKLOG / 2) {
             arrivals.offer(new Arrival(packet, frame.ip().source(), frame.ip().destination(), now()));
             wake();
         }

@@ -14,7 +14,7 @@ final class Casebook {
     private record Case(String scenario, Symptom symptom) {}
 
     private final Map<String, Optional<Case>> played = new HashMap<>();
-    private final List<Finding> findings = new ArrayList<>();
+    private final List<PeerFinding> findings = new ArrayList<>();
 
     boolean knows(String scenario) {
         return played.containsKey(scenario);
@@ -36,7 +36,7 @@ final class Casebook {
                 .findFirst();
     }
 
-    void add(Finding finding) {
+    void add(PeerFinding finding) {
         for (int i = 0; i < findings.size(); i++) {
             if (findings.get(i).isSameFault(finding)) {
                 findings.set(i, findings.get(i).and(finding));
@@ -46,9 +46,9 @@ final class Casebook {
         findings.add(finding);
     }
 
-    List<Finding> worstFirst() {
+    List<PeerFinding> worstFirst() {
         return findings.stream()
-                .sorted(Comparator.comparing(Finding::verdict).thenComparing(Finding::harm))
+                .sorted(Comparator.comparing(PeerFinding::verdict).thenComparing(PeerFinding::harm))
                 .toList();
     }
 }

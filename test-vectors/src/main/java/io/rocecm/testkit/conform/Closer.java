@@ -33,7 +33,7 @@ final class Closer {
         }
     }
 
-    private final Switchboard board;
+    private final PacketSwitchboard board;
     private final BlockingTransport wire;
     private final Pace pace;
     private final CompletableFuture<?> stop;
@@ -46,7 +46,7 @@ final class Closer {
     /** Whether it has also sent no DREP since the last close that it left unconfirmed, so that waiting is in vain. */
     private boolean neverConfirms;
 
-    Closer(Switchboard board, CompletableFuture<?> stop) {
+    Closer(PacketSwitchboard board, CompletableFuture<?> stop) {
         this.board = board;
         this.stop = stop;
         wire = board.wire;
@@ -133,7 +133,7 @@ final class Closer {
     }
 
     void onHeard(Conversation owner, Conversation.Heard heard) {
-        Message message = heard.message();
+        CmPacket message = heard.message();
         neverConfirms &= message.type != MessageType.DREP;
         Retired over = retired.get(owner);
         boolean asks =

@@ -36,11 +36,11 @@ import org.jspecify.annotations.Nullable;
  * the loop, and no real time passes.
  */
 public final class Conformance implements AutoCloseable {
-    private final Switchboard board;
+    private final PacketSwitchboard board;
     private final Examiner examiner;
     private final Shrinker shrinker;
 
-    private Conformance(Switchboard board, Examiner examiner) {
+    private Conformance(PacketSwitchboard board, Examiner examiner) {
         this.board = board;
         this.examiner = examiner;
         shrinker = new Shrinker(examiner);
@@ -94,7 +94,7 @@ public final class Conformance implements AutoCloseable {
     }
 
     /** The distinct faults that the scenarios so far have found, worst first. */
-    public List<Finding> findings() {
+    public List<PeerFinding> findings() {
         return examiner.findings();
     }
 
@@ -255,7 +255,8 @@ public final class Conformance implements AutoCloseable {
                 wire.close();
                 throw e;
             }
-            Switchboard board = new Switchboard(wire, target, new Pace(wire.clock(), patience), random, stop);
+            PacketSwitchboard board =
+                    new PacketSwitchboard(wire, target, new Pace(wire.clock(), patience), random, stop);
             Scout scout = new Scout(board, local, restart.toNanos(), reset);
             return new Conformance(board, new Examiner(board, scout, queuePairs));
         }
@@ -278,7 +279,7 @@ public final class Conformance implements AutoCloseable {
         }
 
         private static Duration checked(String what, Duration limit) {
-            if (limit.isNegative() || limit.isZero() || limit.compareTo(Step.Span.LONGEST) > 0) {
+            if (limit.isNegative() || limit.isZero() || limit.compareTo(ScenarioStep.Span.LONGEST) > 0) {
                 throw new IllegalArgumentException(what + " must be above 0 and at most 10 minutes");
             }
             return limit;

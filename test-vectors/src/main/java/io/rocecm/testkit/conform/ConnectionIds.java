@@ -30,7 +30,7 @@ final class ConnectionIds {
     }
 
     /** Our ids become whatever our REQ or REP says, so that later messages follow a step that overrides them. */
-    void followOurs(Message sent) {
+    void followOurs(CmPacket sent) {
         if (sent.type == MessageType.REQ || sent.type == MessageType.REP) {
             commId = sent.get("localCommId");
             qpn = sent.get("localQpn");
@@ -42,7 +42,7 @@ final class ConnectionIds {
     }
 
     /** From the peer's first REQ or REP. */
-    void learnFromOffer(Message offer) {
+    void learnFromOffer(CmPacket offer) {
         peerCommId = offer.get("localCommId");
         peerQpn = offer.get("localQpn");
         if (offer.type == MessageType.REQ) {
@@ -51,7 +51,7 @@ final class ConnectionIds {
     }
 
     /** How surely a message is meant for this connection; 0 for not at all. One wrong id must not hide a message. */
-    int claim(Message message) {
+    int claim(CmPacket message) {
         String ours = message.has("remoteCommId") ? "remoteCommId" : "requestId";
         return (message.has(ours) && message.get(ours) == commId ? 4 : 0)
                 + (message.get("mad.transactionId") == transactionId ? 2 : 0)

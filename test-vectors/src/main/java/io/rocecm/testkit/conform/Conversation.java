@@ -23,13 +23,13 @@ final class Conversation {
     private static final int MAX_KEPT = 1024;
 
     /** A message from the peer. A repeat has the MAD of an earlier one. */
-    record Heard(Message message, long time, boolean repeat) {}
+    record Heard(CmPacket message, long time, boolean repeat) {}
 
     final InetAddress local;
     final InetAddress peer;
     final Deque<Heard> unread = new ArrayDeque<>();
     /** The peer's REQ or REPs. It should make only one. */
-    final List<Message> offers = new ArrayList<>();
+    final List<CmPacket> offers = new ArrayList<>();
 
     final DataChannel data;
     final ConnectionIds ids;
@@ -40,10 +40,10 @@ final class Conversation {
     long lastStepTime;
 
     private final MessageComposer composer;
-    private final Map<MessageType, Message> sent = new EnumMap<>(MessageType.class);
-    private final Map<MessageType, Message> heard = new EnumMap<>(MessageType.class);
-    private final Map<MessageType, Message> latest = new EnumMap<>(MessageType.class);
-    private final List<Message> distinct = new ArrayList<>();
+    private final Map<MessageType, CmPacket> sent = new EnumMap<>(MessageType.class);
+    private final Map<MessageType, CmPacket> heard = new EnumMap<>(MessageType.class);
+    private final Map<MessageType, CmPacket> latest = new EnumMap<>(MessageType.class);
+    private final List<CmPacket> distinct = new ArrayList<>();
     private boolean ended;
     private DataPeer.@Nullable Link byHand;
     private long repeatInterval;
@@ -66,9 +66,9 @@ final class Conversation {
         if (byHand != null) {
             return byHand;
         }
-        Message ours = sent.get(isPeersRequest() ? MessageType.REP : MessageType.REQ);
-        Message theirs = offers.isEmpty() ? null : offers.get(0);
-        Message req = isPeersRequest() ? theirs : ours;
+        CmPacket ours = sent.get(isPeersRequest() ? MessageType.REP : MessageType.REQ);
+        CmPacket theirs = offers.isEmpty() ? null : offers.get(0);
+        CmPacket req = isPeersRequest() ? theirs : ours;
         return new DataPeer.Link(
                 (int) ids.peerQpn,
                 theirs == null ? 0 : (int) theirs.get("startingPsn"),
@@ -84,7 +84,7 @@ final class Conversation {
 
     /** The time after which the peer should resend data; empty if no REQ has said. */
     OptionalLong ackTimeout() {
-        Message req = latest.get(MessageType.REQ);
+        CmPacket req = latest.get(MessageType.REQ);
         return req == null ? OptionalLong.empty() : OptionalLong.of(nanos(req, "primaryPath.ackTimeout"));
     }
 
@@ -94,11 +94,11 @@ final class Conversation {
     }
 
     /** A correct message for this connection, much as Linux would fill it in. */
-    Message compose(MessageType type) {
+    CmPacket compose(MessageType type) {
         return composer.compose(type, heard.get(MessageType.REQ), heard.get(MessageType.DREQ));
     }
 
-    void onSent(Message message, long now) {
+    void onSent(CmPacket message, long now) {
         ids.followOurs(message);
         sent.put(message.type, message);
         latest.put(message.type, message);
@@ -128,7 +128,7 @@ final class Conversation {
         return packet.destinationQp() == ids.qpn;
     }
 
-    Heard onHeard(Message message, long time) {
+    Heard onHeard(CmPacket message, long time) {
         Heard news = new Heard(message, time, distinct.stream().anyMatch(message::repeats));
         if (unread.size() < MAX_KEPT) {
             unread.add(news);
@@ -140,7 +140,7 @@ final class Conversation {
         return news;
     }
 
-    private void learn(Message message) {
+    private void learn(CmPacket message) {
         heard.put(message.type, message);
         if (message.type == MessageType.REQ || message.type == MessageType.REP) {
             if (offers.isEmpty()) {
@@ -171,9 +171,9 @@ final class Conversation {
     }
 
     /** The ids that a message from the peer must carry for Linux to find its connection. */
-    Map<String, Long> idsOwedBy(Message message) {
+    Map<String, Long> idsOwedBy(CmPacket message) {
         Map<String, Long> owed = new LinkedHashMap<>();
-        Message dreq = message.type == MessageType.DREP ? sent.get(MessageType.DREQ) : null;
+        CmPacket dreq = message.type == MessageType.DREP ? sent.get(MessageType.DREQ) : null;
         boolean withdrawal = message.type == MessageType.REJ && message.get("reason") == RejectReason.TIMEOUT.code();
         if (dreq != null) {
             owed.put("localCommId", dreq.get("remoteCommId"));
@@ -191,7 +191,7 @@ final class Conversation {
 
     /** The time after which the peer should resend: what the REQ allows us, and for a client the round trip too. */
     long timeoutNanos() {
-        Message req = latest.get(MessageType.REQ);
+        CmPacket req = latest.get(MessageType.REQ);
         if (req == null) {
             return 0;
         }
@@ -200,7 +200,7 @@ final class Conversation {
                 : nanos(req, "localResponseTimeout");
     }
 
-    static long nanos(Message message, String exponent) {
+    static long nanos(CmPacket message, String exponent) {
         return Timeouts.toNanos((int) message.get(exponent));
     }
 
@@ -214,7 +214,7 @@ final class Conversation {
     }
 
     /** The peer's REJ, unless it has also accepted. */
-    Optional<Message> refusal() {
+    Optional<CmPacket> refusal() {
         return Optional.ofNullable(heard.get(MessageType.REJ)).filter(rej -> !hasHeard(MessageType.REP));
     }
 
@@ -235,17 +235,17 @@ final class Conversation {
         return heard.containsKey(type);
     }
 
-    Message lastSent(MessageType type) {
+    CmPacket lastSent(MessageType type) {
         return Objects.requireNonNull(sent.get(type));
     }
 
     /** The last one that a step sent or took. The parser has made sure that there is one. */
-    Message latest(MessageType type) {
+    CmPacket latest(MessageType type) {
         return Objects.requireNonNull(latest.get(type));
     }
 
     /** The REJ of a client that gives up. */
-    Message withdrawal() {
+    CmPacket withdrawal() {
         return composer.withdrawal();
     }
 }

@@ -19,21 +19,21 @@ final class DataPlay {
 
     private static final int MOST_ANSWERS = 256;
 
-    private final Switchboard board;
+    private final PacketSwitchboard board;
     private final Conversation conversation;
     private final DataChannel channel;
     private final int line;
     /** The last packet that this step passed over. */
     private @Nullable TransportPacket passedOver;
 
-    DataPlay(Switchboard board, Conversation conversation, long salt, int line) {
+    DataPlay(PacketSwitchboard board, Conversation conversation, long salt, int line) {
         this.board = board;
         this.conversation = conversation;
         this.line = line;
         channel = conversation.data.use(salt);
     }
 
-    void send(Step.SendData step) throws Setback, RunAbortedException {
+    void send(ScenarioStep.SendData step) throws Setback, RunAbortedException {
         requireFrames(List.of(step.shape()));
         int times = count(step.times());
         for (int i = 0; i < times; i++) {
@@ -61,7 +61,7 @@ final class DataPlay {
     }
 
     /** False if the step let nothing come, and nothing came. */
-    boolean expect(Step.ExpectData step, long after, OptionalLong within, long timeout)
+    boolean expect(ScenarioStep.ExpectData step, long after, OptionalLong within, long timeout)
             throws Setback, RunAbortedException {
         requireFrames(step.choices());
         int times = count(step.times());
@@ -107,7 +107,7 @@ final class DataPlay {
             throw new Setback(
                     assumed ? Setback.Kind.NOT_APPLICABLE : Setback.Kind.WRONG,
                     line,
-                    "the peer sent " + Message.one(first.packet().title()) + Play.where(assumed, due),
+                    "the peer sent " + CmPacket.one(first.packet().title()) + Play.where(assumed, due),
                     new Symptom(choices.get(0).type, choices.get(0).isAgain(), first.packet(), List.of()));
         }
         Expectation main = fitting.get(0);
@@ -185,7 +185,7 @@ final class DataPlay {
                     "the peer sent "
                             + (heard.repeat()
                                     ? "the " + type + " again"
-                                    : Message.one(heard.packet().title())) + ", where no " + type + " was due",
+                                    : CmPacket.one(heard.packet().title())) + ", where no " + type + " was due",
                     Symptom.unwanted(heard.packet()));
         }
     }
@@ -193,7 +193,7 @@ final class DataPlay {
     private Setback missing(Expectation choice, String due, long limit, boolean assumed) {
         String came = passedOver == null
                 ? "nothing"
-                : "only " + Message.one(passedOver.title()) + " with psn " + channel.psnOf(passedOver);
+                : "only " + CmPacket.one(passedOver.title()) + " with psn " + channel.psnOf(passedOver);
         return new Setback(
                 assumed ? Setback.Kind.NOT_APPLICABLE : Setback.Kind.SILENT,
                 line,
@@ -203,7 +203,7 @@ final class DataPlay {
     }
 
     private static String describe(Expectation choice) {
-        return choice.isAgain() ? "the " + choice.type + " again" : Message.one(choice.type);
+        return choice.isAgain() ? "the " + choice.type + " again" : CmPacket.one(choice.type);
     }
 
     private void requireFrames(List<Shape> shapes) throws Setback {

@@ -26,7 +26,7 @@ final class DataStepParser {
         return words.oneOf(List.of(DataType.values()), "one of the packets " + List.of(DataType.values()));
     }
 
-    Step send(WordReader words) throws ScenarioFormatException {
+    ScenarioStep send(WordReader words) throws ScenarioFormatException {
         DataType type = type(words);
         boolean again = words.take("again");
         String connection = steps.connected(words);
@@ -44,16 +44,16 @@ final class DataStepParser {
         ShapeParser fields = new ShapeParser(type, true);
         fields(words, fields).end();
         earlier.add(connection + " sends " + type);
-        return new Step.SendData(words.line, connection, times, until, fields.shape(again));
+        return new ScenarioStep.SendData(words.line, connection, times, until, fields.shape(again));
     }
 
-    Step expect(WordReader first, boolean assumed) throws ScenarioFormatException {
+    ScenarioStep expect(WordReader first, boolean assumed) throws ScenarioFormatException {
         DataType type = type(first);
         boolean again = first.take("again");
         String connection = steps.connected(first);
         Amount times = times(first);
-        Step.Span after = first.take("after") ? steps.time(first, connection) : Step.Span.ZERO;
-        Step.Span within = first.take("within") ? steps.time(first, connection) : null;
+        ScenarioStep.Span after = first.take("after") ? steps.time(first, connection) : ScenarioStep.Span.ZERO;
+        ScenarioStep.Span within = first.take("within") ? steps.time(first, connection) : null;
         List<Shape> choices = new ArrayList<>();
         boolean optional = false;
         for (WordReader words = first; ; ) {
@@ -75,7 +75,7 @@ final class DataStepParser {
             }
         }
         choices.forEach(choice -> earlier.add(connection + " expects " + choice.type()));
-        return new Step.ExpectData(
+        return new ScenarioStep.ExpectData(
                 first.line, connection, assumed, times, after, within, List.copyOf(choices), optional);
     }
 
@@ -85,7 +85,7 @@ final class DataStepParser {
         }
         if (shape.again() && !shape.type().isRequest()) {
             throw words.error(
-                    "only a request comes 'again'; expect " + Message.one(shape.type()) + " without that word");
+                    "only a request comes 'again'; expect " + CmPacket.one(shape.type()) + " without that word");
         }
         if (shape.again()) {
             require(words, connection, "expects", shape.type());
@@ -118,7 +118,7 @@ final class DataStepParser {
     private void require(WordReader words, String connection, String verb, DataType type)
             throws ScenarioFormatException {
         if (!earlier.contains(connection + " " + verb + " " + type)) {
-            throw words.error("no earlier step " + verb + " " + Message.one(type) + " on " + connection);
+            throw words.error("no earlier step " + verb + " " + CmPacket.one(type) + " on " + connection);
         }
     }
 }

@@ -23,18 +23,18 @@ final class Examiner {
     /** A result, and what stopped the scenario. */
     record Outcome(Result result, @Nullable Symptom symptom) {}
 
-    private final Switchboard board;
+    private final PacketSwitchboard board;
     private final Scout scout;
     private final int queuePairs;
     private final Casebook casebook = new Casebook();
 
-    Examiner(Switchboard board, Scout scout, int queuePairs) {
+    Examiner(PacketSwitchboard board, Scout scout, int queuePairs) {
         this.board = board;
         this.scout = scout;
         this.queuePairs = queuePairs;
     }
 
-    List<Finding> findings() {
+    List<PeerFinding> findings() {
         return casebook.worstFirst();
     }
 
@@ -46,7 +46,7 @@ final class Examiner {
 
     void report(Outcome outcome) {
         if (outcome.symptom != null && outcome.result.verdict() != Verdict.SKIPPED) {
-            casebook.add(new Finding(outcome.result, outcome.symptom));
+            casebook.add(new PeerFinding(outcome.result, outcome.symptom));
         }
     }
 

@@ -71,7 +71,7 @@ final class Expectation {
     }
 
     long lowestPsn() throws Setback {
-        return psn.relation() == Step.Relation.AT_MOST ? 0 : psn.low(channel);
+        return psn.relation() == ScenarioStep.Relation.AT_MOST ? 0 : psn.low(channel);
     }
 
     /** Whether more packets belong to the message. Judging ends at the first that is out of shape. */

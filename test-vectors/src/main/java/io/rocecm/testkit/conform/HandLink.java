@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 final class HandLink {
     private static final int PROBES = 3;
 
-    private final Switchboard board;
+    private final PacketSwitchboard board;
     private final DataPeer.Link first;
     private @Nullable Conversation last;
 
-    HandLink(Switchboard board, DataPeer.Link first) {
+    HandLink(PacketSwitchboard board, DataPeer.Link first) {
         this.board = board;
         this.first = first;
     }

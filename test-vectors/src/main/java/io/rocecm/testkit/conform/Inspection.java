@@ -25,17 +25,17 @@ final class Inspection {
 
     private static final long LIMITED_MEMBER_KEY = 0x7FFF;
 
-    private final Message seen;
+    private final CmPacket seen;
     private final Set<Mismatch> mismatches = new LinkedHashSet<>();
     private int firstLine;
 
-    Inspection(Message seen) {
+    Inspection(CmPacket seen) {
         this.seen = seen;
     }
 
     /** What every message must get right, apart from the fields about which the step has its own opinion. */
-    void checkBasics(Conversation conversation, Step.Expect step) {
-        Message model = Message.blank(seen.type);
+    void checkBasics(Conversation conversation, ScenarioStep.Expect step) {
+        CmPacket model = CmPacket.blank(seen.type);
         Map<String, Long> wanted = new LinkedHashMap<>();
         ENVELOPE.forEach(name -> wanted.put(name, model.get(name)));
         if (seen.get("bth.partitionKey") != LIMITED_MEMBER_KEY) {
@@ -43,21 +43,21 @@ final class Inspection {
         }
         wanted.putAll(conversation.idsOwedBy(seen));
         step.terms().stream()
-                .filter(term -> term.relation() == Step.Relation.EQUAL)
+                .filter(term -> term.relation() == ScenarioStep.Relation.EQUAL)
                 .forEach(term -> wanted.remove(term.slot().name()));
         wanted.forEach((name, value) ->
-                check(step.line(), Slot.of(seen.type, name), Step.Relation.EQUAL, BigInteger.valueOf(value)));
+                check(step.line(), Slot.of(seen.type, name), ScenarioStep.Relation.EQUAL, BigInteger.valueOf(value)));
     }
 
-    void checkRepeats(Message original, int line) {
+    void checkRepeats(CmPacket original, int line) {
         for (Slot slot : Slot.all(seen.type)) {
-            if (slot.base() == Message.MAD || slot.base() == Message.BODY) {
-                check(line, slot, Step.Relation.EQUAL, original.get(slot));
+            if (slot.base() == CmPacket.MAD || slot.base() == CmPacket.BODY) {
+                check(line, slot, ScenarioStep.Relation.EQUAL, original.get(slot));
             }
         }
     }
 
-    void check(int line, Slot slot, Step.Relation relation, BigInteger wanted) {
+    void check(int line, Slot slot, ScenarioStep.Relation relation, BigInteger wanted) {
         if (!relation.holds(seen.get(slot), wanted)) {
             firstLine = mismatches.isEmpty() ? line : firstLine;
             mismatches.add(new Mismatch(slot.name(), relation.words + slot.show(wanted), slot.show(seen.get(slot))));

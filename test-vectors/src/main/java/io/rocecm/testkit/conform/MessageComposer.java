@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** Fills in the tester's messages for one connection, much as Linux would. */
 record MessageComposer(Target target, InetAddress local, InetAddress peer, ConnectionIds ids) {
     /** A reply answers the peer's request or disconnect, if it has sent one. */
-    Message compose(MessageType type, @Nullable Message request, @Nullable Message disconnect) {
-        Message message = Message.blank(type)
+    CmPacket compose(MessageType type, @Nullable CmPacket request, @Nullable CmPacket disconnect) {
+        CmPacket message = CmPacket.blank(type)
                 .set("mad.transactionId", ids.transactionId)
                 .set("localCommId", ids.commId)
                 .set("requestId", ids.commId)
@@ -44,7 +44,7 @@ record MessageComposer(Target target, InetAddress local, InetAddress peer, Conne
         };
     }
 
-    private Message withPath(Message req) {
+    private CmPacket withPath(CmPacket req) {
         setAddress(req, "primaryPath.localGid", local);
         setAddress(req, "primaryPath.remoteGid", peer);
         return req.set("responderResources", 1)
@@ -58,7 +58,7 @@ record MessageComposer(Target target, InetAddress local, InetAddress peer, Conne
                 .set("primaryPath.ackTimeout", 14);
     }
 
-    private Message withIpCmHeader(Message request) {
+    private CmPacket withIpCmHeader(CmPacket request) {
         if (!ServiceId.isIpCm(target.service().serviceId())) {
             return withData(request, "privateData");
         }
@@ -69,18 +69,18 @@ record MessageComposer(Target target, InetAddress local, InetAddress peer, Conne
                 .set("ipcm.sourcePort", ids.sourcePort);
     }
 
-    private Message withData(Message message, String field) {
+    private CmPacket withData(CmPacket message, String field) {
         Slot slot = Slot.of(message.type, field);
         return message.set(slot, slot.filled(target.data().toBytes()));
     }
 
-    private static void setAddress(Message message, String field, InetAddress address) {
+    private static void setAddress(CmPacket message, String field, InetAddress address) {
         Slot slot = Slot.of(message.type, field);
         message.set(slot, slot.address(address.getAddress()));
     }
 
     /** The REJ of a client that gives up. It does not know the listener's comm id, so it gives its own GUID. */
-    Message withdrawal() {
+    CmPacket withdrawal() {
         Slot info = Slot.of(MessageType.REJ, "additionalInfo");
         return compose(MessageType.REJ, null, null)
                 .set("remoteCommId", 0)

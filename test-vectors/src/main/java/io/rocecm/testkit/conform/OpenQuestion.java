@@ -21,7 +21,7 @@ final class OpenQuestion {
     }
 
     /** How long the peer took at least, if this message is the answer that was outstanding. */
-    OptionalLong answerTime(Message message, long time) {
+    OptionalLong answerTime(CmPacket message, long time) {
         boolean answers = switch (message.type) {
             case REP, REJ -> question == MessageType.REQ;
             case RTU -> question == MessageType.REP;

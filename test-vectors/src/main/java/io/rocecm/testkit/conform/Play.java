@@ -23,14 +23,14 @@ final class Play {
     /** Linux's REQs ask for this. A peer may refuse to hold its resources for longer. */
     private static final long USUAL_TIMEOUT = Timeouts.toNanos(20);
 
-    private final Switchboard board;
+    private final PacketSwitchboard board;
     private final Pace pace;
     private final Contact contact;
     /** Whether times follow the peer's pace and REQs are repeated, as from version 2. */
     private final boolean paced;
 
     private final Map<String, Conversation> connections = new LinkedHashMap<>();
-    private final Values values;
+    private final FieldValues values;
     /** Those whose REQ the tester repeats while it waits for the answer. */
     private final Set<Conversation> insistent = new HashSet<>();
 
@@ -40,36 +40,36 @@ final class Play {
     private boolean endedInSilence;
     private long deafFor;
 
-    Play(Switchboard board, Contact contact, boolean paced) {
+    Play(PacketSwitchboard board, Contact contact, boolean paced) {
         this.board = board;
         this.contact = contact;
         this.paced = paced;
         pace = board.pace;
-        values = new Values(board.target, pace, this::connection);
+        values = new FieldValues(board.target, pace, this::connection);
         start = now();
     }
 
-    void run(List<Step> steps) throws Setback, RunAbortedException {
-        for (Step step : steps) {
-            if (step instanceof Step.Send send) {
+    void run(List<ScenarioStep> steps) throws Setback, RunAbortedException {
+        for (ScenarioStep step : steps) {
+            if (step instanceof ScenarioStep.Send send) {
                 send(send);
-            } else if (step instanceof Step.Expect expect) {
+            } else if (step instanceof ScenarioStep.Expect expect) {
                 expect(expect);
-            } else if (step instanceof Step.Silence silence) {
+            } else if (step instanceof ScenarioStep.Silence silence) {
                 keepSilence(silence);
-            } else if (step instanceof Step.Wait wait) {
+            } else if (step instanceof ScenarioStep.Wait wait) {
                 board.pause(watched(wait.time(), wait.connection(), wait.line()));
                 connections.values().forEach(Conversation::forgetRepeats);
-            } else if (step instanceof Step.Close close) {
+            } else if (step instanceof ScenarioStep.Close close) {
                 board.closer.close(List.of(connection(close.connection())));
                 board.pause(pace.recovery(board.closer.lastTimeout()));
-            } else if (step instanceof Step.Connect connect) {
+            } else if (step instanceof ScenarioStep.Connect connect) {
                 connect(connect);
-            } else if (step instanceof Step.SendData send) {
+            } else if (step instanceof ScenarioStep.SendData send) {
                 data(send.connection(), send.line()).send(send);
-            } else if (step instanceof Step.ExpectData expect) {
+            } else if (step instanceof ScenarioStep.ExpectData expect) {
                 expectData(expect);
-            } else if (step instanceof Step.DataSilence silence) {
+            } else if (step instanceof ScenarioStep.DataSilence silence) {
                 long length = nanos(silence.time(), ackTimeout(silence.connection()), silence.line());
                 keptSilence = true;
                 endedInSilence |= length > 0;
@@ -78,7 +78,7 @@ final class Play {
         }
     }
 
-    private void connect(Step.Connect step) throws Setback, RunAbortedException {
+    private void connect(ScenarioStep.Connect step) throws Setback, RunAbortedException {
         if (board.byHand.isPresent()) {
             connections.put(step.connection(), board.byHand.get().open(step.connection(), contact.local()));
         } else {
@@ -95,7 +95,7 @@ final class Play {
                 line);
     }
 
-    private void expectData(Step.ExpectData step) throws Setback, RunAbortedException {
+    private void expectData(ScenarioStep.ExpectData step) throws Setback, RunAbortedException {
         long timeout = ackTimeout(step.connection());
         OptionalLong within = step.within() == null
                 ? OptionalLong.empty()
@@ -125,7 +125,7 @@ final class Play {
         return deafFor;
     }
 
-    private void send(Step.Send step) throws Setback {
+    private void send(ScenarioStep.Send step) throws Setback {
         if (!connections.containsKey(step.connection())) {
             // A restarted client may have another address than it had at the first contact.
             Optional<Conversation> first = connections.values().stream().findFirst();
@@ -134,7 +134,7 @@ final class Play {
             connections.put(step.connection(), board.open(step.connection(), local, peer));
         }
         Conversation conversation = connection(step.connection());
-        Message message = step.again() ? conversation.lastSent(step.type()).copy() : conversation.compose(step.type());
+        CmPacket message = step.again() ? conversation.lastSent(step.type()).copy() : conversation.compose(step.type());
         insistent.remove(conversation);
         if (paced && step.type() == MessageType.REQ && !step.again()) {
             message.withTimeouts(pace.timeoutCode());
@@ -143,13 +143,13 @@ final class Play {
             }
         }
         message.set("bth.psn", board.wire.nextPsn());
-        for (Step.Term term : step.terms()) {
+        for (ScenarioStep.Term term : step.terms()) {
             message.set(term.slot(), values.resolve(term, conversation));
         }
         board.send(conversation, message);
     }
 
-    private void expect(Step.Expect step) throws Setback, RunAbortedException {
+    private void expect(ScenarioStep.Expect step) throws Setback, RunAbortedException {
         if (!connections.containsKey(step.connection())) {
             connections.put(step.connection(), nextClient(step));
         }
@@ -157,7 +157,7 @@ final class Play {
         int times = values.count(step.times());
         for (int i = 1; i <= times; i++) {
             String due = !step.again()
-                    ? Message.one(step.type())
+                    ? CmPacket.one(step.type())
                     : "the " + step.type() + " again" + (times > 1 ? " (repeat " + i + " of " + times + ")" : "");
             long began = now();
             Conversation.Heard heard = next(step, conversation, due);
@@ -168,7 +168,7 @@ final class Play {
         }
     }
 
-    private Conversation nextClient(Step.Expect step) throws Setback, RunAbortedException {
+    private Conversation nextClient(ScenarioStep.Expect step) throws Setback, RunAbortedException {
         long began = now();
         long limit = step.within() == null ? contact.restart() : nanos(step.within(), step.connection(), step.line());
         Optional<Conversation> request = board.awaitRequest(limit);
@@ -183,14 +183,14 @@ final class Play {
         throw missing(step, "a new REQ", began, limit);
     }
 
-    private Conversation.Heard next(Step.Expect step, Conversation conversation, String due)
+    private Conversation.Heard next(ScenarioStep.Expect step, Conversation conversation, String due)
             throws Setback, RunAbortedException {
         long began = now();
         long limit = limit(step, conversation);
         boolean extended = step.within() != null;
         while (awaitMessage(conversation, began + limit)) {
             Conversation.Heard heard = conversation.unread.remove();
-            Message message = heard.message();
+            CmPacket message = heard.message();
             if (message.type == step.type()) {
                 return heard;
             }
@@ -204,13 +204,13 @@ final class Play {
         throw missing(step, due, conversation.lastStepTime, limit);
     }
 
-    private long limit(Step.Expect step, Conversation conversation) throws Setback {
+    private long limit(ScenarioStep.Expect step, Conversation conversation) throws Setback {
         if (step.within() != null) {
             return nanos(step.within(), step.connection(), step.line());
         }
         double timeouts = step.again() ? 1.5 : 0;
         long limit = nanos(step.after(), step.connection(), step.line())
-                + nanos(new Step.Span(0, timeouts, 0), step.connection(), step.line());
+                + nanos(new ScenarioStep.Span(0, timeouts, 0), step.connection(), step.line());
         if (!paced) {
             return limit + pace.fullPatience();
         }
@@ -227,7 +227,7 @@ final class Play {
     /** Meanwhile repeats an unanswered REQ, as often and as soon as the REQ itself says. */
     private boolean awaitMessage(Conversation conversation, long deadline) throws RunAbortedException {
         while (isInsisting(conversation)) {
-            Message req = conversation.lastSent(MessageType.REQ);
+            CmPacket req = conversation.lastSent(MessageType.REQ);
             long again = conversation.question.lastAsked() + Conversation.nanos(req, "remoteResponseTimeout");
             if (conversation.question.requestRepeats() >= req.get("maxCmRetries") || deadline - again < pace.answer()) {
                 break;
@@ -247,7 +247,7 @@ final class Play {
         return came;
     }
 
-    private Setback missing(Step.Expect step, String due, long since, long limit) {
+    private Setback missing(ScenarioStep.Expect step, String due, long since, long limit) {
         List<String> others = board.transcript().heardSince(since).stream()
                 .filter(entry -> !taken.contains(entry.packet()))
                 .map(entry -> describe(entry, step.connection()))
@@ -265,7 +265,7 @@ final class Play {
 
     private static String describe(Transcript.Entry entry, String connection) {
         String title = entry.packet().title();
-        String what = entry.role() == Transcript.Role.HEARD_AGAIN ? "the " + title + " again" : Message.one(title);
+        String what = entry.role() == Transcript.Role.HEARD_AGAIN ? "the " + title + " again" : CmPacket.one(title);
         if (entry.connection().equals(Transcript.STRAY)) {
             return what + " for no connection";
         }
@@ -276,12 +276,12 @@ final class Play {
         return ", where " + due + (assumed ? " was needed to go on" : " was due");
     }
 
-    private Setback instead(Step.Expect step, String due, Conversation conversation, Conversation.Heard heard) {
+    private Setback instead(ScenarioStep.Expect step, String due, Conversation conversation, Conversation.Heard heard) {
         if (!hangsUp(conversation, heard)) {
             return new Setback(
                     step.assumed() ? Setback.Kind.NOT_APPLICABLE : Setback.Kind.WRONG,
                     step.line(),
-                    "the peer sent " + Message.one(heard.message().title()) + where(step.assumed(), due),
+                    "the peer sent " + CmPacket.one(heard.message().title()) + where(step.assumed(), due),
                     Symptom.instead(step, heard.message()));
         }
         long ignoredFor = heard.time() - conversation.lastStepTime;
@@ -310,13 +310,13 @@ final class Play {
                         + Pace.words(paced ? 3 * pace.silence() : 4 * CROSSING));
     }
 
-    private void inspect(Step.Expect step, Conversation conversation, Conversation.Heard heard) throws Setback {
+    private void inspect(ScenarioStep.Expect step, Conversation conversation, Conversation.Heard heard) throws Setback {
         Inspection inspection = new Inspection(heard.message());
         inspection.checkBasics(conversation, step);
         if (step.again()) {
             inspection.checkRepeats(conversation.latest(step.type()), step.line());
         }
-        for (Step.Term term : step.terms()) {
+        for (ScenarioStep.Term term : step.terms()) {
             inspection.check(term.line(), term.slot(), term.relation(), values.resolve(term, conversation));
         }
         inspection.conclude();
@@ -333,7 +333,7 @@ final class Play {
         }
     }
 
-    private void keepSilence(Step.Silence step) throws Setback, RunAbortedException {
+    private void keepSilence(ScenarioStep.Silence step) throws Setback, RunAbortedException {
         Conversation conversation = connection(step.connection());
         long length = watched(step.time(), step.connection(), step.line());
         Predicate<Conversation.Heard> forbidden =
@@ -358,7 +358,7 @@ final class Play {
         throw new Setback(
                 repeat ? Setback.Kind.MISTIMED : Setback.Kind.WRONG,
                 step.line(),
-                "the peer sent " + (repeat ? "the " + step.type() + " again" : Message.one(came.title())) + ", where "
+                "the peer sent " + (repeat ? "the " + step.type() + " again" : CmPacket.one(came.title())) + ", where "
                         + (step.type() == null ? "nothing" : "no " + step.type()) + " was due",
                 Symptom.unwanted(came));
     }
@@ -368,12 +368,12 @@ final class Play {
         return !heard.repeat() && heard.message().type != MessageType.MRA;
     }
 
-    private long nanos(Step.Span span, String connection, int line) throws Setback {
+    private long nanos(ScenarioStep.Span span, String connection, int line) throws Setback {
         return nanos(span, span.timeouts() == 0 ? 0 : connection(connection).timeoutNanos(), line);
     }
 
     /** Once the peer has repeated a message, it is watched by its own timer if that is slower than T or caps it. */
-    private long watched(Step.Span span, String connection, int line) throws Setback {
+    private long watched(ScenarioStep.Span span, String connection, int line) throws Setback {
         long interval = paced && span.timeouts() > 0 ? connection(connection).repeatInterval() : 0;
         if (interval == 0) {
             return nanos(span, connection, line);
@@ -381,11 +381,11 @@ final class Play {
         return nanos(span, Math.max(interval, Math.min(connection(connection).timeoutNanos(), USUAL_TIMEOUT)), line);
     }
 
-    private long nanos(Step.Span span, long timeout, int line) throws Setback {
+    private long nanos(ScenarioStep.Span span, long timeout, int line) throws Setback {
         boolean disconnecting = connections.values().stream().anyMatch(each -> each.question.awaitsDrep());
         long answer = disconnecting ? pace.slowestAnswer() : pace.answer();
         double nanos = span.nanos() + span.timeouts() * timeout + span.answers() * answer;
-        if (nanos > Step.Span.LONGEST.toNanos()) {
+        if (nanos > ScenarioStep.Span.LONGEST.toNanos()) {
             String cause = span.answers() == 0 ? "with the REQ's timeout" : "at the peer's pace";
             throw Setback.skip(line, cause + " this step would take over 10 minutes");
         }

@@ -20,7 +20,7 @@ record Remark(String text, Predicate<Symptom> fits) {
         MessageType type = TermParser.type(sign, sign.next("a message, such as REJ,"));
         Predicate<Symptom> fits = absent
                 ? symptom -> symptom.due() == type && symptom.came() == null
-                : symptom -> symptom.came() instanceof Message message && message.type == type;
+                : symptom -> symptom.came() instanceof CmPacket message && message.type == type;
         while (!absent && !sign.isEmpty()) {
             fits = fits.and(field(sign, type));
         }
@@ -40,10 +40,10 @@ record Remark(String text, Predicate<Symptom> fits) {
         if (sign.peek().contains("$")) {
             throw sign.error("after 'when' a value must be written out");
         }
-        List<Step.Term> terms = new TermParser(Scenario.Version.TWO).term(sign, "", type, false);
-        return symptom -> symptom.came() instanceof Message message
+        List<ScenarioStep.Term> terms = new TermParser(Scenario.Version.TWO).term(sign, "", type, false);
+        return symptom -> symptom.came() instanceof CmPacket message
                 && terms.stream()
                         .allMatch(term -> term.relation()
-                                .holds(message.get(term.slot()), ((Step.Literal) term.value()).number()));
+                                .holds(message.get(term.slot()), ((ScenarioStep.Literal) term.value()).number()));
     }
 }

@@ -85,9 +85,9 @@ public final class Scenario {
     private final String source;
     private final String text;
     private final Header header;
-    private final List<Step> steps;
+    private final List<ScenarioStep> steps;
 
-    Scenario(String source, String text, Header header, List<Step> steps) {
+    Scenario(String source, String text, Header header, List<ScenarioStep> steps) {
         this.source = source;
         this.text = text;
         this.header = header;
@@ -230,16 +230,16 @@ public final class Scenario {
     int queuePairs() {
         Set<String> open = new HashSet<>();
         int most = 0;
-        for (Step step : steps) {
-            if (step instanceof Step.Connect connect) {
+        for (ScenarioStep step : steps) {
+            if (step instanceof ScenarioStep.Connect connect) {
                 open.add(connect.connection());
-            } else if (step instanceof Step.Expect expect && OFFERS.contains(expect.type())) {
+            } else if (step instanceof ScenarioStep.Expect expect && OFFERS.contains(expect.type())) {
                 open.add(expect.connection());
-            } else if (step instanceof Step.Expect expect && ENDINGS.contains(expect.type())) {
+            } else if (step instanceof ScenarioStep.Expect expect && ENDINGS.contains(expect.type())) {
                 open.remove(expect.connection());
-            } else if (step instanceof Step.Send send && ENDINGS.contains(send.type())) {
+            } else if (step instanceof ScenarioStep.Send send && ENDINGS.contains(send.type())) {
                 open.remove(send.connection());
-            } else if (step instanceof Step.Close close) {
+            } else if (step instanceof ScenarioStep.Close close) {
                 open.remove(close.connection());
             }
             most = Math.max(most, open.size());
@@ -249,16 +249,16 @@ public final class Scenario {
 
     /** Whether it uses a CM message, a field of one, or a second connection. */
     boolean needsCm() {
-        return steps.stream().filter(Step.Connect.class::isInstance).count() != 1
+        return steps.stream().filter(ScenarioStep.Connect.class::isInstance).count() != 1
                 || steps.stream()
-                        .anyMatch(step -> step instanceof Step.Send
-                                || step instanceof Step.Expect
-                                || step instanceof Step.Close
-                                || (step instanceof Step.Connect connect
+                        .anyMatch(step -> step instanceof ScenarioStep.Send
+                                || step instanceof ScenarioStep.Expect
+                                || step instanceof ScenarioStep.Close
+                                || (step instanceof ScenarioStep.Connect connect
                                         && !connect.request().terms().isEmpty()));
     }
 
-    List<Step> steps() {
+    List<ScenarioStep> steps() {
         return steps;
     }
 

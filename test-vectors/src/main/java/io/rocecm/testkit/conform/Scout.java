@@ -20,9 +20,9 @@ final class Scout {
     private static final int MAX_SETTLING = 64;
 
     /** How a request for a connection ended, and how long after its first REQ the last one was sent. */
-    private record Call(boolean succeeded, Optional<Message> refusal, long ignoredFor) {}
+    private record Call(boolean succeeded, Optional<CmPacket> refusal, long ignoredFor) {}
 
-    private final Switchboard board;
+    private final PacketSwitchboard board;
     private final Pace pace;
     private final InetAddress local;
     private final long restart;
@@ -31,7 +31,7 @@ final class Scout {
     private boolean everAnswered;
     private boolean learned;
 
-    Scout(Switchboard board, InetAddress local, long restart, @Nullable PeerReset reset) {
+    Scout(PacketSwitchboard board, InetAddress local, long restart, @Nullable PeerReset reset) {
         this.board = board;
         this.local = local;
         this.restart = restart;
@@ -231,7 +231,7 @@ final class Scout {
     private Contact callFirst() throws RunAbortedException {
         ServiceAddress service = board.target.service();
         Conversation call = board.open("", local, service.host());
-        Message req = call.compose(MessageType.REQ);
+        CmPacket req = call.compose(MessageType.REQ);
         long patience = pace.fullPatience();
         long interval = patience / FIRST_CONTACT_TRIES + 1;
         long wait = interval;
@@ -255,7 +255,7 @@ final class Scout {
         if (!call.isAnswered()) {
             throw new RunAbortedException(silence(call, board.wire.now() - start) + board.clues());
         }
-        Optional<Message> refusal = call.refusal();
+        Optional<CmPacket> refusal = call.refusal();
         if (refusal.isPresent() && refusal.get().get("reason") == RejectReason.INVALID_SERVICE_ID.code()) {
             throw new RunAbortedException("nothing listens on " + service + (everAnswered ? " any more" : "")
                     + ": the host sends a " + refusal.get().title());
@@ -264,7 +264,7 @@ final class Scout {
             pace.startFrom(board.wire.now() - start);
             pace.onAnswer(MessageType.REP, board.wire.now() - start);
         }
-        return new Contact(local, service.host(), refusal.map(Message::title), restart);
+        return new Contact(local, service.host(), refusal.map(CmPacket::title), restart);
     }
 
     private String noClient() {

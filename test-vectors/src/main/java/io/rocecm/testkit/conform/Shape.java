@@ -17,7 +17,7 @@ record Shape(
     record Range(Amount low, Amount high) {}
 
     /** {@code field=1..3|7}, or another comparison with one value. */
-    record Clause(int line, DataField field, Step.Relation relation, List<Range> ranges) {
+    record Clause(int line, DataField field, ScenarioStep.Relation relation, List<Range> ranges) {
         long low(Amount.Scope scope) throws Setback {
             return field.wrap(ranges.get(0).low.in(scope));
         }
@@ -29,10 +29,10 @@ record Shape(
         boolean holds(long seen, Amount.Scope scope) throws Setback {
             boolean inside = false;
             for (Range range : ranges) {
-                inside |= (relation == Step.Relation.AT_MOST || order(seen, range.low.in(scope)) >= 0)
-                        && (relation == Step.Relation.AT_LEAST || order(seen, range.high.in(scope)) <= 0);
+                inside |= (relation == ScenarioStep.Relation.AT_MOST || order(seen, range.low.in(scope)) >= 0)
+                        && (relation == ScenarioStep.Relation.AT_LEAST || order(seen, range.high.in(scope)) <= 0);
             }
-            return inside != (relation == Step.Relation.DIFFERENT);
+            return inside != (relation == ScenarioStep.Relation.DIFFERENT);
         }
 
         private int order(long seen, long bound) {
@@ -59,7 +59,7 @@ record Shape(
     /** The same, with a field that lies between these values. */
     Shape with(int line, DataField field, long low, long high) {
         Range range = new Range(new Amount(low, Map.of()), new Amount(high, Map.of()));
-        Clause clause = new Clause(line, field, Step.Relation.EQUAL, List.of(range));
+        Clause clause = new Clause(line, field, ScenarioStep.Relation.EQUAL, List.of(range));
         return new Shape(
                 type, again, Stream.concat(clauses.stream(), Stream.of(clause)).toList(), payload);
     }

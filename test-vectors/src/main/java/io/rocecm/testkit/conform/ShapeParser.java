@@ -42,11 +42,11 @@ final class ShapeParser {
                             + (sending ? "[until PACKET]" : "[after TIME] [within TIME]") + " FIELDS");
         }
         Matcher term = TermParser.split(words, word, sending);
-        Step.Relation relation = Step.Relation.of(term.group(2));
+        ScenarioStep.Relation relation = ScenarioStep.Relation.of(term.group(2));
         String name = term.group(1).toLowerCase(Locale.ROOT);
         String value = term.group(3).toLowerCase(Locale.ROOT);
         boolean bytes = type.isCut() && (name.equals("fill") || name.equals("data"));
-        if (relation != Step.Relation.EQUAL && (sending || bytes || name.equals("part"))) {
+        if (relation != ScenarioStep.Relation.EQUAL && (sending || bytes || name.equals("part"))) {
             throw words.error(WordReader.quote(name) + " takes = here, not " + relation.symbol);
         }
         if (bytes) {
@@ -72,7 +72,7 @@ final class ShapeParser {
         return field;
     }
 
-    private Shape.Clause clause(WordReader words, DataField field, Step.Relation relation, String value)
+    private Shape.Clause clause(WordReader words, DataField field, ScenarioStep.Relation relation, String value)
             throws ScenarioFormatException {
         boolean part = field.equals(DataField.PART);
         if ((value.contains("|") && (sending || part)) || (value.contains("..") && sending && !part)) {

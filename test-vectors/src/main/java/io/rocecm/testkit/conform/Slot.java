@@ -20,12 +20,12 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * A field as a scenario names it, and where it lies in a {@link Message}. Values are unsigned numbers as wide as the field.
+ * A field as a scenario names it, and where it lies in a {@link CmPacket}. Values are unsigned numbers as wide as the field.
  *
  * @param base the offset of the field's header in the message's bytes
  */
 record Slot(String name, Field field, int base) {
-    private static final Layout.Builder FACTS = Layout.builder("frame", Message.FACTS_SIZE);
+    private static final Layout.Builder FACTS = Layout.builder("frame", CmPacket.FACTS_SIZE);
     static final Format GOOD_OR_BAD = (field, bytes, offset) -> field.read(bytes, offset) == 0 ? "good" : "bad";
 
     // What is true of the frame without being one of its fields.
@@ -46,13 +46,13 @@ record Slot(String name, Field field, int base) {
 
     private static List<Slot> list(MessageType type) {
         List<Slot> slots = new ArrayList<>(List.of(ICRC, IP_CHECKSUM, LENGTH));
-        add(slots, "bth.", Bth.LAYOUT, Message.BTH);
-        add(slots, "deth.", Deth.LAYOUT, Message.DETH);
-        add(slots, "mad.", MadHeader.LAYOUT, Message.MAD);
-        add(slots, "", type.layout(), Message.BODY);
+        add(slots, "bth.", Bth.LAYOUT, CmPacket.BTH);
+        add(slots, "deth.", Deth.LAYOUT, CmPacket.DETH);
+        add(slots, "mad.", MadHeader.LAYOUT, CmPacket.MAD);
+        add(slots, "", type.layout(), CmPacket.BODY);
         if (type == MessageType.REQ || type == MessageType.SIDR_REQ) {
             Field data = type.layout().field("privateData").orElseThrow();
-            int header = Message.BODY + data.offset();
+            int header = CmPacket.BODY + data.offset();
             int room = data.length() - IpCmHeader.SIZE;
             add(slots, "ipcm.", IpCmHeader.LAYOUT, header);
             Field rest = Layout.builder("IP CM", room).bytes("data", 0, room);
@@ -123,8 +123,8 @@ record Slot(String name, Field field, int base) {
     }
 
     String show(BigInteger value) {
-        byte[] bytes = new byte[Message.SIZE];
-        MadHeader.MANAGEMENT_CLASS.write(bytes, Message.MAD, MadHeader.CM_CLASS);
+        byte[] bytes = new byte[CmPacket.SIZE];
+        MadHeader.MANAGEMENT_CLASS.write(bytes, CmPacket.MAD, MadHeader.CM_CLASS);
         write(bytes, value);
         return field.show(bytes, base);
     }

@@ -12,20 +12,20 @@ final class SpanParser {
 
     private SpanParser() {}
 
-    static Step.Span parse(WordReader words, Scenario.Version version) throws ScenarioFormatException {
-        Step.Span sum = part(words, version);
+    static ScenarioStep.Span parse(WordReader words, Scenario.Version version) throws ScenarioFormatException {
+        ScenarioStep.Span sum = part(words, version);
         while (next(words).equals("+")) {
             version.require(Scenario.Version.TWO, words, "a sum of times");
             words.take("+");
             sum = sum.plus(part(words, version));
         }
-        if (sum.nanos() > Step.Span.LONGEST.toNanos()) {
+        if (sum.nanos() > ScenarioStep.Span.LONGEST.toNanos()) {
             throw words.error("a time is at most 600s");
         }
         return sum;
     }
 
-    private static Step.Span part(WordReader words, Scenario.Version version) throws ScenarioFormatException {
+    private static ScenarioStep.Span part(WordReader words, Scenario.Version version) throws ScenarioFormatException {
         next(words);
         String word = words.next("a time");
         Matcher time = PART.matcher(word.toLowerCase(Locale.ROOT));
@@ -42,11 +42,11 @@ final class SpanParser {
         }
         double amount = Double.parseDouble(time.group(1));
         return switch (unit) {
-            case "t" -> new Step.Span(0, amount, 0);
-            case "a" -> new Step.Span(0, 0, amount);
-            case "s" -> new Step.Span(amount * 1e9, 0, 0);
-            case "ms" -> new Step.Span(amount * 1e6, 0, 0);
-            default -> new Step.Span(amount * 1e3, 0, 0);
+            case "t" -> new ScenarioStep.Span(0, amount, 0);
+            case "a" -> new ScenarioStep.Span(0, 0, amount);
+            case "s" -> new ScenarioStep.Span(amount * 1e9, 0, 0);
+            case "ms" -> new ScenarioStep.Span(amount * 1e6, 0, 0);
+            default -> new ScenarioStep.Span(amount * 1e3, 0, 0);
         };
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class StepParser {
     private static final String FIRST_CONNECTION = "a";
     private static final int MAX_CONNECTIONS = 64;
-    private static final Step.Value ONCE = new Step.Literal(BigInteger.ONE);
+    private static final ScenarioStep.Value ONCE = new ScenarioStep.Literal(BigInteger.ONE);
     private static final List<String> OPTIONS = List.of("again", "once", "on", "times", "after", "within");
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9]{0,15}");
 
@@ -44,12 +44,12 @@ final class StepParser {
         return Stream.of("send", "expect", "assume", "wait", "connect").anyMatch(words.peek()::equalsIgnoreCase);
     }
 
-    List<Step> parse() throws ScenarioFormatException {
-        List<Step> steps = new ArrayList<>();
+    List<ScenarioStep> parse() throws ScenarioFormatException {
+        List<ScenarioStep> steps = new ArrayList<>();
         while (!lines.isEmpty()) {
             WordReader words = lines.remove();
-            Step step = step(words);
-            boolean awaitsReq = step instanceof Step.Expect expect && expect.type() == MessageType.REQ;
+            ScenarioStep step = step(words);
+            boolean awaitsReq = step instanceof ScenarioStep.Expect expect && expect.type() == MessageType.REQ;
             if (steps.isEmpty() && peer == Scenario.Peer.CLIENT && !awaitsReq) {
                 throw words.error("a scenario for a client starts with 'expect REQ'");
             }
@@ -58,7 +58,7 @@ final class StepParser {
         return steps;
     }
 
-    private Step step(WordReader words) throws ScenarioFormatException {
+    private ScenarioStep step(WordReader words) throws ScenarioFormatException {
         if (words.take("send")) {
             return isData(words) ? data.send(words) : send(words);
         }
@@ -69,17 +69,17 @@ final class StepParser {
             return isData(words) ? data.expect(words, true) : expect(words, true);
         }
         if (words.take("wait")) {
-            Step.Span time = time(words);
+            ScenarioStep.Span time = time(words);
             String connection = connection(words);
             words.end();
-            return new Step.Wait(words.line, connection, usable(words, time, connection));
+            return new ScenarioStep.Wait(words.line, connection, usable(words, time, connection));
         }
         if (words.take("close")) {
             version.require(Scenario.Version.TWO, words, "'close'");
             String connection = connection(words);
             requireBegun(words, connection);
             words.end();
-            return new Step.Close(words.line, connection);
+            return new ScenarioStep.Close(words.line, connection);
         }
         if (!words.take("expect")) {
             throw words.error(WordReader.quote(words.peek())
@@ -95,8 +95,8 @@ final class StepParser {
             return silence(words, type(words));
         }
         DataType type = DataStepParser.type(words);
-        Step.Silence silence = silence(words, null);
-        return new Step.DataSilence(words.line, silence.connection(), type, silence.time());
+        ScenarioStep.Silence silence = silence(words, null);
+        return new ScenarioStep.DataSilence(words.line, silence.connection(), type, silence.time());
     }
 
     private boolean isData(WordReader words) throws ScenarioFormatException {
@@ -107,18 +107,20 @@ final class StepParser {
         return found;
     }
 
-    private Step connect(WordReader words) throws ScenarioFormatException {
+    private ScenarioStep connect(WordReader words) throws ScenarioFormatException {
         version.require(Scenario.Version.TWO, words, "'connect'");
         if (peer == Scenario.Peer.CLIENT) {
             throw words.error("'connect' is for a listener; a client needs 'expect REQ', 'send REP' and 'expect RTU'");
         }
         String connection = connection(words);
-        List<Step.Term> fields = terms(words, connection, MessageType.REQ, true);
+        List<ScenarioStep.Term> fields = terms(words, connection, MessageType.REQ, true);
         remember(words, sent, connection, MessageType.REQ);
         remember(words, expected, connection, MessageType.REP);
         remember(words, sent, connection, MessageType.RTU);
-        return new Step.Connect(
-                words.line, connection, new Step.Send(words.line, connection, MessageType.REQ, false, false, fields));
+        return new ScenarioStep.Connect(
+                words.line,
+                connection,
+                new ScenarioStep.Send(words.line, connection, MessageType.REQ, false, false, fields));
     }
 
     /** Reads {@code on NAME}, of a connection whose queue pairs are known. */
@@ -130,11 +132,11 @@ final class StepParser {
         return connection;
     }
 
-    Step.Span time(WordReader words, String connection) throws ScenarioFormatException {
+    ScenarioStep.Span time(WordReader words, String connection) throws ScenarioFormatException {
         return usable(words, time(words), connection);
     }
 
-    private Step send(WordReader words) throws ScenarioFormatException {
+    private ScenarioStep send(WordReader words) throws ScenarioFormatException {
         MessageType type = type(words);
         boolean again = words.take("again");
         boolean once = !again && type == MessageType.REQ && words.take("once");
@@ -143,47 +145,48 @@ final class StepParser {
         }
         String connection = connection(words);
         if (again && !on(sent, connection).contains(type)) {
-            throw words.error("no earlier step sends " + Message.one(type) + " on " + connection);
+            throw words.error("no earlier step sends " + CmPacket.one(type) + " on " + connection);
         }
-        Step step = new Step.Send(words.line, connection, type, again, once, terms(words, connection, type, true));
+        ScenarioStep step =
+                new ScenarioStep.Send(words.line, connection, type, again, once, terms(words, connection, type, true));
         remember(words, sent, connection, type);
         return step;
     }
 
-    private Step expect(WordReader words, boolean assumed) throws ScenarioFormatException {
+    private ScenarioStep expect(WordReader words, boolean assumed) throws ScenarioFormatException {
         MessageType type = type(words);
         boolean again = words.take("again");
         String connection = connection(words);
         if (again && !on(expected, connection).contains(type)) {
-            throw words.error("no earlier step expects " + Message.one(type) + " on " + connection);
+            throw words.error("no earlier step expects " + CmPacket.one(type) + " on " + connection);
         }
         if (type != MessageType.REQ || peer != Scenario.Peer.CLIENT) {
             requireBegun(words, connection);
         }
-        Step.Value times = again && words.take("times") ? terms.count(words, connection) : ONCE;
-        Step.Span after = words.take("after") ? time(words, connection) : Step.Span.ZERO;
-        Step.Span within = words.take("within") ? time(words, connection) : null;
-        List<Step.Term> wanted = terms(words, connection, type, false);
+        ScenarioStep.Value times = again && words.take("times") ? terms.count(words, connection) : ONCE;
+        ScenarioStep.Span after = words.take("after") ? time(words, connection) : ScenarioStep.Span.ZERO;
+        ScenarioStep.Span within = words.take("within") ? time(words, connection) : null;
+        List<ScenarioStep.Term> wanted = terms(words, connection, type, false);
         remember(words, expected, connection, type);
-        return new Step.Expect(words.line, connection, type, again, assumed, times, after, within, wanted);
+        return new ScenarioStep.Expect(words.line, connection, type, again, assumed, times, after, within, wanted);
     }
 
-    private Step.Silence silence(WordReader words, @Nullable MessageType type) throws ScenarioFormatException {
+    private ScenarioStep.Silence silence(WordReader words, @Nullable MessageType type) throws ScenarioFormatException {
         String connection = connection(words);
         requireBegun(words, connection);
         boolean timed = words.take("for");
         if (!timed && version == Scenario.Version.ONE) {
             throw words.error("say for how long, as in 'for 500ms'");
         }
-        Step.Span time = timed ? time(words, connection) : Step.Span.SILENCE;
+        ScenarioStep.Span time = timed ? time(words, connection) : ScenarioStep.Span.SILENCE;
         words.end();
-        return new Step.Silence(words.line, connection, type, time);
+        return new ScenarioStep.Silence(words.line, connection, type, time);
     }
 
     /** The rest of this line, and each following line that starts with a field. */
-    private List<Step.Term> terms(WordReader first, String connection, MessageType type, boolean sending)
+    private List<ScenarioStep.Term> terms(WordReader first, String connection, MessageType type, boolean sending)
             throws ScenarioFormatException {
-        List<Step.Term> all = new ArrayList<>();
+        List<ScenarioStep.Term> all = new ArrayList<>();
         for (WordReader words = first; ; words = lines.remove()) {
             while (!words.isEmpty()) {
                 if (OPTIONS.stream().anyMatch(words.peek()::equalsIgnoreCase)) {
@@ -216,7 +219,8 @@ final class StepParser {
         }
     }
 
-    private Step.Span usable(WordReader words, Step.Span time, String connection) throws ScenarioFormatException {
+    private ScenarioStep.Span usable(WordReader words, ScenarioStep.Span time, String connection)
+            throws ScenarioFormatException {
         if (time.timeouts() > 0 && !terms.knows(connection, MessageType.REQ)) {
             throw words.error("T comes from the REQ, and no earlier step has one on " + connection);
         }
@@ -243,7 +247,7 @@ final class StepParser {
         return name;
     }
 
-    private Step.Span time(WordReader words) throws ScenarioFormatException {
+    private ScenarioStep.Span time(WordReader words) throws ScenarioFormatException {
         return SpanParser.parse(words, version);
     }
 }

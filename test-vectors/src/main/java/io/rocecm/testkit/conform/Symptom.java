@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 record Symptom(
         @Nullable Enum<?> due, boolean dueAgain, @Nullable Packet came, List<Mismatch> mismatches) {
-    static Symptom missing(Step.Expect step) {
+    static Symptom missing(ScenarioStep.Expect step) {
         return new Symptom(step.type(), step.again(), null, List.of());
     }
 
-    static Symptom instead(Step.Expect step, Packet came) {
+    static Symptom instead(ScenarioStep.Expect step, Packet came) {
         return new Symptom(step.type(), step.again(), came, List.of());
     }
 
@@ -26,7 +26,7 @@ record Symptom(
         return new Symptom(null, false, came, List.of());
     }
 
-    static Symptom wrong(Message came, List<Mismatch> mismatches) {
+    static Symptom wrong(CmPacket came, List<Mismatch> mismatches) {
         return new Symptom(came.type, false, came, mismatches);
     }
 
@@ -47,7 +47,7 @@ record Symptom(
 
     /** The peer ignored or refused a request, as it also does while it is busy with an earlier one. */
     boolean looksBusy() {
-        boolean refused = due == MessageType.REP && came instanceof Message rej && rej.type == MessageType.REJ;
+        boolean refused = due == MessageType.REP && came instanceof CmPacket rej && rej.type == MessageType.REJ;
         boolean ignored = came == null && (due == MessageType.REP || due == MessageType.REJ);
         return !dueAgain && (refused || ignored);
     }

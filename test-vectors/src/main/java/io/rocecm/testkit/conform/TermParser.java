@@ -73,15 +73,15 @@ final class TermParser {
     }
 
     /** What follows {@code times}: 0 to 255. */
-    Step.Value count(WordReader words, String connection) throws ScenarioFormatException {
+    ScenarioStep.Value count(WordReader words, String connection) throws ScenarioFormatException {
         return value(words, words.next("a count"), connection, COUNT);
     }
 
     /** One term; or for {@code reserved}, one for each reserved field of the message's body. */
-    List<Step.Term> term(WordReader words, String connection, MessageType type, boolean sending)
+    List<ScenarioStep.Term> term(WordReader words, String connection, MessageType type, boolean sending)
             throws ScenarioFormatException {
         Matcher term = split(words, words.next("a field"), sending);
-        Step.Relation relation = Step.Relation.of(term.group(2));
+        ScenarioStep.Relation relation = ScenarioStep.Relation.of(term.group(2));
         List<Slot> slots = term.group(1).equalsIgnoreCase("reserved")
                 ? Slot.all(type).stream()
                         .filter(slot -> slot.name().startsWith("reserved@"))
@@ -90,9 +90,10 @@ final class TermParser {
         if (slots.isEmpty()) {
             throw words.error(type + " has no reserved bits");
         }
-        List<Step.Term> terms = new ArrayList<>();
+        List<ScenarioStep.Term> terms = new ArrayList<>();
         for (Slot slot : slots) {
-            Step.Term parsed = new Step.Term(words.line, slot, relation, value(words, term.group(3), connection, slot));
+            ScenarioStep.Term parsed =
+                    new ScenarioStep.Term(words.line, slot, relation, value(words, term.group(3), connection, slot));
             if (sending) {
                 checkSendable(words, parsed);
             }
@@ -111,16 +112,16 @@ final class TermParser {
         return term;
     }
 
-    private static void checkSendable(WordReader words, Step.Term term) throws ScenarioFormatException {
+    private static void checkSendable(WordReader words, ScenarioStep.Term term) throws ScenarioFormatException {
         Slot slot = term.slot();
-        if (term.relation() != Step.Relation.EQUAL) {
+        if (term.relation() != ScenarioStep.Relation.EQUAL) {
             throw words.error("'send' sets fields with =, not " + term.relation().symbol);
         }
         if (slot.equals(Slot.IP_CHECKSUM) || slot.field().equals(Bth.PAD_COUNT)) {
             throw words.error(slot.name() + " can be expected, but not set");
         }
         if (slot.equals(Slot.LENGTH)) {
-            int length = term.value() instanceof Step.Literal literal
+            int length = term.value() instanceof ScenarioStep.Literal literal
                     ? literal.number().intValue()
                     : 0;
             if (length < SHORTEST_MAD || length > LONGEST_MAD) {
@@ -147,12 +148,12 @@ final class TermParser {
                         : "; did you mean " + String.join(" or ", alike) + "?"));
     }
 
-    private Step.Value value(WordReader words, String text, String connection, Slot slot)
+    private ScenarioStep.Value value(WordReader words, String text, String connection, Slot slot)
             throws ScenarioFormatException {
         if (!text.startsWith("$")) {
-            return new Step.Literal(literal(words, text, slot));
+            return new ScenarioStep.Literal(literal(words, text, slot));
         }
-        for (Step.Setting setting : Step.Setting.values()) {
+        for (ScenarioStep.Setting setting : ScenarioStep.Setting.values()) {
             if (setting.symbol.equalsIgnoreCase(text)) {
                 if (!setting.fits(slot)) {
                     throw words.error(setting.symbol + " does not fit " + slot.name());
@@ -166,11 +167,11 @@ final class TermParser {
             if (!slot.name().endsWith("Timeout")) {
                 throw words.error("$timeout does not fit " + slot.name());
             }
-            return new Step.NearTimeout(timeout.group(1) == null ? 0 : offset(words, timeout.group(1)));
+            return new ScenarioStep.NearTimeout(timeout.group(1) == null ? 0 : offset(words, timeout.group(1)));
         }
         Matcher near = NEAR_SERVICE.matcher(text);
-        return near.matches() && Step.Setting.SERVICE.fits(slot)
-                ? new Step.NearService(offset(words, near.group(1)))
+        return near.matches() && ScenarioStep.Setting.SERVICE.fits(slot)
+                ? new ScenarioStep.NearService(offset(words, near.group(1)))
                 : reference(words, text, connection, slot);
     }
 
@@ -179,14 +180,14 @@ final class TermParser {
         return signed.startsWith("-") ? -size : size;
     }
 
-    private Step.Value reference(WordReader words, String text, String own, Slot target)
+    private ScenarioStep.Value reference(WordReader words, String text, String own, Slot target)
             throws ScenarioFormatException {
         Matcher reference = REFERENCE.matcher(text);
         if (!reference.matches()
                 || !(isType(reference.group(1)) || reference.group(2).contains("."))) {
             throw words.error(
                     WordReader.quote(text) + " is not a field such as $REP.localQpn or $b.REQ.localCommId+1, nor "
-                            + Stream.of(Step.Setting.values())
+                            + Stream.of(ScenarioStep.Setting.values())
                                     .map(setting -> setting.symbol)
                                     .collect(Collectors.joining(", ")));
         }
@@ -196,7 +197,7 @@ final class TermParser {
                 named ? reference.group(2).split("\\.", 2) : new String[] {reference.group(1), reference.group(2)};
         MessageType type = type(words, path[0]);
         if (!knows(connection, type)) {
-            throw words.error("no earlier step has " + Message.one(type) + " on " + WordReader.quote(connection));
+            throw words.error("no earlier step has " + CmPacket.one(type) + " on " + WordReader.quote(connection));
         }
         Slot source = slot(words, type, path[1]);
         if (source.width() > target.width()) {
@@ -204,7 +205,7 @@ final class TermParser {
                     + target.width());
         }
         long offset = reference.group(3) == null ? 0 : offset(words, reference.group(3));
-        return new Step.Reference(connection, type, source, offset);
+        return new ScenarioStep.Reference(connection, type, source, offset);
     }
 
     private static BigInteger literal(WordReader words, String text, Slot slot) throws ScenarioFormatException {

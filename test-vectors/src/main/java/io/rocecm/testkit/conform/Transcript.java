@@ -44,7 +44,7 @@ final class Transcript {
 
     /** A connection without a name is none of the scenario's. */
     void add(long time, String connection, Role role, Packet packet) {
-        add(time, connection, role, packet, packet instanceof Message && !connection.equals(STRAY));
+        add(time, connection, role, packet, packet instanceof CmPacket && !connection.equals(STRAY));
     }
 
     /** Only a few packets are kept that the scenario is not about. */

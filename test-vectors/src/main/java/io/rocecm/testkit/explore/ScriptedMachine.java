@@ -205,7 +205,7 @@ final class ScriptedMachine implements Surroundings {
     }
 
     @Override
-    public int priority(InetAddress local, int trafficClass) {
+    public int vlanPriority(InetAddress local, int trafficClass) {
         return 0;
     }
 

@@ -65,7 +65,7 @@ final class Episode {
         hosts.forEach(SimulatedHost::heal);
         settle();
         // A late REQ may still lie in a QP1 ring that is polled, and would take a queue pair from the probe.
-        pause(Duration.ofMillis(2 * Program.LONGEST_POLL_MILLIS));
+        pause(Duration.ofMillis(2 * SimulatedProgram.LONGEST_POLL_MILLIS));
         settle();
 
         List<Set<Long>> ringsAfter = probe();
@@ -100,7 +100,7 @@ final class Episode {
     private List<Set<Long>> probe() {
         List<Set<Long>> rings = new ArrayList<>();
         for (int i = 0; i < hosts.size(); i++) {
-            Program client = hosts.get(i).program();
+            SimulatedProgram client = hosts.get(i).program();
             SimulatedHost server = hosts.get((i + 1) % hosts.size());
             for (int made = 0; made < queuePairs; made++) {
                 CompletableFuture<Connection> outcome =

@@ -23,9 +23,9 @@ final class SimulatedHost {
     private final World world;
     private final Network network;
     private final String name;
-    private final Program.Attachment attachment;
+    private final SimulatedProgram.Attachment attachment;
     private ErnicModel model;
-    private Program program;
+    private SimulatedProgram program;
     private boolean up = true;
     private boolean deviceIsDead;
 
@@ -37,14 +37,14 @@ final class SimulatedHost {
                 ServiceAddress.parseHost("192.0.2." + number), ServiceAddress.parseHost("2001:db8::192.0.2." + number));
         generation = world.oneOf(List.of(Generation.values()));
         lastQpn = FIRST_QPN + queuePairs - 1;
-        attachment = world.oneOf(List.of(Program.Attachment.values()));
+        attachment = world.oneOf(List.of(SimulatedProgram.Attachment.values()));
         disk = world.sabotage.allowsJournals() && world.random.nextInt(3) > 0 ? new Disk(world) : null;
         model = newModel();
-        program = new Program(world, network, this, model, attachment);
+        program = new SimulatedProgram(world, network, this, model, attachment);
         network.add(this);
     }
 
-    Program program() {
+    SimulatedProgram program() {
         return program;
     }
 
@@ -72,7 +72,7 @@ final class SimulatedHost {
         } else if (strikes(Fault.STALLED_QUEUE_PAIR)) {
             device.stall(qpn, true);
             world.loop.schedule(world.millis(100, 30_000), () -> device.stall(qpn, false));
-        } else if (attachment != Program.Attachment.SHARED_WIRE && strikes(Fault.FAILED_QP1_SEND)) {
+        } else if (attachment != SimulatedProgram.Attachment.SHARED_WIRE && strikes(Fault.FAILED_QP1_SEND)) {
             device.failQp1Sends(1);
         } else if (strikes(Fault.LISTENER_CLOSED)) {
             program.application.stopListeningForAWhile();
@@ -113,7 +113,7 @@ final class SimulatedHost {
     /** Between any two of its steps, or in the middle of a write; or in a while, if it is idle. */
     private void crash(boolean losesPower) {
         up = false;
-        Program victim = program;
+        SimulatedProgram victim = program;
         Runnable kill = () -> {
             if (victim.kill()) {
                 if (disk != null) {
@@ -141,9 +141,9 @@ final class SimulatedHost {
             if (losesPower && disk != null) {
                 disk.cutPower();
             }
-            Program before = program;
+            SimulatedProgram before = program;
             boolean recorded = disk != null && !disk.hasFailed();
-            program = new Program(world, network, this, model, attachment);
+            program = new SimulatedProgram(world, network, this, model, attachment);
             if (recorded) {
                 program.checkAdoptionAfter(before);
             }

@@ -19,7 +19,7 @@ final class World {
     private record Event(long nanos, Supplier<String> text) {}
 
     final SimulatedLoop loop = new SimulatedLoop();
-    final Ledger ledger = new Ledger(this);
+    final QueuePairLedger ledger = new QueuePairLedger(this);
     final SplittableRandom random;
     final Sabotage sabotage;
 

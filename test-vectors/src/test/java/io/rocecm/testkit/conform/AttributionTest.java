@@ -6,14 +6,14 @@ import static io.rocecm.codec.cm.MessageType.REJ;
 import static io.rocecm.codec.cm.MessageType.REP;
 import static io.rocecm.codec.cm.MessageType.REQ;
 import static io.rocecm.codec.cm.MessageType.RTU;
-import static io.rocecm.testkit.conform.Bench.Application.ACCEPTS;
-import static io.rocecm.testkit.conform.Fault.drop;
-import static io.rocecm.testkit.conform.Fault.only;
-import static io.rocecm.testkit.conform.Fault.overlooks;
-import static io.rocecm.testkit.conform.Fault.receiving;
-import static io.rocecm.testkit.conform.Fault.repeats;
-import static io.rocecm.testkit.conform.Fault.sending;
-import static io.rocecm.testkit.conform.Fault.set;
+import static io.rocecm.testkit.conform.FaultBench.Application.ACCEPTS;
+import static io.rocecm.testkit.conform.PlantedFault.drop;
+import static io.rocecm.testkit.conform.PlantedFault.only;
+import static io.rocecm.testkit.conform.PlantedFault.overlooks;
+import static io.rocecm.testkit.conform.PlantedFault.receiving;
+import static io.rocecm.testkit.conform.PlantedFault.repeats;
+import static io.rocecm.testkit.conform.PlantedFault.sending;
+import static io.rocecm.testkit.conform.PlantedFault.set;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -35,15 +35,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whose fault it is: each fault of a peer is one finding, and nothing passes or fails because of another. */
 class AttributionTest {
-    private static final Fault NO_DREP = sending(DREP, drop());
-    private static final Fault ANY_PORT = receiving(REQ, set("serviceId", ServiceId.tcp(Bench.PORT)));
+    private static final PlantedFault NO_DREP = sending(DREP, drop());
+    private static final PlantedFault ANY_PORT = receiving(REQ, set("serviceId", ServiceId.tcp(FaultBench.PORT)));
 
-    private static Map<String, Result> runAll(Bench bench) throws RunAbortedException {
+    private static Map<String, Result> runAll(FaultBench bench) throws RunAbortedException {
         return bench.runAll(false).stream()
                 .collect(Collectors.toMap(result -> result.scenario().name(), result -> result));
     }
 
-    private static List<String> findings(Bench bench) {
+    private static List<String> findings(FaultBench bench) {
         return bench.tester.findings().stream()
                 .map(finding -> finding.results().stream()
                         .map(result -> result.scenario().name())
@@ -54,14 +54,14 @@ class AttributionTest {
     @Test
     void aDreqThatFollowsNoRepIsAnsweredWithItsOwnId() throws Exception {
         List<Long> confirmed = new ArrayList<>();
-        Fault dreqForRej = sending(
+        PlantedFault dreqForRej = sending(
                 REJ,
-                passage -> passage.deliver(Message.blank(DREQ)
+                passage -> passage.deliver(CmPacket.blank(DREQ)
                         .set("localCommId", 0x1234)
                         .set("remoteCommId", passage.message().get("remoteCommId"))));
-        Fault noting = receiving(DREP, Fault.rewrite(drep -> confirmed.add(drep.get("remoteCommId"))));
+        PlantedFault noting = receiving(DREP, PlantedFault.rewrite(drep -> confirmed.add(drep.get("remoteCommId"))));
 
-        new Bench(ACCEPTS).with(dreqForRej, noting).tester.run(Bench.builtIn("stale-connection"));
+        new FaultBench(ACCEPTS).with(dreqForRej, noting).tester.run(FaultBench.builtIn("stale-connection"));
 
         assertThat(confirmed).contains(0x1234L);
     }
@@ -69,7 +69,7 @@ class AttributionTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1300})
     void severalFaultsAtOnceAreOneFindingEachWorstFirst(int delay) throws Exception {
-        Bench bench = new Bench(ACCEPTS)
+        FaultBench bench = new FaultBench(ACCEPTS)
                 .delayedBy(Duration.ofMillis(delay))
                 .with(
                         NO_DREP,
@@ -101,7 +101,7 @@ class AttributionTest {
 
     @Test
     void aWrongHeaderInEveryRepIsOneFinding() throws Exception {
-        Bench bench = new Bench(ACCEPTS).with(sending(REP, set("mad.classVersion", 1)));
+        FaultBench bench = new FaultBench(ACCEPTS).with(sending(REP, set("mad.classVersion", 1)));
 
         assertThat(runAll(bench).get("ece").message())
                 .startsWith("blocked by handshake")
@@ -111,9 +111,9 @@ class AttributionTest {
 
     @Test
     void aScenarioThatIsRunAloneIsNotBlamedForAnotherRuleEither() throws Exception {
-        Bench bench = new Bench(ACCEPTS).with(NO_DREP);
+        FaultBench bench = new FaultBench(ACCEPTS).with(NO_DREP);
 
-        Result result = bench.tester.run(Bench.builtIn("duplicate-rtu"));
+        Result result = bench.tester.run(FaultBench.builtIn("duplicate-rtu"));
 
         assertThat(result.verdict()).isEqualTo(Verdict.SKIPPED);
         assertThat(result.message()).startsWith("blocked by handshake");
@@ -123,19 +123,20 @@ class AttributionTest {
     @Test
     void aPeerThatDiesInASilenceEarnsNoPassAndTheNextScenarioNoFailure() throws Exception {
         boolean[] dead = {false};
-        Bench bench = new Bench(ACCEPTS).with(only(passage -> dead[0] |= passage.is(false, REJ), drop()));
+        FaultBench bench = new FaultBench(ACCEPTS).with(only(passage -> dead[0] |= passage.is(false, REJ), drop()));
 
-        Result result = bench.tester.run(Bench.builtIn("rej-stops-rep"));
+        Result result = bench.tester.run(FaultBench.builtIn("rej-stops-rep"));
 
         assertThat(result.verdict()).isEqualTo(Verdict.SKIPPED);
         assertThat(result.message()).contains("its silence proves nothing");
-        assertThatThrownBy(() -> bench.tester.run(Bench.builtIn("ece"))).hasMessageEndingWith("has stopped answering");
+        assertThatThrownBy(() -> bench.tester.run(FaultBench.builtIn("ece")))
+                .hasMessageEndingWith("has stopped answering");
     }
 
     @Test
     void aResetRevivesAPeerThatAScenarioHasStopped() throws Exception {
         boolean[] dead = {false};
-        Bench bench = new Bench(ACCEPTS, false, builder -> builder.reset(() -> dead[0] = false))
+        FaultBench bench = new FaultBench(ACCEPTS, false, builder -> builder.reset(() -> dead[0] = false))
                 .with(only(passage -> dead[0] |= passage.is(false, REP), drop()));
 
         assertThat(runAll(bench).get("sidr-unknown").verdict()).isEqualTo(Verdict.PASSED);
@@ -145,9 +146,9 @@ class AttributionTest {
     @Test
     void aListenerThatTakesOnlyOneConnectionIsToldToUseAReset() throws Exception {
         boolean[] spent = {false};
-        Fault once = only(passage -> (spent[0] |= passage.is(false, DREQ)) && passage.is(false, REQ), drop());
-        Bench plain = new Bench(ACCEPTS).with(once);
-        Bench reset = new Bench(ACCEPTS, false, builder -> builder.reset(() -> spent[0] = false)).with(once);
+        PlantedFault once = only(passage -> (spent[0] |= passage.is(false, DREQ)) && passage.is(false, REQ), drop());
+        FaultBench plain = new FaultBench(ACCEPTS).with(once);
+        FaultBench reset = new FaultBench(ACCEPTS, false, builder -> builder.reset(() -> spent[0] = false)).with(once);
 
         assertThatThrownBy(() -> plain.runAll(false)).hasMessageContainingAll("took one connection", "--reset");
         assertThat(runAll(reset).get("bad-icrc").verdict()).isEqualTo(Verdict.PASSED);
@@ -157,7 +158,7 @@ class AttributionTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
     void aNakBreaksASilence(int version) throws Exception {
-        Bench bench = answeringTheRtu(frame -> frame.bth(Bth.builder()
+        FaultBench bench = answeringTheRtu(frame -> frame.bth(Bth.builder()
                         .opcode(Opcode.RC_ACKNOWLEDGE)
                         .destinationQp(7)
                         .build())
@@ -176,22 +177,22 @@ class AttributionTest {
     @Test
     void anAnswerThatNamesNoneOfOurConnectionsIsShown() throws Exception {
         long[] commId = {0};
-        Bench bench = new Bench(ACCEPTS)
+        FaultBench bench = new FaultBench(ACCEPTS)
                 .with(
-                        sending(REP, Fault.rewrite(rep -> commId[0] = rep.get("localCommId"))),
+                        sending(REP, PlantedFault.rewrite(rep -> commId[0] = rep.get("localCommId"))),
                         sending(
                                 REJ,
-                                Fault.rewrite(rej -> rej.set("localCommId", commId[0])
+                                PlantedFault.rewrite(rej -> rej.set("localCommId", commId[0])
                                         .set("remoteCommId", 0)
                                         .set("mad.transactionId", 0))));
 
-        assertThat(bench.tester.run(Bench.builtIn("unknown-port")).message())
+        assertThat(bench.tester.run(FaultBench.builtIn("unknown-port")).message())
                 .matches("only a REJ with reason 8 .* for no connection came in .*, where a REJ was due");
     }
 
     @Test
     void anApplicationThatSendsFirstBreaksNoSilence() throws Exception {
-        Bench bench = answeringTheRtu(frame -> frame.bth(
+        FaultBench bench = answeringTheRtu(frame -> frame.bth(
                 Bth.builder().opcode(Opcode.RC_SEND_ONLY).destinationQp(7).build()));
 
         Result result = bench.run(2, "send REQ localQpn=7\nexpect REP\nsend RTU\nexpect nothing");
@@ -200,8 +201,8 @@ class AttributionTest {
         assertThat(result.transcript()).anyMatch(line -> line.contains("a <- packet of type"));
     }
 
-    private static Bench answeringTheRtu(Consumer<FrameBuilder> packet) throws Exception {
-        return new Bench(ACCEPTS).with(receiving(RTU, passage -> {
+    private static FaultBench answeringTheRtu(Consumer<FrameBuilder> packet) throws Exception {
+        return new FaultBench(ACCEPTS).with(receiving(RTU, passage -> {
             passage.deliver();
             FrameBuilder frame = Frame.builder().addresses(passage.bench().peerAddress, passage.bench().testerAddress);
             packet.accept(frame);

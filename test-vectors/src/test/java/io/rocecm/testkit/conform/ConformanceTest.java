@@ -9,7 +9,7 @@ import io.rocecm.codec.cm.RejectReason;
 import io.rocecm.codec.cm.Req;
 import io.rocecm.codec.cm.ServiceId;
 import io.rocecm.codec.frame.Frame;
-import io.rocecm.testkit.conform.Bench.Application;
+import io.rocecm.testkit.conform.FaultBench.Application;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ class ConformanceTest {
         return results.stream().filter(result -> result.verdict() == verdict);
     }
 
-    private static void assertNothingUnmetOrOpen(Bench bench, List<Result> results) {
+    private static void assertNothingUnmetOrOpen(FaultBench bench, List<Result> results) {
         assertThat(Stream.concat(with(Verdict.FAILED, results), with(Verdict.WARNED, results)))
                 .isEmpty();
         assertThat(bench.tester.unconfirmedCloses()).isZero();
@@ -39,7 +39,7 @@ class ConformanceTest {
     }
 
     /** The time is too short for the peer to give up by itself. */
-    private static void assertNothingOpen(Bench bench, Duration within) {
+    private static void assertNothingOpen(FaultBench bench, Duration within) {
         bench.clientRuns = false;
         bench.loop.runFor(Duration.ZERO);
         bench.tester.close();
@@ -53,7 +53,7 @@ class ConformanceTest {
     void ourStackFailsNoScenarioAndEachPassesWithSomeApplication(boolean ipv6) throws Exception {
         Set<String> passed = new HashSet<>();
         for (Application application : EnumSet.complementOf(EnumSet.of(Application.ABSENT))) {
-            Bench bench = new Bench(application, ipv6);
+            FaultBench bench = new FaultBench(application, ipv6);
             List<Result> results = bench.runAll(true);
 
             assertNothingUnmetOrOpen(bench, results);
@@ -61,7 +61,7 @@ class ConformanceTest {
                     .forEach(result -> passed.add(result.scenario().name()));
         }
 
-        assertThat(Bench.builtIn().stream().map(Scenario::name).filter(name -> !passed.contains(name)))
+        assertThat(FaultBench.builtIn().stream().map(Scenario::name).filter(name -> !passed.contains(name)))
                 .containsExactlyElementsOf(ipv6 ? List.of() : List.of("handshake-ipv6", "client-req-ipv6"));
     }
 
@@ -72,7 +72,7 @@ class ConformanceTest {
             SplittableRandom random = new SplittableRandom(seed);
             long[] busyUntil = {0};
             // Frames stay in order, and one in ten meets a stall of up to 0.8 s.
-            Bench bench = new Bench(application).with(passage -> {
+            FaultBench bench = new FaultBench(application).with(passage -> {
                 long now = passage.bench().loop.nanoTime();
                 long stall = random.nextInt(10) == 0 ? random.nextLong(800_000_000) : 0;
                 busyUntil[0] = Math.max(busyUntil[0] + 1, now + stall);
@@ -89,12 +89,13 @@ class ConformanceTest {
 
     @Test
     void aMistimedScenarioIsRunAgain() throws Exception {
-        Bench bench = new Bench(Application.ACCEPTS);
-        bench.tester.run(Bench.builtIn("handshake"));
+        FaultBench bench = new FaultBench(Application.ACCEPTS);
+        bench.tester.run(FaultBench.builtIn("handshake"));
         int[] rtus = {0};
-        bench.with(Fault.only(passage -> passage.is(false, MessageType.RTU) && ++rtus[0] == 1, Fault.drop()));
+        bench.with(PlantedFault.only(
+                passage -> passage.is(false, MessageType.RTU) && ++rtus[0] == 1, PlantedFault.drop()));
 
-        Result result = bench.tester.run(Bench.builtIn("rtu-stops-rep"));
+        Result result = bench.tester.run(FaultBench.builtIn("rtu-stops-rep"));
 
         assertThat(result.verdict()).isEqualTo(Verdict.PASSED);
         assertThat(result.tries()).isEqualTo(2);
@@ -102,8 +103,8 @@ class ConformanceTest {
 
     @Test
     void anAnswerThatIsAlwaysLateFailsOnTheThirdTry() throws Exception {
-        Result result = new Bench(Application.ACCEPTS)
-                .with(Fault.sending(MessageType.REP, passage -> passage.deliverAfter(Duration.ofMillis(200))))
+        Result result = new FaultBench(Application.ACCEPTS)
+                .with(PlantedFault.sending(MessageType.REP, passage -> passage.deliverAfter(Duration.ofMillis(200))))
                 .run("send REQ\nexpect REP within 100ms");
 
         assertThat(result.verdict()).isEqualTo(Verdict.FAILED);
@@ -112,7 +113,7 @@ class ConformanceTest {
 
     @Test
     void aListenerThatRejectsEverythingEarnsNoPassForRefusingABrokenReq() throws Exception {
-        assertThat(new Bench(Application.REJECTS).runAll(false))
+        assertThat(new FaultBench(Application.REJECTS).runAll(false))
                 .filteredOn(result -> result.scenario().name().startsWith("bad-"))
                 .extracting(Result::verdict)
                 .containsOnly(Verdict.SKIPPED);
@@ -120,7 +121,7 @@ class ConformanceTest {
 
     @Test
     void aFailureGivesTheLineAndEachWrongField() throws Exception {
-        Result result = new Bench(Application.ACCEPTS).run("""
+        Result result = new FaultBench(Application.ACCEPTS).run("""
                 send REQ serviceId=$unusedService
                 expect REJ subject=REQ
                     reason=28 deth.sourceQp>=2
@@ -141,10 +142,10 @@ class ConformanceTest {
 
     @Test
     void aRepeatThatDiffersIsComparedWithTheOriginal() throws Exception {
-        Result result = new Bench(Application.ACCEPTS)
-                .with(Fault.sending(MessageType.REP, Fault.repeats(Fault.set("startingPsn", 5))))
+        Result result = new FaultBench(Application.ACCEPTS)
+                .with(PlantedFault.sending(MessageType.REP, PlantedFault.repeats(PlantedFault.set("startingPsn", 5))))
                 .tester
-                .run(Bench.builtIn("lost-rep"));
+                .run(FaultBench.builtIn("lost-rep"));
 
         assertThat(result.mismatches())
                 .extracting(Mismatch::field, Mismatch::seen)
@@ -154,7 +155,7 @@ class ConformanceTest {
     @Test
     void whatAStepSetsReachesTheWire() throws Exception {
         List<Frame> sent = new ArrayList<>();
-        Bench bench = new Bench(Application.ACCEPTS).with(Fault.receiving(MessageType.REQ, passage -> {
+        FaultBench bench = new FaultBench(Application.ACCEPTS).with(PlantedFault.receiving(MessageType.REQ, passage -> {
             sent.add(passage.frame());
             passage.deliver();
         }));
@@ -169,7 +170,7 @@ class ConformanceTest {
 
         Req first = (Req) sent.get(1).mad().orElseThrow().message();
         assertThat(first.startingPsn()).isEqualTo(0xFF_FFFF);
-        assertThat(first.serviceId()).isEqualTo(ServiceId.tcp(Bench.PORT - 1));
+        assertThat(first.serviceId()).isEqualTo(ServiceId.tcp(FaultBench.PORT - 1));
         assertThat(first.primaryPath().hopLimit()).isEqualTo(17);
         assertThat(Arrays.copyOfRange(first.privateData(), 36, 39)).containsExactly(0xCA, 0xFE, 0);
         assertThat(((Req) sent.get(2).mad().orElseThrow().message()).startingPsn())
@@ -182,8 +183,8 @@ class ConformanceTest {
     void everyOpcodeCanBeSentWithTheShortestMad() {
         InetAddress host = InetAddress.getLoopbackAddress();
         for (int opcode = 0; opcode < 256; opcode++) {
-            Message message =
-                    Message.blank(MessageType.REQ).set("bth.opcode", opcode).set("mad.length", 64);
+            CmPacket message =
+                    CmPacket.blank(MessageType.REQ).set("bth.opcode", opcode).set("mad.length", 64);
 
             assertThat(message.toFrame(Frame.builder().addresses(host, host)).udpPayload())
                     .hasSize(12 + 8 + 64 + 4);
@@ -192,8 +193,8 @@ class ConformanceTest {
 
     @Test
     void silenceAndAClosedPortEndTheRunAtOnce() throws Exception {
-        Bench silent = new Bench(Application.ACCEPTS).with(Fault.drop());
-        Bench closed = new Bench(Application.ABSENT);
+        FaultBench silent = new FaultBench(Application.ACCEPTS).with(PlantedFault.drop());
+        FaultBench closed = new FaultBench(Application.ABSENT);
 
         assertThatThrownBy(() -> silent.runAll(false))
                 .hasMessageStartingWith("nothing answers at 192.0.2.2:7471 in 5.0 s")
@@ -205,10 +206,10 @@ class ConformanceTest {
 
     @Test
     void aPeerThatDiesFailsOneScenarioAndEndsTheRun() throws Exception {
-        Bench bench = new Bench(Application.ACCEPTS);
-        Scenario handshake = Bench.builtIn("handshake");
+        FaultBench bench = new FaultBench(Application.ACCEPTS);
+        Scenario handshake = FaultBench.builtIn("handshake");
         bench.tester.run(handshake);
-        bench.with(Fault.drop());
+        bench.with(PlantedFault.drop());
 
         assertThat(bench.tester.run(handshake).message()).isEqualTo("nothing came in 1 ms, where a REP was due");
         assertThatThrownBy(() -> bench.tester.run(handshake)).hasMessage("192.0.2.2:7471 has stopped answering");
@@ -216,8 +217,8 @@ class ConformanceTest {
 
     @Test
     void aClientThatAsksForAnotherPortIsPointedOut() throws Exception {
-        Bench bench = new Bench(Application.CONNECTS)
-                .with(Fault.sending(MessageType.REQ, Fault.set("serviceId", ServiceId.tcp(99))));
+        FaultBench bench = new FaultBench(Application.CONNECTS)
+                .with(PlantedFault.sending(MessageType.REQ, PlantedFault.set("serviceId", ServiceId.tcp(99))));
 
         assertThatThrownBy(() -> bench.runAll(false))
                 .hasMessageContainingAll("no REQ came", "another service", "port 99");
@@ -225,8 +226,8 @@ class ConformanceTest {
 
     @Test
     void aClientThatIsNotRestartedEndsTheRun() throws Exception {
-        Bench bench = new Bench(Application.CONNECTS);
-        bench.tester.run(Bench.builtIn("client-handshake"));
+        FaultBench bench = new FaultBench(Application.CONNECTS);
+        bench.tester.run(FaultBench.builtIn("client-handshake"));
         bench.clientRuns = false;
 
         assertThatThrownBy(() -> bench.runAll(false)).hasMessageContaining("must be restarted in a loop");
@@ -234,7 +235,8 @@ class ConformanceTest {
 
     @Test
     void aCloseThatIsNotConfirmedIsCounted() throws Exception {
-        Bench bench = new Bench(Application.ACCEPTS).with(Fault.receiving(MessageType.DREQ, Fault.drop()));
+        FaultBench bench =
+                new FaultBench(Application.ACCEPTS).with(PlantedFault.receiving(MessageType.DREQ, PlantedFault.drop()));
 
         bench.run("send REQ\nexpect REP");
 
@@ -246,7 +248,7 @@ class ConformanceTest {
     void stoppingAtAnyFrameLeavesNothingOpen(Application application) throws Exception {
         for (int last = 1; last < 80; last += application == Application.ACCEPTS ? 1 : 3) {
             int[] left = {last * (application == Application.ACCEPTS ? 3 : 1)};
-            Bench bench = new Bench(application).with(passage -> {
+            FaultBench bench = new FaultBench(application).with(passage -> {
                 passage.deliver();
                 if (--left[0] == 0) {
                     passage.bench().stop.complete(true);

@@ -61,8 +61,8 @@ class GeneratedTest {
 
     @Test
     void aFaultOfTheCmIsFoundToo() throws Exception {
-        Conformance tester = new Bench(Bench.Application.ACCEPTS)
-                .with(Fault.sending(MessageType.DREP, Fault.repeats(Fault.drop())))
+        Conformance tester = new FaultBench(FaultBench.Application.ACCEPTS)
+                .with(PlantedFault.sending(MessageType.DREP, PlantedFault.repeats(PlantedFault.drop())))
                 .tester;
 
         run(tester, Suite.CM, 30);

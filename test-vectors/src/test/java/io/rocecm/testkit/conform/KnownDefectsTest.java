@@ -6,20 +6,20 @@ import static io.rocecm.codec.cm.MessageType.REJ;
 import static io.rocecm.codec.cm.MessageType.REP;
 import static io.rocecm.codec.cm.MessageType.REQ;
 import static io.rocecm.codec.cm.MessageType.RTU;
-import static io.rocecm.testkit.conform.Bench.Application.ACCEPTS;
-import static io.rocecm.testkit.conform.Bench.Application.ACCEPTS_SLOWLY;
-import static io.rocecm.testkit.conform.Bench.Application.CONNECTS;
-import static io.rocecm.testkit.conform.Bench.Application.REJECTS;
-import static io.rocecm.testkit.conform.Fault.carry;
-import static io.rocecm.testkit.conform.Fault.drop;
-import static io.rocecm.testkit.conform.Fault.only;
-import static io.rocecm.testkit.conform.Fault.overlooks;
-import static io.rocecm.testkit.conform.Fault.receiving;
-import static io.rocecm.testkit.conform.Fault.repeats;
-import static io.rocecm.testkit.conform.Fault.replyTo;
-import static io.rocecm.testkit.conform.Fault.rewrite;
-import static io.rocecm.testkit.conform.Fault.sending;
-import static io.rocecm.testkit.conform.Fault.set;
+import static io.rocecm.testkit.conform.FaultBench.Application.ACCEPTS;
+import static io.rocecm.testkit.conform.FaultBench.Application.ACCEPTS_SLOWLY;
+import static io.rocecm.testkit.conform.FaultBench.Application.CONNECTS;
+import static io.rocecm.testkit.conform.FaultBench.Application.REJECTS;
+import static io.rocecm.testkit.conform.PlantedFault.carry;
+import static io.rocecm.testkit.conform.PlantedFault.drop;
+import static io.rocecm.testkit.conform.PlantedFault.only;
+import static io.rocecm.testkit.conform.PlantedFault.overlooks;
+import static io.rocecm.testkit.conform.PlantedFault.receiving;
+import static io.rocecm.testkit.conform.PlantedFault.repeats;
+import static io.rocecm.testkit.conform.PlantedFault.replyTo;
+import static io.rocecm.testkit.conform.PlantedFault.rewrite;
+import static io.rocecm.testkit.conform.PlantedFault.sending;
+import static io.rocecm.testkit.conform.PlantedFault.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.codec.cm.MessageType;
@@ -49,17 +49,17 @@ import org.junit.jupiter.params.provider.MethodSource;
 class KnownDefectsTest {
     private static final Pattern NAMED = Pattern.compile("staging driver defect (\\d+): .+");
     private static final int DEFECTS = 27;
-    private static final long SERVICE = ServiceId.tcp(Bench.PORT);
+    private static final long SERVICE = ServiceId.tcp(FaultBench.PORT);
 
     /** @param symptom a field that must be reported as wrong, or else part of the message */
-    record Row(int defect, String scenario, Bench.Application application, String symptom, Fault fault) {
+    record Row(int defect, String scenario, FaultBench.Application application, String symptom, PlantedFault fault) {
         @Override
         public String toString() {
             return defect + " " + scenario;
         }
     }
 
-    private static Row row(int defect, String scenario, String symptom, Fault fault) {
+    private static Row row(int defect, String scenario, String symptom, PlantedFault fault) {
         return new Row(defect, scenario, scenario.startsWith("client-") ? CONNECTS : ACCEPTS, symptom, fault);
     }
 
@@ -79,7 +79,7 @@ class KnownDefectsTest {
                 row(5, "client-handshake", "mad.length", sending(REQ, set("mad.length", 257))),
                 row(5, "client-req-ip-header", "ipcm.ipVersion", sending(REQ, oneByteLate("privateData"))),
                 row(6, "client-req-fields", "deth.sourceQp", sending(REQ, set("deth.sourceQp", 2))),
-                row(7, "client-req-tidy", "ipcm.sourcePort", sending(REQ, set("ipcm.sourcePort", Bench.PORT))),
+                row(7, "client-req-tidy", "ipcm.sourcePort", sending(REQ, set("ipcm.sourcePort", FaultBench.PORT))),
                 row(7, "client-private-data", "ipcm.data", sending(REQ, set("ipcm.data", 0))),
                 row(8, "port-zero", "sent a REP", receiving(REQ, set("serviceId", SERVICE))),
                 row(
@@ -125,29 +125,29 @@ class KnownDefectsTest {
                 row(24, "client-broken-rep", "no RTU was due", overlooks("mad.method")),
                 row(25, "rep-private-data", "privateData", sending(REP, rewrite(rep -> {
                     Slot data = Slot.of(REP, "privateData");
-                    rep.set(data, data.filled(Arrays.copyOf(Bench.ACCEPT_DATA.toBytes(), 32)));
+                    rep.set(data, data.filled(Arrays.copyOf(FaultBench.ACCEPT_DATA.toBytes(), 32)));
                 }))),
                 row(26, "handshake", "ip.checksum", sending(REP, KnownDefectsTest::spoilChecksum)),
-                row(26, "bth-psn", "bth.psn", only(Fault.Passage::isFromPeer, set("bth.psn", 0x01_0000))),
+                row(26, "bth-psn", "bth.psn", only(PlantedFault.Passage::isFromPeer, set("bth.psn", 0x01_0000))),
                 row(27, "client-no-listener", "a REJ was due", receiving(REQ, drop())));
     }
 
     static Stream<Arguments> tableAtEachDelay() {
-        return Bench.DELAYS.stream().flatMap(delay -> table().stream().map(row -> Arguments.of(row, delay)));
+        return FaultBench.DELAYS.stream().flatMap(delay -> table().stream().map(row -> Arguments.of(row, delay)));
     }
 
     @ParameterizedTest
     @MethodSource("tableAtEachDelay")
     void theScenarioCatchesTheDefectAndNamesIt(Row row, Duration delay) throws Exception {
-        Scenario scenario = Bench.builtIn(row.scenario);
-        assertThat(new Bench(row.application)
+        Scenario scenario = FaultBench.builtIn(row.scenario);
+        assertThat(new FaultBench(row.application)
                         .delayedBy(delay)
                         .tester
                         .run(scenario)
                         .verdict())
                 .isEqualTo(Verdict.PASSED);
 
-        Conformance tester = new Bench(row.application).delayedBy(delay).with(row.fault).tester;
+        Conformance tester = new FaultBench(row.application).delayedBy(delay).with(row.fault).tester;
         Result result = tester.run(scenario);
 
         assertThat(result.verdict())
@@ -166,7 +166,7 @@ class KnownDefectsTest {
 
     @Test
     void noScenarioClaimsWhatTheTableDoesNotProve() {
-        Stream<String> claims = Bench.builtIn().stream()
+        Stream<String> claims = FaultBench.builtIn().stream()
                 .flatMap(scenario -> defects(scenario.catches()).stream().map(defect -> defect + " " + scenario));
 
         assertThat(claims).hasSameElementsAs(table().stream().map(Row::toString).toList());
@@ -199,11 +199,11 @@ class KnownDefectsTest {
                 .toList();
     }
 
-    private static boolean hasNoCommId(Fault.Passage passage) {
+    private static boolean hasNoCommId(PlantedFault.Passage passage) {
         return passage.message().get("localCommId") == 0;
     }
 
-    private static Fault oneByteLate(String field) {
+    private static PlantedFault oneByteLate(String field) {
         return rewrite(message -> {
             Slot slot = Slot.of(message.type, field);
             message.set(slot, message.get(slot).shiftRight(Byte.SIZE));
@@ -211,20 +211,20 @@ class KnownDefectsTest {
     }
 
     /** Under another GUID our stack takes the copy for another client's request. */
-    private static Fault takesRepeatsForNew() {
+    private static PlantedFault takesRepeatsForNew() {
         return receiving(REQ, repeats(set("localCaGuid", 1)));
     }
 
-    private static Fault losesRepeatedReps() {
+    private static PlantedFault losesRepeatedReps() {
         return receiving(REP, repeats(drop()));
     }
 
-    private static Fault crashesOnRep() {
+    private static PlantedFault crashesOnRep() {
         boolean[] crashed = {false};
         return only(passage -> crashed[0] |= passage.is(false, REP), drop());
     }
 
-    private static Fault dropsDreqWithout(MessageType earlier) {
+    private static PlantedFault dropsDreqWithout(MessageType earlier) {
         Set<Long> known = new HashSet<>();
         return only(
                 passage -> {
@@ -237,24 +237,24 @@ class KnownDefectsTest {
                 drop());
     }
 
-    private static Fault takesAnyRep() {
+    private static PlantedFault takesAnyRep() {
         return carry(
                 passage -> passage.is(true, REQ), "localCommId", passage -> passage.is(false, REP), "remoteCommId");
     }
 
-    private static Fault ignoresTheDreqsQpn(MessageType offer) {
+    private static PlantedFault ignoresTheDreqsQpn(MessageType offer) {
         return carry(passage -> passage.is(true, offer), "localQpn", passage -> passage.is(false, DREQ), "remoteQpn");
     }
 
-    private static Fault echoesThePsn() {
+    private static PlantedFault echoesThePsn() {
         return carry(passage -> passage.is(false, REQ), "startingPsn", passage -> passage.is(true, REP), "startingPsn");
     }
 
-    private static Fault usesQpnsAsCommIds() {
+    private static PlantedFault usesQpnsAsCommIds() {
         Map<Long, Long> outside = new HashMap<>();
         Map<Long, Long> inside = new HashMap<>();
         return passage -> {
-            Message message = passage.message();
+            CmPacket message = passage.message();
             if (passage.is(true, REP)) {
                 outside.put(message.get("localCommId"), message.get("localQpn"));
                 inside.put(message.get("localQpn"), message.get("localCommId"));
@@ -267,7 +267,7 @@ class KnownDefectsTest {
         };
     }
 
-    private static void spoilChecksum(Fault.Passage passage) {
+    private static void spoilChecksum(PlantedFault.Passage passage) {
         byte[] bytes = passage.frame().toBytes();
         bytes[Ethernet.SIZE + Ipv4.CHECKSUM.offset()] ^= 1;
         passage.bench().deliver(Frame.decodeEthernet(bytes).orElseThrow());

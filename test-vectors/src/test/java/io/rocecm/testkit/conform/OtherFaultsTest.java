@@ -9,20 +9,20 @@ import static io.rocecm.codec.cm.MessageType.REQ;
 import static io.rocecm.codec.cm.MessageType.RTU;
 import static io.rocecm.codec.cm.MessageType.SIDR_REQ;
 import static io.rocecm.codec.cm.MessageType.UNKNOWN;
-import static io.rocecm.testkit.conform.Fault.carry;
-import static io.rocecm.testkit.conform.Fault.drop;
-import static io.rocecm.testkit.conform.Fault.only;
-import static io.rocecm.testkit.conform.Fault.overlooks;
-import static io.rocecm.testkit.conform.Fault.receiving;
-import static io.rocecm.testkit.conform.Fault.repeats;
-import static io.rocecm.testkit.conform.Fault.replyTo;
-import static io.rocecm.testkit.conform.Fault.rewrite;
-import static io.rocecm.testkit.conform.Fault.sending;
-import static io.rocecm.testkit.conform.Fault.set;
+import static io.rocecm.testkit.conform.PlantedFault.carry;
+import static io.rocecm.testkit.conform.PlantedFault.drop;
+import static io.rocecm.testkit.conform.PlantedFault.only;
+import static io.rocecm.testkit.conform.PlantedFault.overlooks;
+import static io.rocecm.testkit.conform.PlantedFault.receiving;
+import static io.rocecm.testkit.conform.PlantedFault.repeats;
+import static io.rocecm.testkit.conform.PlantedFault.replyTo;
+import static io.rocecm.testkit.conform.PlantedFault.rewrite;
+import static io.rocecm.testkit.conform.PlantedFault.sending;
+import static io.rocecm.testkit.conform.PlantedFault.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.codec.cm.MessageType;
-import io.rocecm.testkit.conform.Bench.Application;
+import io.rocecm.testkit.conform.FaultBench.Application;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** A scenario that cannot fail is worth nothing, so each that names no known defect gets a faulty peer here. */
 class OtherFaultsTest {
-    record Row(String scenario, Fault fault) {
+    record Row(String scenario, PlantedFault fault) {
         @Override
         public String toString() {
             return scenario;
@@ -96,25 +96,25 @@ class OtherFaultsTest {
 
     /** A fault may remember what has passed, so each delay gets a table of its own. */
     static Stream<Arguments> tableAtEachDelay() {
-        return Bench.DELAYS.stream().flatMap(delay -> table().stream().map(row -> Arguments.of(row, delay)));
+        return FaultBench.DELAYS.stream().flatMap(delay -> table().stream().map(row -> Arguments.of(row, delay)));
     }
 
     @ParameterizedTest
     @MethodSource("tableAtEachDelay")
     void theScenarioNoticesTheFault(Row row, Duration delay) throws Exception {
-        Scenario scenario = Bench.builtIn(row.scenario);
+        Scenario scenario = FaultBench.builtIn(row.scenario);
         boolean ipv6 = scenario.needs().contains(Scenario.Need.IPV6);
         Application listener =
                 row.scenario.equals("listener-disconnects") ? Application.ACCEPTS_AND_HANGS_UP : Application.ACCEPTS;
         Application application = scenario.peer() == Scenario.Peer.CLIENT ? Application.CONNECTS : listener;
-        assertThat(new Bench(application, ipv6)
+        assertThat(new FaultBench(application, ipv6)
                         .delayedBy(delay)
                         .tester
                         .run(scenario)
                         .verdict())
                 .isEqualTo(Verdict.PASSED);
 
-        Result result = new Bench(application, ipv6)
+        Result result = new FaultBench(application, ipv6)
                 .delayedBy(delay)
                 .with(row.fault)
                 .tester
@@ -130,14 +130,15 @@ class OtherFaultsTest {
         assertThat(Stream.concat(
                         table().stream().map(Row::scenario),
                         KnownDefectsTest.table().stream().map(KnownDefectsTest.Row::scenario)))
-                .hasSameElementsAs(Bench.builtIn().stream().map(Scenario::name).toList());
+                .hasSameElementsAs(
+                        FaultBench.builtIn().stream().map(Scenario::name).toList());
     }
 
-    private static Fault chokesOn(MessageType type, String field, long value) {
+    private static PlantedFault chokesOn(MessageType type, String field, long value) {
         return receiving(type, only(passage -> passage.message().get(field) == value, drop()));
     }
 
-    private static Fault overlooksTheCommIdOf(MessageType type) {
+    private static PlantedFault overlooksTheCommIdOf(MessageType type) {
         return carry(
                 passage -> passage.is(false, REQ), "localCommId", passage -> passage.is(false, type), "localCommId");
     }

@@ -4,11 +4,11 @@ import static io.rocecm.codec.cm.MessageType.DREP;
 import static io.rocecm.codec.cm.MessageType.DREQ;
 import static io.rocecm.codec.cm.MessageType.REJ;
 import static io.rocecm.codec.cm.MessageType.REQ;
-import static io.rocecm.testkit.conform.Bench.Application.ACCEPTS;
+import static io.rocecm.testkit.conform.FaultBench.Application.ACCEPTS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.codec.cm.RejectReason;
-import io.rocecm.testkit.conform.Bench.Application;
+import io.rocecm.testkit.conform.FaultBench.Application;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PaceTest {
     private static final Duration SLOW = Duration.ofMillis(1300);
 
-    private static List<String> verdicts(Bench bench) throws RunAbortedException {
+    private static List<String> verdicts(FaultBench bench) throws RunAbortedException {
         return bench.runAll(false).stream()
                 .map(result -> result.scenario() + " " + result.verdict())
                 .toList();
@@ -29,7 +29,7 @@ class PaceTest {
 
     @Test
     void aDesignThatAnswersInMicrosecondsIsTestedInMilliseconds() throws Exception {
-        Bench bench = new Bench(ACCEPTS).delayedBy(Duration.ofNanos(2000));
+        FaultBench bench = new FaultBench(ACCEPTS).delayedBy(Duration.ofNanos(2000));
 
         assertThat(verdicts(bench)).filteredOn(line -> line.endsWith("PASSED")).hasSizeGreaterThan(50);
         // Nearly all of this is our own stack's timers, which count whole milliseconds.
@@ -39,15 +39,15 @@ class PaceTest {
     @ParameterizedTest
     @EnumSource(names = {"ACCEPTS", "REJECTS", "CONNECTS"})
     void aSlowPeerGetsTheVerdictsOfAFastOne(Application application) throws Exception {
-        List<String> fast = verdicts(new Bench(application));
+        List<String> fast = verdicts(new FaultBench(application));
 
-        assertThat(verdicts(new Bench(application).delayedBy(SLOW))).isEqualTo(fast);
-        assertThat(verdicts(new Bench(application).takingForEach(SLOW))).isEqualTo(fast);
+        assertThat(verdicts(new FaultBench(application).delayedBy(SLOW))).isEqualTo(fast);
+        assertThat(verdicts(new FaultBench(application).takingForEach(SLOW))).isEqualTo(fast);
     }
 
     @Test
     void aSlowPeerIsNotBuriedByTheClosing() throws Exception {
-        Result result = new Bench(ACCEPTS).takingForEach(SLOW).tester.run(Bench.builtIn("rep-fields"));
+        Result result = new FaultBench(ACCEPTS).takingForEach(SLOW).tester.run(FaultBench.builtIn("rep-fields"));
 
         assertThat(result.transcript())
                 .filteredOn(line -> line.contains("-> DREQ"))
@@ -56,32 +56,32 @@ class PaceTest {
 
     @Test
     void aDrepThatIsFarSlowerThanTheRepIsWaitedFor() throws Exception {
-        Bench bench =
-                new Bench(ACCEPTS).with(Fault.sending(DREP, passage -> passage.deliverAfter(Duration.ofMillis(3))));
+        FaultBench bench = new FaultBench(ACCEPTS)
+                .with(PlantedFault.sending(DREP, passage -> passage.deliverAfter(Duration.ofMillis(3))));
 
-        assertThat(verdicts(bench)).isEqualTo(verdicts(new Bench(ACCEPTS)));
+        assertThat(verdicts(bench)).isEqualTo(verdicts(new FaultBench(ACCEPTS)));
     }
 
     /** With a rest of 0 it rests for its last REQ's timeout. */
     @ParameterizedTest
     @CsvSource({"0, false", "30, false", "30, true"})
     void aListenerThatRestsAfterEachConnectionIsLeftInPeace(int millis, boolean rejects) throws Exception {
-        Bench bench = new Bench(ACCEPTS).with(rests(millis, rejects), Fault.overlooks("icrc"));
+        FaultBench bench = new FaultBench(ACCEPTS).with(rests(millis, rejects), PlantedFault.overlooks("icrc"));
 
         bench.runAll(false);
 
         assertThat(bench.tester.findings())
-                .flatMap(Finding::results)
+                .flatMap(PeerFinding::results)
                 .map(result -> result.scenario().name())
                 .containsExactly("bad-icrc");
     }
 
-    private static Fault rests(int millis, boolean rejects) {
+    private static PlantedFault rests(int millis, boolean rejects) {
         long[] timeout = {0};
         long[] until = {0};
         return passage -> {
             long now = passage.bench().loop.nanoTime();
-            Message message = passage.message();
+            CmPacket message = passage.message();
             if (passage.is(false, DREQ)) {
                 until[0] = now + (millis == 0 ? timeout[0] : millis * 1_000_000L);
             }
@@ -89,7 +89,7 @@ class PaceTest {
                 timeout[0] = message.type == REQ ? Conversation.nanos(message, "localResponseTimeout") : timeout[0];
                 passage.deliver();
             } else if (rejects && passage.bench().open == 0) {
-                passage.answer(Fault.replyTo(message, REJ).set("reason", RejectReason.CONSUMER_REJECT.code()));
+                passage.answer(PlantedFault.replyTo(message, REJ).set("reason", RejectReason.CONSUMER_REJECT.code()));
             }
         };
     }
@@ -97,10 +97,10 @@ class PaceTest {
     @ParameterizedTest
     @CsvSource({"2, REQ, PASSED", "2, REQ once, FAILED", "2, REQ maxCmRetries=0, FAILED", "1, REQ, FAILED"})
     void aLostReqIsRepeatedAsByARealClient(int version, String request, Verdict verdict) throws Exception {
-        Bench bench = new Bench(ACCEPTS)
-                .with(Fault.only(
+        FaultBench bench = new FaultBench(ACCEPTS)
+                .with(PlantedFault.only(
                         passage -> passage.is(false, REQ) && passage.message().get("startingPsn") == 5,
-                        Fault.firsts(Fault.drop())));
+                        PlantedFault.firsts(PlantedFault.drop())));
 
         assertThat(bench.run(version, "send " + request + " startingPsn=5\nexpect REP")
                         .verdict())
@@ -110,7 +110,7 @@ class PaceTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
     void scenariosThatHoldMoreConnectionsThanThePeerHasQueuePairsAreSkipped(int count) throws Exception {
-        assertThat(new Bench(ACCEPTS, false, builder -> builder.queuePairs(count)).runAll(true))
+        assertThat(new FaultBench(ACCEPTS, false, builder -> builder.queuePairs(count)).runAll(true))
                 .filteredOn(result -> result.message().equals("it needs 2 queue pairs"))
                 .map(result -> result.scenario().name())
                 .isEqualTo(count == 1 ? List.of("two-connections", "same-ids-other-guid") : List.of());

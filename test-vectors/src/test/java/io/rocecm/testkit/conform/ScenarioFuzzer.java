@@ -36,8 +36,8 @@ public final class ScenarioFuzzer {
             return;
         }
         ToyNic.Role role = ToyNic.Role.values()[input.length % ToyNic.Role.values().length];
-        Bench bench = scenario.peer() == Scenario.Peer.CLIENT
-                ? new Bench(Bench.Application.CONNECTS)
+        FaultBench bench = scenario.peer() == Scenario.Peer.CLIENT
+                ? new FaultBench(FaultBench.Application.CONNECTS)
                 : new ToyNic(text.contains("rping") ? ToyNic.Role.RPING : role, true).bench;
         try (Conformance tester = bench.tester) {
             tester.run(scenario);

@@ -25,7 +25,7 @@ class ScenarioTest {
     private static final String HEAD = "rocecm-scenario 1\npeer listener\nlevel advised\nchecks it\n";
     private static final String STEPS = "send REQ pathMtu=3\nexpect REP within 1.5s localQpn>=$REQ.localQpn+2\n";
 
-    private static List<Step> steps(String text) throws ScenarioFormatException {
+    private static List<ScenarioStep> steps(String text) throws ScenarioFormatException {
         return Scenario.parse("x", text).steps();
     }
 
@@ -148,7 +148,7 @@ class ScenarioTest {
         for (String sum : List.of("1T+2A+3us", "1 t + 2 a + 3 us", "1T +2A+ 3US", "3us+1A+1T+1A")) {
             assertThat(steps(HEAD.replace("1", "2") + "send REQ\nwait " + sum + " on a"))
                     .last()
-                    .isEqualTo(new Step.Wait(6, "a", new Step.Span(3000, 1, 2)));
+                    .isEqualTo(new ScenarioStep.Wait(6, "a", new ScenarioStep.Span(3000, 1, 2)));
         }
     }
 
@@ -261,8 +261,8 @@ class ScenarioTest {
         assertThat(examples).hasSize(3);
         for (String example : examples) {
             Scenario scenario = Scenario.parse("example", example);
-            Bench bench = scenario.peer() == Scenario.Peer.CLIENT
-                    ? new Bench(Bench.Application.CONNECTS)
+            FaultBench bench = scenario.peer() == Scenario.Peer.CLIENT
+                    ? new FaultBench(FaultBench.Application.CONNECTS)
                     : new ToyNic().bench;
             assertThat(bench.tester.run(scenario).verdict()).isEqualTo(Verdict.PASSED);
         }

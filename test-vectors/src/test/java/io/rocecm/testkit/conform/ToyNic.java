@@ -16,10 +16,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * A data path with one queue pair, atomics and immediate data, and any {@link Flaw}s. It sits before a {@link Bench}'s own
+ * A data path with one queue pair, atomics and immediate data, and any {@link Flaw}s. It sits before a {@link FaultBench}'s own
  * stack, and takes its settings from each handshake that passes.
  */
-final class ToyNic implements Fault {
+final class ToyNic implements PlantedFault {
     static final int KEY = 0x1234;
     static final int SIZE = 8192;
     static final int QPN = 17;
@@ -43,7 +43,7 @@ final class ToyNic implements Fault {
     final byte[] memory = new byte[2 * SIZE];
 
     final Role role;
-    final Bench bench;
+    final FaultBench bench;
 
     Settings settings;
     ToyRequester requester;
@@ -51,12 +51,12 @@ final class ToyNic implements Fault {
 
     private final Set<Flaw> flaws;
     private ToyResponder responder;
-    private Message req;
+    private CmPacket req;
 
     ToyNic(Role role, boolean resets, Flaw... flaws) throws IOException {
         this.role = role;
         this.flaws = Set.of(flaws);
-        bench = new Bench(Bench.Application.ACCEPTS, false, tester -> {
+        bench = new FaultBench(FaultBench.Application.ACCEPTS, false, tester -> {
             tester.region(0, KEY, SIZE).echo(role != Role.RPING).rping(role == Role.RPING);
             if (role == Role.ECHO_WITHOUT_CM) {
                 tester.withoutCm(QPN, NEAR_WRAP, TESTER_QPN, 5, Mtu.MTU_512);
@@ -91,7 +91,7 @@ final class ToyNic implements Fault {
     @Override
     public void apply(Passage passage) {
         Frame frame = passage.frame();
-        Optional<Message> message = Message.of(frame);
+        Optional<CmPacket> message = CmPacket.of(frame);
         if (message.isEmpty()) {
             receive(frame);
             return;
@@ -99,7 +99,7 @@ final class ToyNic implements Fault {
         if (passage.is(false, MessageType.REQ)) {
             req = message.get();
         } else if (passage.is(true, MessageType.REP)) {
-            Message rep = message.get();
+            CmPacket rep = message.get();
             if (rep.get("localQpn") != settings.qpn || req.get("startingPsn") != settings.testerPsn) {
                 start(new Settings(
                         (int) rep.get("localQpn"),

@@ -5,7 +5,7 @@ import static io.rocecm.codec.cm.MessageType.REJ;
 import static io.rocecm.codec.cm.MessageType.REQ;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rocecm.testkit.conform.Bench.Application;
+import io.rocecm.testkit.conform.FaultBench.Application;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,7 +24,7 @@ class VersionOneTest {
     }
 
     /** A fault that the built-in scenario of this name catches. */
-    static Fault faultOf(String name) {
+    static PlantedFault faultOf(String name) {
         return Stream.concat(
                         KnownDefectsTest.table().stream()
                                 .filter(row -> row.scenario().equals(name))
@@ -51,34 +51,35 @@ class VersionOneTest {
     void aReleasedFilePassesInItsOwnTimeAndFailsItsFaultyPeer(String name, long millis) throws Exception {
         Scenario scenario = released(name);
         Application application = scenario.peer() == Scenario.Peer.CLIENT ? Application.CONNECTS : Application.ACCEPTS;
-        Fault fault = faultOf(name);
+        PlantedFault fault = faultOf(name);
 
-        Result good = new Bench(application).tester.run(scenario);
+        Result good = new FaultBench(application).tester.run(scenario);
 
         assertThat(good.verdict()).isEqualTo(Verdict.PASSED);
         if (millis >= 0) {
             assertThat(good.time().toMillis()).isEqualTo(millis);
         }
-        assertThat(new Bench(application).with(fault).tester.run(scenario).verdict())
+        assertThat(new FaultBench(application).with(fault).tester.run(scenario).verdict())
                 .isEqualTo(Verdict.FAILED);
     }
 
     @Test
     void anAnswerMayTakeFiveSecondsAndAnyMissFails() throws Exception {
-        Bench bench = new Bench(Application.ACCEPTS);
+        FaultBench bench = new FaultBench(Application.ACCEPTS);
         Scenario scenario = released("dreq-wrong-qpn");
         bench.tester.run(scenario);
 
-        bench.with(Fault.sending(DREP, passage -> passage.deliverAfter(Duration.ofMillis(4900))));
+        bench.with(PlantedFault.sending(DREP, passage -> passage.deliverAfter(Duration.ofMillis(4900))));
         assertThat(bench.tester.run(scenario).verdict()).isEqualTo(Verdict.PASSED);
-        bench.with(Fault.sending(DREP, Fault.drop()));
+        bench.with(PlantedFault.sending(DREP, PlantedFault.drop()));
         assertThat(bench.tester.run(scenario).message()).isEqualTo("nothing came in 5.0 s, where a DREP was due");
     }
 
     @Test
     void aReqKeepsItsTimeouts() throws Exception {
-        List<Message> requests = new ArrayList<>();
-        Bench bench = new Bench(Application.ACCEPTS).with(Fault.receiving(REQ, Fault.rewrite(requests::add)));
+        List<CmPacket> requests = new ArrayList<>();
+        FaultBench bench = new FaultBench(Application.ACCEPTS)
+                .with(PlantedFault.receiving(REQ, PlantedFault.rewrite(requests::add)));
 
         bench.tester.run(released("handshake"));
 
@@ -89,7 +90,8 @@ class VersionOneTest {
 
     @Test
     void everyKnownCauseIsShownWithAFailure() throws Exception {
-        Bench bench = new Bench(Application.ACCEPTS).with(Fault.sending(REJ, Fault.set("reason", 3)));
+        FaultBench bench =
+                new FaultBench(Application.ACCEPTS).with(PlantedFault.sending(REJ, PlantedFault.set("reason", 3)));
         bench.run("catches when no REP: only text\nsend REQ serviceId=$unusedService\nexpect REJ reason=8");
 
         assertThat(bench.tester.findings().get(0).causes()).containsExactly("when no REP: only text");

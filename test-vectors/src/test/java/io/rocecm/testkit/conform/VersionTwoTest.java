@@ -22,9 +22,10 @@ class VersionTwoTest {
 
     @ParameterizedTest
     @CsvSource({"lost-rep, ACCEPTS", "dreq-wrong-qpn, ACCEPTS", "client-lost-req, CONNECTS"})
-    void aSampleOfTheCmPassesAndFailsItsFaultyPeer(String name, Bench.Application application) throws Exception {
-        assertThat(new Bench(application).tester.run(sample(name)).verdict()).isEqualTo(Verdict.PASSED);
-        assertThat(new Bench(application)
+    void aSampleOfTheCmPassesAndFailsItsFaultyPeer(String name, FaultBench.Application application) throws Exception {
+        assertThat(new FaultBench(application).tester.run(sample(name)).verdict())
+                .isEqualTo(Verdict.PASSED);
+        assertThat(new FaultBench(application)
                         .with(VersionOneTest.faultOf(name))
                         .tester
                         .run(sample(name))

@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rocecm.api.Connection;
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.host.Simulation;
-import io.rocecm.host.Surroundings;
+import io.rocecm.host.BenchSimulation;
+import io.rocecm.host.HostSurroundings;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.host.daemon.Daemon;
 import io.rocecm.host.daemon.DaemonSettings;
+import io.rocecm.host.daemon.LogSubject;
 import io.rocecm.host.daemon.Observer;
 import io.rocecm.host.daemon.ServiceManager;
-import io.rocecm.host.daemon.Subject;
-import io.rocecm.host.json.Event;
+import io.rocecm.host.json.JsonEvent;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
 import io.rocecm.tools.options.DepthOptions;
@@ -100,14 +100,14 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Optional<Simulation> simulation = live.simulation(sim, null, rocecm);
+        Optional<BenchSimulation> simulation = live.simulation(sim, null, rocecm);
         DaemonSettings settings = settings();
         CompletableFuture<Boolean> interrupted = rocecm.interrupt.watch();
         rocecm.console.stopWaiting();
-        InstantSource clock = simulation.map(Simulation::clock).orElseGet(InstantSource::system);
+        InstantSource clock = simulation.map(BenchSimulation::clock).orElseGet(InstantSource::system);
         EventLog events = new EventLog(rocecm.console, live.json, clock);
         DaemonLog log = new DaemonLog(events, clock);
-        Surroundings surroundings = new Surroundings(
+        HostSurroundings surroundings = new HostSurroundings(
                 simulation.isPresent() ? simulation.get() : TransportChoice::open,
                 clock,
                 Runnable::run,
@@ -170,7 +170,7 @@ public final class ServeCommand implements Callable<Integer> {
         private boolean judged;
 
         @Override
-        public void established(Supplier<Subject> subject, Event event, Connection connection, Duration setUp) {
+        public void established(Supplier<LogSubject> subject, JsonEvent event, Connection connection, Duration setUp) {
             if (!judged && !connection.peer().host().isLoopbackAddress()) {
                 judged = true;
                 live.warnIfDeviceIsForgotten(connection.peer().host(), rocecm);

@@ -1,6 +1,6 @@
 package io.rocecm.tools.daemon;
 
-import io.rocecm.host.Timers;
+import io.rocecm.host.TaskTimers;
 import io.rocecm.host.json.JsonObject;
 import io.rocecm.host.socket.Caller;
 import java.io.IOException;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 /** Which daemon a command talks to. */
 @SuppressWarnings("NullAway.Init") // picocli fills the field.
 final class SocketOption {
-    private static final Timers TIMERS = (delay, task) -> {
+    private static final TaskTimers TIMERS = (delay, task) -> {
         CompletableFuture<Void> timer = CompletableFuture.runAsync(
                 task, CompletableFuture.delayedExecutor(delay.toNanos(), TimeUnit.NANOSECONDS));
         return () -> timer.cancel(false);

@@ -7,13 +7,13 @@ import io.rocecm.api.Listener;
 import io.rocecm.api.RequestHandler;
 import io.rocecm.api.Scheduler;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.host.BenchSimulation;
 import io.rocecm.host.EventThread;
 import io.rocecm.host.Fittings;
+import io.rocecm.host.HostSurroundings;
 import io.rocecm.host.HostedEndpoint;
 import io.rocecm.host.Recording;
-import io.rocecm.host.Simulation;
-import io.rocecm.host.Surroundings;
-import io.rocecm.host.Timers;
+import io.rocecm.host.TaskTimers;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Faults;
@@ -33,7 +33,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** The endpoint of a live command, with the thread of its callbacks and its log. */
-final class LiveSession implements Timers, AutoCloseable {
+final class LiveSession implements TaskTimers, AutoCloseable {
     final EventLog log;
 
     private final boolean showsCounters;
@@ -56,7 +56,7 @@ final class LiveSession implements Timers, AutoCloseable {
     }
 
     /** A command that takes a simulation waits only through {@link #await}, or after {@link #drive}. */
-    LiveSession(LiveOptions options, CommandContext context, Callbacks callbacks, Optional<Simulation> simulation)
+    LiveSession(LiveOptions options, CommandContext context, Callbacks callbacks, Optional<BenchSimulation> simulation)
             throws IOException {
         this(options, context, callbacks, simulation, (session, connection) -> {});
     }
@@ -66,7 +66,7 @@ final class LiveSession implements Timers, AutoCloseable {
             LiveOptions options,
             CommandContext context,
             Callbacks callbacks,
-            Optional<Simulation> simulation,
+            Optional<BenchSimulation> simulation,
             BiConsumer<LiveSession, Connection> onAdopted)
             throws IOException {
         context.console.stopWaiting();
@@ -75,7 +75,7 @@ final class LiveSession implements Timers, AutoCloseable {
         events = simulation.isPresent() ? simulation.get() : new WallClockThread();
         InstantSource clock = events.clock();
         log = new EventLog(context.console, options.json, clock);
-        Surroundings surroundings = new Surroundings(
+        HostSurroundings surroundings = new HostSurroundings(
                 simulation.isPresent() ? simulation.get() : TransportChoice::open,
                 clock,
                 callbacks == Callbacks.ON_THE_LOOP ? Runnable::run : this::execute,

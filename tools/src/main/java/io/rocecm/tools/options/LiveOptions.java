@@ -4,13 +4,13 @@ import static io.rocecm.tools.cli.Usage.refuseIf;
 
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.ernic.ErnicOptions;
+import io.rocecm.host.BenchSimulation;
 import io.rocecm.host.DeviceChoice;
 import io.rocecm.host.EndpointSettings;
 import io.rocecm.host.Operator;
 import io.rocecm.host.PeerLimits;
 import io.rocecm.host.QpnRange;
 import io.rocecm.host.RoceSettings;
-import io.rocecm.host.Simulation;
 import io.rocecm.host.StateSettings;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.tools.cli.CommandContext;
@@ -117,7 +117,7 @@ public final class LiveOptions {
     }
 
     /** As {@link SimOptions#start}. Call it before {@link #settings}. */
-    public Optional<Simulation> simulation(SimOptions sim, @Nullable InetAddress own, CommandContext context)
+    public Optional<BenchSimulation> simulation(SimOptions sim, @Nullable InetAddress own, CommandContext context)
             throws IOException {
         return sim.start(wire(), route, own, context);
     }

@@ -3,7 +3,7 @@ package io.rocecm.tools.options;
 import static io.rocecm.tools.cli.Usage.refuseIf;
 
 import io.rocecm.api.ServiceAddress;
-import io.rocecm.host.Simulation;
+import io.rocecm.host.BenchSimulation;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.tools.cli.CommandContext;
 import io.rocecm.tools.cli.Exit;
@@ -37,7 +37,7 @@ public final class SimOptions {
      * @param own our address, if the command has it from elsewhere than {@code --address}
      */
     @SuppressWarnings("FutureReturnValueIgnored") // Abandoning cannot fail.
-    public Optional<Simulation> start(
+    public Optional<BenchSimulation> start(
             TransportChoice wire, RouteOptions route, @Nullable InetAddress own, CommandContext context)
             throws IOException {
         if (wire.kind() != TransportChoice.Kind.SIM) {
@@ -48,7 +48,7 @@ public final class SimOptions {
         }
         settleAddress(route, own);
         CompletableFuture<Boolean> stop = context.interrupt.watch();
-        Simulation simulation = new Simulation(context, stop, seed);
+        BenchSimulation simulation = new BenchSimulation(context, stop, seed);
         stop.thenRunAsync(simulation::abandon, CompletableFuture.delayedExecutor(GRACE_MILLIS, TimeUnit.MILLISECONDS));
         context.atExit(status -> {
             int last = simulation.isBroken() ? Exit.UNUSABLE : status;

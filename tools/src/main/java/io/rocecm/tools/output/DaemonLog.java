@@ -2,9 +2,9 @@ package io.rocecm.tools.output;
 
 import io.rocecm.api.Connection;
 import io.rocecm.api.Ending;
+import io.rocecm.host.daemon.LogSubject;
 import io.rocecm.host.daemon.Observer;
-import io.rocecm.host.daemon.Subject;
-import io.rocecm.host.json.Event;
+import io.rocecm.host.json.JsonEvent;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,28 +32,28 @@ public final class DaemonLog implements Observer {
     }
 
     @Override
-    public void requested(Supplier<Subject> subject, Event event) {
+    public void requested(Supplier<LogSubject> subject, JsonEvent event) {
         print(subject.get(), event, () -> "request");
     }
 
     @Override
-    public void established(Supplier<Subject> subject, Event event, Connection connection, Duration setUp) {
+    public void established(Supplier<LogSubject> subject, JsonEvent event, Connection connection, Duration setUp) {
         print(subject.get(), event, () -> "established: " + EventLog.agreed(connection));
     }
 
     @Override
-    public void adopted(Supplier<Subject> subject, Event event, Connection connection) {
+    public void adopted(Supplier<LogSubject> subject, JsonEvent event, Connection connection) {
         print(subject.get(), event, () -> "adopted: " + EventLog.agreed(connection));
     }
 
     @Override
-    public void ended(Supplier<Subject> subject, Event event, Ending ending, boolean wasEstablished) {
+    public void ended(Supplier<LogSubject> subject, JsonEvent event, Ending ending, boolean wasEstablished) {
         print(subject.get(), event, ending::text);
     }
 
     @Override
-    public void troubled(Supplier<Subject> subject, String text) {
-        print(subject.get(), new Event("warning", fields -> fields.with("text", text)), () -> text);
+    public void troubled(Supplier<LogSubject> subject, String text) {
+        print(subject.get(), new JsonEvent("warning", fields -> fields.with("text", text)), () -> text);
     }
 
     @Override
@@ -63,7 +63,7 @@ public final class DaemonLog implements Observer {
                 () -> now() + "client " + client + " has left: " + why);
     }
 
-    private void print(Subject subject, Event event, Supplier<String> words) {
+    private void print(LogSubject subject, JsonEvent event, Supplier<String> words) {
         events.print(
                 () -> {
                     JsonLine line = events.line(event);
@@ -73,7 +73,7 @@ public final class DaemonLog implements Observer {
                 () -> now() + describe(subject) + ": " + words.get());
     }
 
-    private static String describe(Subject subject) {
+    private static String describe(LogSubject subject) {
         StringBuilder text = new StringBuilder();
         subject.connection().ifPresent(number -> text.append('#').append(number).append(' '));
         text.append("peer ").append(subject.peer());

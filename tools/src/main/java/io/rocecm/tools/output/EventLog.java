@@ -8,8 +8,8 @@ import io.rocecm.api.QueuePair;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.ernic.MemoryRegion;
 import io.rocecm.ernic.RegisterWrite;
-import io.rocecm.host.json.Agreement;
-import io.rocecm.host.json.Event;
+import io.rocecm.host.json.AgreementFields;
+import io.rocecm.host.json.JsonEvent;
 import io.rocecm.iwarp.IwarpConnection;
 import io.rocecm.iwarp.codec.Negotiation;
 import io.rocecm.iwarp.codec.Rtr;
@@ -50,14 +50,14 @@ public final class EventLog {
 
     public void request(ConnectionRequest request) {
         print(
-                () -> line(Event.request(request.number(), request)),
+                () -> line(JsonEvent.request(request.number(), request)),
                 () -> label(request.number()) + "request from " + request.peer() + describe(request.privateData()));
     }
 
     /** A client shows the private data here; a server has shown it with the request. */
     public void established(Connection connection, boolean withData) {
         print(
-                () -> line(Event.established(Agreement.of(connection.number(), connection, withData))),
+                () -> line(JsonEvent.established(AgreementFields.of(connection.number(), connection, withData))),
                 () -> label(connection.number()) + "established with " + connection.peer() + ": "
                         + agreed(connection)
                         + (withData ? describe(connection.privateData()) : ""));
@@ -65,25 +65,25 @@ public final class EventLog {
 
     public void adopted(Connection connection) {
         print(
-                () -> line(Event.adopted(Agreement.of(connection.number(), connection, false))),
+                () -> line(JsonEvent.adopted(AgreementFields.of(connection.number(), connection, false))),
                 () -> label(connection.number()) + "adopted with " + connection.peer() + ": " + agreed(connection));
     }
 
     /** The last line of a connection that was established. */
     public void disconnected(long number, Ending ending) {
         print(
-                () -> line(Event.disconnected(number, ending)),
+                () -> line(JsonEvent.disconnected(number, ending)),
                 () -> label(number) + (ending.text().contains("disconnected") ? "" : "disconnected: ") + ending);
     }
 
     /** The last line of an attempt that failed. */
     public void failed(long number, Ending ending) {
-        print(() -> line(Event.failed(number, ending)), () -> label(number) + failure(ending));
+        print(() -> line(JsonEvent.failed(number, ending)), () -> label(number) + failure(ending));
     }
 
     /** A request that never reached the application, and so has no number. */
     public void refused(ServiceAddress peer, Ending ending) {
-        print(() -> line(Event.refused(peer, ending)), () -> failure(ending));
+        print(() -> line(JsonEvent.refused(peer, ending)), () -> failure(ending));
     }
 
     public void register(RegisterWrite write) {
@@ -132,7 +132,7 @@ public final class EventLog {
         return line;
     }
 
-    JsonLine line(Event event) {
+    JsonLine line(JsonEvent event) {
         JsonLine line = event(event.name());
         event.fields().writeTo(line);
         return line;

@@ -2,8 +2,8 @@ package io.rocecm.tools.testkit;
 
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
+import io.rocecm.host.BenchSimulation;
 import io.rocecm.host.Recording;
-import io.rocecm.host.Simulation;
 import io.rocecm.host.TransportChoice;
 import io.rocecm.testkit.conform.Conformance;
 import io.rocecm.testkit.conform.PeerReset;
@@ -217,7 +217,7 @@ public final class ConformCommand implements Callable<Integer> {
     }
 
     private Conformance open(ServiceAddress address, Recording recording) throws IOException {
-        Simulation bench =
+        BenchSimulation bench =
                 sim.start(via, route, listen ? address.host() : from, rocecm).orElse(null);
         Transport wire = bench == null ? via.open(route.settings()) : bench.open(via, route.settings());
         Conformance.Builder tester =

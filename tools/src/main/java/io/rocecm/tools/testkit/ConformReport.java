@@ -1,7 +1,7 @@
 package io.rocecm.tools.testkit;
 
-import io.rocecm.testkit.conform.Finding;
 import io.rocecm.testkit.conform.Mismatch;
+import io.rocecm.testkit.conform.PeerFinding;
 import io.rocecm.testkit.conform.Result;
 import io.rocecm.testkit.conform.Scenario;
 import io.rocecm.testkit.conform.Verdict;
@@ -56,7 +56,7 @@ final class ConformReport {
         }
     }
 
-    void result(Result result, List<Finding> findings) {
+    void result(Result result, List<PeerFinding> findings) {
         if (json) {
             console.line(toJson(result, findings));
             return;
@@ -73,7 +73,7 @@ final class ConformReport {
     }
 
     /** Why a scenario did not pass, and the messages that led there. */
-    static List<String> details(Result result, List<Finding> findings) {
+    static List<String> details(Result result, List<PeerFinding> findings) {
         Scenario scenario = result.scenario();
         List<String> lines = new ArrayList<>();
         lines.add(level(scenario) + ": " + scenario.checks());
@@ -88,18 +88,18 @@ final class ConformReport {
     }
 
     /** A scenario that only shows an earlier one's fault again has no cause of its own. */
-    private static List<String> causes(Result result, List<Finding> findings) {
+    private static List<String> causes(Result result, List<PeerFinding> findings) {
         return findings.stream()
                 .filter(finding -> finding.results().get(0).equals(result))
                 .findFirst()
-                .map(Finding::causes)
+                .map(PeerFinding::causes)
                 .orElse(List.of());
     }
 
-    private void faults(List<Finding> findings) {
+    private void faults(List<PeerFinding> findings) {
         console.line("");
         console.line(findings.size() == 1 ? "1 fault:" : findings.size() + " distinct faults, worst first:");
-        for (Finding finding : findings) {
+        for (PeerFinding finding : findings) {
             Result first = finding.results().get(0);
             console.line(String.format("%-8s %s: %s", label(first), String.join(", ", names(finding)), seen(first)));
             finding.effect().ifPresent(effect -> console.line(INDENT + effect));
@@ -107,7 +107,7 @@ final class ConformReport {
         console.line("");
     }
 
-    private static List<String> names(Finding finding) {
+    private static List<String> names(PeerFinding finding) {
         return finding.results().stream()
                 .map(result -> result.scenario().name())
                 .toList();
@@ -146,7 +146,7 @@ final class ConformReport {
         }
     }
 
-    private static JsonLine toJson(Finding finding) {
+    private static JsonLine toJson(PeerFinding finding) {
         Result first = finding.results().get(0);
         JsonLine line = new JsonLine()
                 .with("verdict", JsonLine.word(first.verdict()))
@@ -156,7 +156,7 @@ final class ConformReport {
         return line;
     }
 
-    private static JsonLine toJson(Result result, List<Finding> findings) {
+    private static JsonLine toJson(Result result, List<PeerFinding> findings) {
         List<String> catches =
                 isUnmet(result) ? causes(result, findings) : result.scenario().catches();
         JsonLine line = about("result", result.scenario(), catches)

@@ -1,6 +1,6 @@
 package io.rocecm.tools.testkit;
 
-import io.rocecm.testkit.conform.Finding;
+import io.rocecm.testkit.conform.PeerFinding;
 import io.rocecm.testkit.conform.Result;
 import io.rocecm.testkit.conform.Scenario;
 import io.rocecm.testkit.conform.Verdict;
@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param notRun the scenarios that were left when the run was aborted, which count as skipped
  * @param abort why it was
  */
-record ConformRun(List<Result> results, List<Finding> findings, List<Scenario> notRun, Optional<String> abort) {
+record ConformRun(List<Result> results, List<PeerFinding> findings, List<Scenario> notRun, Optional<String> abort) {
     long count(Verdict verdict) {
         return results.stream().filter(result -> result.verdict() == verdict).count()
                 + (verdict == Verdict.SKIPPED ? notRun.size() : 0);

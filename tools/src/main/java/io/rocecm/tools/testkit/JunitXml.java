@@ -1,6 +1,6 @@
 package io.rocecm.tools.testkit;
 
-import io.rocecm.testkit.conform.Finding;
+import io.rocecm.testkit.conform.PeerFinding;
 import io.rocecm.testkit.conform.Result;
 import io.rocecm.testkit.conform.Scenario;
 import io.rocecm.testkit.conform.Verdict;
@@ -61,7 +61,7 @@ final class JunitXml {
         xml.writeEndDocument();
     }
 
-    private void write(Result result, List<Finding> findings) throws XMLStreamException {
+    private void write(Result result, List<PeerFinding> findings) throws XMLStreamException {
         startCase(result.scenario().name(), result.time());
         switch (result.verdict()) {
             case PASSED -> {}
@@ -104,7 +104,7 @@ final class JunitXml {
         xml.writeAttribute(name, legal(value.toString()));
     }
 
-    private void endWithDetails(Result result, List<Finding> findings) throws XMLStreamException {
+    private void endWithDetails(Result result, List<PeerFinding> findings) throws XMLStreamException {
         for (String line : ConformReport.details(result, findings)) {
             xml.writeCharacters(legal(line) + "\n");
         }

@@ -1,0 +1,34 @@
+package io.rocecm.iwarp.fsm;
+
+/** What can happen to a connection, for its history and the endpoint's counters. */
+public enum MpaStep {
+    TCP_CONNECT,
+    TCP_CONNECTED,
+    TCP_ACCEPTED,
+    TCP_FAILED,
+    SENT_REQUEST,
+    SENT_REPLY,
+    SENT_REJECT,
+    SENT_RTR,
+    SENT_FPDU,
+    SENT_TERMINATE,
+    SENT_FIN,
+    SENT_RESET,
+    RECEIVED_REQUEST,
+    RECEIVED_REPLY,
+    RECEIVED_REJECT,
+    RECEIVED_RTR,
+    RECEIVED_FPDU,
+    RECEIVED_TERMINATE,
+    RECEIVED_FIN,
+    RECEIVED_RESET,
+    RETRIED_ADDRESS,
+    RETRIED_REVISION,
+    APPLICATION_ACCEPT,
+    APPLICATION_REJECT,
+    APPLICATION_END,
+    DEVICE_READY,
+    DEVICE_DRAINED,
+    DEVICE_FAILED,
+    TIMER_EXPIRED
+}
