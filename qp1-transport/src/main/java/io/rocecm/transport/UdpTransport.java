@@ -58,7 +58,7 @@ public final class UdpTransport implements Transport {
 
     private UdpTransport(Router router) {
         this.router = router;
-        IoHandlerFactory epoll = EpollIoHandler.newFactory(0, () -> new BriefPolling(System::nanoTime));
+        IoHandlerFactory epoll = EpollIoHandler.newFactory(0, BriefPolling::new);
         netty = new MultiThreadIoEventLoopGroup(1, ThreadLoop.THREADS, epoll).next();
         loop = new NettyLoop(netty);
         followed = router instanceof HostRouter host ? new BoundLinks(host.inside, loop, new Follower()) : null;

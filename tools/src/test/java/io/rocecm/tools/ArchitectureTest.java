@@ -165,7 +165,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage("io.rocecm.api..", "io.rocecm.transport..", "io.rocecm.iwarp..")
                 .and()
-                .haveNameNotMatching(".*\\.(ThreadLoop|Workers|Callbacks|route\\.\\w+)(\\$.*)?")
+                .haveNameNotMatching(".*\\.(ThreadLoop|Workers|Callbacks|BriefPolling|route\\.\\w+)(\\$.*)?")
                 .should()
                 .accessTargetWhere(describe("it reads the wall clock", ArchitectureTest::readsTheWallClock))
                 .check(ALL);

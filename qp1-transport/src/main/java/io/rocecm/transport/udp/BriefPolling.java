@@ -15,6 +15,10 @@ public final class BriefPolling implements SelectStrategy {
     private boolean polling;
     private long began;
 
+    public BriefPolling() {
+        this(System::nanoTime);
+    }
+
     public BriefPolling(LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
     }
