@@ -281,7 +281,6 @@ final class Actions {
 
     /** A peer remembers the comm id of a REQ that it has refused. Ours stays taken, in case that REQ is answered after all. */
     void renewCommId(CmId id) {
-        stopAwaitingAnswer(id);
         QueuePairHandle held = id.reserved;
         id.reserved = null;
         giveUpQueuePair(id);

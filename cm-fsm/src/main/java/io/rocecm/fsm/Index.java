@@ -22,6 +22,10 @@ final class Index<T extends Entry> {
         return size;
     }
 
+    int capacity() {
+        return entries.length;
+    }
+
     /** The first entry with this hash. */
     @Nullable
     T first(int hash) {
@@ -44,8 +48,8 @@ final class Index<T extends Entry> {
     }
 
     void add(int hash, T entry) {
-        if (++size > entries.length / 2) {
-            resize(entries.length * 2);
+        if (++size > capacity() / 2) {
+            resize(capacity() * 2);
         }
         place(hash, entry);
     }
@@ -74,13 +78,13 @@ final class Index<T extends Entry> {
         }
         entries[gap] = null;
         hashes[gap] = 0;
-        if (--size < entries.length / 16 && entries.length > SMALLEST) {
-            resize(entries.length / 2);
+        if (--size < capacity() / 16 && capacity() > SMALLEST) {
+            resize(capacity() / 2);
         }
     }
 
     List<T> all() {
-        return IntStream.range(0, entries.length)
+        return IntStream.range(0, capacity())
                 .filter(slot -> entries[slot] != null)
                 .mapToObj(this::at)
                 .toList();
@@ -123,6 +127,6 @@ final class Index<T extends Entry> {
     }
 
     private int wrap(int slot) {
-        return slot & (entries.length - 1);
+        return slot & (capacity() - 1);
     }
 }

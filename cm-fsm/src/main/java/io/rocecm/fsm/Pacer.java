@@ -144,7 +144,7 @@ final class Pacer {
     /** Only this begins a new round, since the socket is read between one timer and the next. */
     @Nullable
     CmId takeNext(long now) {
-        if (unansweredInRound > 0 && now - roundBegan >= ROUND_NANOS) {
+        if (now - roundBegan >= ROUND_NANOS) {
             round++;
             unansweredInRound = 0;
         }

@@ -124,7 +124,7 @@ final class Tables {
     }
 
     /** Both steps can be undone, so no two comm ids share a hash. */
-    private static int localHash(int commId) {
+    static int localHash(int commId) {
         int spread = commId * 0x9E37_79B9;
         return spread ^ (spread >>> 16);
     }
@@ -133,7 +133,7 @@ final class Tables {
         return peerHash(entry.peerHost(), entry.peerGuid, number);
     }
 
-    private int peerHash(InetAddress peer, long guid, int number) {
+    int peerHash(InetAddress peer, long guid, int number) {
         long hash = mix(mix(secret ^ guid) ^ number);
         if (peer instanceof Inet4Address) {
             return (int) mix(hash ^ peer.hashCode()) | NOT_ZERO;
@@ -144,7 +144,7 @@ final class Tables {
     }
 
     /** Lets every bit of the value reach every bit of the result. */
-    private static long mix(long value) {
+    static long mix(long value) {
         long mixed = (value ^ (value >>> 32)) * 0x9E37_79B9_7F4A_7C15L;
         mixed = (mixed ^ (mixed >>> 29)) * 0xBF58_476D_1CE4_E5B9L;
         return mixed ^ (mixed >>> 32);

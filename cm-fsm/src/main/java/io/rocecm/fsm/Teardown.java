@@ -75,7 +75,6 @@ final class Teardown {
             return;
         }
         if (act.pacer.isWaiting(id)) {
-            act.pacer.remove(id, act.now);
             onTurn(id);
         }
         onDreqUnanswered(id);
