@@ -3,11 +3,14 @@ package io.rocecm.fsm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -37,6 +40,26 @@ class IndexTest {
             assertThat(model.stream().allMatch(id -> holds(index, id))).isTrue();
             assertThat(Set.copyOf(index.all()).equals(Set.copyOf(model))).isTrue();
         }
+    }
+
+    @Test
+    void doublesWhenOverHalfFullAndHalvesWhenUnderASixteenth() {
+        Index<CmId> index = new Index<>();
+        CmId id = MachineRig.looseId();
+        Map<Integer, Integer> grownAt = new HashMap<>();
+        Map<Integer, Integer> shrunkAt = new HashMap<>();
+
+        for (int hash = 1; hash <= 40; hash++) {
+            index.add(hash, id);
+            grownAt.putIfAbsent(index.capacity(), index.size());
+        }
+        for (int hash = 1; hash <= 40; hash++) {
+            index.remove(hash, id);
+            shrunkAt.putIfAbsent(index.capacity(), index.size());
+        }
+
+        assertThat(grownAt).isEqualTo(Map.of(16, 1, 32, 9, 64, 17, 128, 33));
+        assertThat(shrunkAt).isEqualTo(Map.of(128, 39, 64, 7, 32, 3, 16, 1));
     }
 
     private static boolean holds(Index<CmId> index, CmId id) {

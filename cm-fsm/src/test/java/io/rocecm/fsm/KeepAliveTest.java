@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.EndReason;
+import io.rocecm.api.HistoryEntry;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.internal.AllowList;
 import io.rocecm.codec.cm.ClassPortInfo;
@@ -186,5 +187,20 @@ class KeepAliveTest {
         rig.now += SECOND;
         rig.request(MachineRig.anotherReq(3)).accept();
         assertThat(rig.sent()).containsExactly("REP");
+    }
+
+    @Test
+    void onlyTheFirstAnswerToTheQuestionIsTakenAndRecorded() {
+        App app = rig.establishedClient();
+
+        answerQuestion(app, MadHeader.STATUS_UNSUPPORTED);
+        assertThat(rig.count("dropped.unsolicited")).isZero();
+        answerQuestion(app, MadHeader.STATUS_UNSUPPORTED);
+
+        assertThat(rig.count("received.class-port-info")).isOne();
+        assertThat(rig.count("dropped.unsolicited")).isOne();
+        assertThat(app.id.history())
+                .map(HistoryEntry::event)
+                .endsWith("sent CLASS_PORT_INFO", "received CLASS_PORT_INFO");
     }
 }

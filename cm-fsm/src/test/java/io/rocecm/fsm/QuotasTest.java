@@ -2,6 +2,7 @@ package io.rocecm.fsm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +37,29 @@ class QuotasTest {
 
         quotas.discharge(id);
         assertThat(refusalsTaken(quotas)).isOne();
+    }
+
+    @Test
+    void aRefusalBeyondTheTotalLeavesNothingBehind() {
+        Actions act = new Actions(MachineRig.SETTINGS, new MachineRig(), new Random(1));
+        assertThat(refusalsTaken(act.quotas)).isEqualTo(Quotas.TOTAL);
+        act.tables.add(id);
+        act.tables.addPeerCommId(id, MachineRig.PEER_GUID, MachineRig.PEER_ID);
+        act.tables.addPeerQpn(id, MachineRig.PEER_QPN);
+
+        act.timewait(id);
+
+        assertThat(id.state()).isEqualTo(State.CLOSED);
+        assertThat(act.tables.size()).isZero();
+        assertThat(act.tables.byPeerQpn(MachineRig.PEER, MachineRig.PEER_GUID, MachineRig.PEER_QPN))
+                .isNull();
+    }
+
+    @Test
+    void withoutALimitAPeersConnectionsAreNotTallied() {
+        new Quotas(MachineRig.SETTINGS).count(id);
+
+        assertThat(id.counted).isFalse();
     }
 
     private long refusalsTaken(Quotas quotas) {

@@ -15,6 +15,7 @@ import io.rocecm.codec.frame.Frame;
 import io.rocecm.fsm.MachineRig.App;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 /** The peer still has a connection to the QPN that we offer, as after our crash. */
@@ -152,5 +153,60 @@ class StaleQpnsTest {
         assertThat(rig.sent()).containsExactly("REP", "REP", "REP");
         assertThat(app.ending.reason()).isEqualTo(EndReason.REJECTED);
         assertThat(app.ending.rejectReason()).hasValue(10);
+    }
+
+    @Test
+    void theDreqOfTheOldConnectionRepeatsNothingOnceThePauseIsOver() {
+        App app = rig.connect();
+        rejectAsStale(app);
+        rig.fireTimer();
+        rig.quietly(app);
+
+        closeOldConnection(2);
+
+        assertThat(rig.sent()).containsExactly("DREP");
+    }
+
+    @Test
+    void theDreqOfTheOldConnectionDoesNotReviveAnAttemptThatHasEnded() {
+        App app = rig.connect();
+        rejectAsStale(app);
+        rig.quietly(app.end());
+
+        closeOldConnection(2);
+
+        assertThat(rig.sent()).containsExactly("DREP");
+        assertThat(app.state()).isEqualTo(State.TIMEWAIT);
+    }
+
+    @Test
+    void aServerWithAnotherQueuePairStillHoldsThePeersCommIdAndQpn() {
+        serverWithAnotherQueuePair(rig);
+
+        rig.receive(MachineRig.req().build());
+        rig.receive(MachineRig.req().localCommId(7).build());
+
+        assertThat(rig.sent()).containsExactly("MRA", "REJ 10");
+    }
+
+    @Test
+    void aServerWithAnotherQueuePairIsStillHalfOpenWhenTheFirstIsFree() {
+        MachineRig strict = new MachineRig(MachineRig.limits(3, 1, 1000), new Random(1));
+        serverWithAnotherQueuePair(strict);
+        strict.freeAQueuePair();
+
+        strict.receive(MachineRig.anotherReq(1).build());
+
+        assertThat(strict.count("dropped.half-open-limit")).isOne();
+    }
+
+    private static void serverWithAnotherQueuePair(MachineRig rig) {
+        App app = rig.request().accept().ready();
+        for (int i = 0; i < 3; i++) {
+            rig.receive(app.rej(RejectReason.STALE_CONNECTION));
+            rig.fireTimer();
+        }
+        rig.receive(app.rej(RejectReason.STALE_CONNECTION));
+        assertThat(rig.quietly(app).prepared.localQpn()).isEqualTo(3);
     }
 }

@@ -43,4 +43,37 @@ class TimersTest {
         }
         assertThat(now).isNegative();
     }
+
+    @Test
+    void moreLengthsThanAreRememberedStillFireInOrder() {
+        Timers timers = new Timers();
+        List<Running> model = new ArrayList<>();
+        for (int round = 0; round < 3; round++) {
+            for (long nanos = 200; nanos > 0; nanos--) {
+                CmId id = MachineRig.looseId();
+                timers.start(id, 0, nanos);
+                model.add(new Running(id, nanos));
+            }
+        }
+
+        model.sort(Comparator.comparingLong(Running::deadline));
+        for (Running next : model) {
+            assertThat(timers.takeDue(next.deadline())).isSameAs(next.id());
+        }
+    }
+
+    @Test
+    void theLengthsOfAUsualConnectionNeedOneQueueEach() {
+        long[] lengths = {
+            MachineRig.time(17), MachineRig.time(19), MachineRig.time(20), MachineRig.time(20) + MachineRig.time(17)
+        };
+        Timers timers = new Timers();
+        List<CmId> ids = Stream.generate(MachineRig::looseId).limit(100).toList();
+
+        for (int i = 0; i < ids.size(); i++) {
+            timers.start(ids.get(i), i, lengths[i % lengths.length]);
+        }
+
+        assertThat(ids.stream().map(id -> id.timerQueue).distinct()).hasSize(lengths.length);
+    }
 }
