@@ -4,6 +4,10 @@ PERIOD_NS ?= 10
 FAULT ?=
 COMMAND ?= conform 192.0.2.50:7471 --address 192.0.2.1 --queue-pairs 4 --seed 1
 
+ifneq ($(words $(CURDIR)),1)
+$(error Verilator and cocotb cannot build in a folder whose path has a space: move rocecm out of '$(CURDIR)')
+endif
+
 # The checkout, or the unpacked archive.
 ROOT ?= $(abspath ../..)
 ROCECM ?= $(firstword $(wildcard $(ROOT)/rocecm $(ROOT)/bin/rocecm))

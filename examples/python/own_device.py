@@ -1,5 +1,6 @@
 """One connection for a device that this program drives. The daemon runs with --device none: see docs/clients.md."""
 
+import signal
 import sys
 
 import rocecm
@@ -7,6 +8,7 @@ import rocecm
 if len(sys.argv) != 5 or sys.argv[2] not in ("listen", "connect"):
     sys.exit("usage: own_device.py SOCKET listen|connect IP:PORT QPN")
 address, terms = sys.argv[3], rocecm.Terms(qpn=int(sys.argv[4]), steps=True)
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C just ends the program. The daemon then disconnects the peer.
 
 with rocecm.Channel(sys.argv[1]) as cm:
     if not (mine := cm.connect(address, terms) if sys.argv[2] == "connect" else None):

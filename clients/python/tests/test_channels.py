@@ -262,6 +262,12 @@ class PackageTest(unittest.TestCase):
             ran = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
         self.assertEqual(ran.stdout.splitlines()[-2:], ["STOP localQpn=5", "REJECTED cause=late"], ran.stderr)
 
+    def test_a_missing_daemon_is_named(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "none.sock")
+            for connect in (lambda: Channel(path), lambda: asyncio.run(AsyncChannel(path).open())):
+                self.assertRaisesRegex(FileNotFoundError, "no daemon answers.*none.sock", connect)
+
     def test_it_needs_only_the_standard_library(self) -> None:
         only_ours = {**os.environ, "PYTHONPATH": str(Path(rocecm.__file__).parents[1])}
         subprocess.run([sys.executable, "-S", "-c", "from rocecm import *"], env=only_ours, check=True)

@@ -32,7 +32,8 @@ class AsyncChannel:
         """Connects, for a program that does not use ``async with``."""
         if self._writer or self._closed:
             raise RuntimeError("a channel is opened only once")
-        reader, self._writer = await asyncio.open_unix_connection(self._path, limit=_LONGEST_LINE)
+        with _messages.connecting_to(self._path):
+            reader, self._writer = await asyncio.open_unix_connection(self._path, limit=_LONGEST_LINE)
         try:
             if self._failure:
                 raise self._failure

@@ -26,7 +26,8 @@ class Channel:
         try:
             # A default timeout that the program has set is meant for its other sockets.
             self._socket.settimeout(None)
-            self._socket.connect(os.fspath(path))
+            with _messages.connecting_to(path):
+                self._socket.connect(os.fspath(path))
             _messages.check_hello(self._receive())
         except BaseException:
             self.close()

@@ -1,9 +1,12 @@
 """Values to the daemon's lines, and back. Checking them is the daemon's job."""
 
+import contextlib
 import dataclasses
 import functools
 import json
+import os
 import re
+from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
 Fields = dict[str, Any]
@@ -118,6 +121,15 @@ def encode(number: int, op: str, terms: Terms | None, fields: Fields) -> bytes:
     if len(line) > _LONGEST_REQUEST:
         raise ValueError(f"a request may have at most {_LONGEST_REQUEST} bytes")
     return line
+
+
+@contextlib.contextmanager
+def connecting_to(path: str | os.PathLike[str]) -> Iterator[None]:
+    """A socket's own errors do not name its path."""
+    try:
+        yield
+    except (FileNotFoundError, ConnectionRefusedError) as error:
+        raise OSError(error.errno, "no daemon answers; start `rocecm serve`", os.fspath(path)) from None
 
 
 def gone() -> ConnectionError:

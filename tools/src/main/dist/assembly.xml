@@ -34,6 +34,9 @@
         <include>docs/**</include>
         <include>clients/**</include>
         <include>examples/**</include>
+        <!-- The captures that the manual's commands read. -->
+        <include>testdata/linux/*.pcap</include>
+        <include>testdata/cases/flows/write-loss.pcap.gz</include>
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>

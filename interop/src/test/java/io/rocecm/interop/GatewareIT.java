@@ -7,7 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +52,27 @@ class GatewareIT {
                 assertThat(scenarios(run, "warned")).isEmpty();
             }
         }
+    }
+
+    @Test
+    void theDocumentedCommandBuildsABenchElsewhere() throws IOException {
+        String build = Pattern.compile("run by: GatewareIT -->\n```sh\n(.*?)```", Pattern.DOTALL)
+                .matcher(Files.readString(Lab.ROOT.resolve("docs/gateware.md")))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
+        String script = """
+                ROCECM_HOME=$1; cp "$1"/examples/gateware/*.v "$1"/examples/gateware/bench.cpp .
+                %s
+                "$1"/rocecm conform 192.0.2.50:7471 handshake --via sim:sim.sock --address 192.0.2.1 &
+                obj_dir/bench
+                wait $!
+                """.formatted(build);
+
+        Program run = lab.isolated(folder, script, Lab.ROOT.toString()).patience(PATIENCE);
+
+        assertThat(run.awaitSuccess().lines()).anyMatch(line -> line.matches("passed +handshake"));
     }
 
     @ParameterizedTest

@@ -53,6 +53,22 @@ class PackagingIT {
     }
 
     @Test
+    void theReadmesCaptureIsThere() {
+        Path capture = home.resolve("testdata/cases/flows/write-loss.pcap.gz");
+
+        assertThat(succeed(home.resolve("bin/rocecm"), "analyze", capture))
+                .anyMatch(line -> line.contains("heavy-loss"));
+    }
+
+    @Test
+    void theExampleDesignSaysThatItCannotBeBuiltUnderASpace() {
+        Program make = lab.local("make", "-C", home.resolve("examples/gateware").toString(), "verilator");
+
+        assertThat(make.awaitExit()).isEqualTo(2);
+        assertThat(make.errors()).singleElement().asString().contains("whose path has a space");
+    }
+
+    @Test
     void systemdAcceptsTheUnit() {
         assertThat(succeed("systemd-analyze", "verify", home.resolve("share/systemd/rocecm.service")))
                 .isEmpty();
