@@ -163,10 +163,6 @@ final class Lab implements AfterEachCallback {
         return tcpdump;
     }
 
-    Recording recordIwarp(Path file) {
-        return new Recording(this, "iwarp0", LINUX_IWARP, "tcp", file);
-    }
-
     Loss loseFirst(Loss.From sender, MessageType type) {
         return loseOneIn(1_000_000, sender, type);
     }
