@@ -16,6 +16,9 @@ import java.util.List;
 
 /** The half of a {@link ToyNic} that asks, and its application. Unlike Linux it always goes back to a message's start. */
 final class ToyRequester {
+    /** A scenario may offer any length, or no buffer at all. */
+    private static final int LONGEST_PING = 65_536;
+
     /** A request, and its first PSN before wrapping. */
     private record Work(DataType type, long psn, List<byte[]> pieces, Reth reth) {
         long last() {
@@ -48,7 +51,10 @@ final class ToyRequester {
             post(DataType.SEND, message, null);
             return;
         }
-        Reth offer = Reth.decode(message, 0).orElseThrow();
+        Reth offer = Reth.decode(message, 0).toOptional().orElse(null);
+        if (offer == null || Integer.toUnsignedLong(offer.length()) > LONGEST_PING) {
+            return;
+        }
         if (ping == null) {
             post(DataType.READ, new byte[offer.length()], offer);
         } else {
