@@ -11,9 +11,12 @@ import io.rocecm.api.ConnectionOptions;
 import io.rocecm.api.ConnectionRequest;
 import io.rocecm.api.EndReason;
 import io.rocecm.api.Ending;
+import io.rocecm.api.Endpoint;
 import io.rocecm.api.PrivateData;
 import io.rocecm.api.ServiceAddress;
 import io.rocecm.ernic.ErnicOptions;
+import io.rocecm.transport.RoceEndpoint;
+import io.rocecm.transport.UdpTransport;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -190,6 +193,26 @@ class ServeTest {
 
         client.ok("unlisten", "'address':'" + served.address + "'");
         assertThat(failureOf(served.call(7471)).reason()).isEqualTo(EndReason.NO_LISTENER);
+    }
+
+    @Test
+    void establishedComesBeforeStopThoughTheDreqArrivesWithTheRtu() throws Exception {
+        served.start("--device none --state " + served.folder.resolve("state"));
+        SocketClient client = served.listener(7471);
+        try (Endpoint hasty = RoceEndpoint.builder(UdpTransport.open())
+                .callbacks(Runnable::run)
+                .open()) {
+            for (int i = 0; i < 50; i++) {
+                CompletableFuture<Ending> ended =
+                        hasty.connect(ServiceAddress.parse(served.address)).thenCompose(Connection::disconnect);
+                client.ok("accept", about(client.next("request")) + ",'steps':true");
+                client.step("prepare", "prepared");
+                client.next("established");
+                client.step("stop", "stopped");
+                client.next("disconnected");
+                assertThat(ended.join().reason()).isEqualTo(EndReason.DISCONNECTED);
+            }
+        }
     }
 
     @Test

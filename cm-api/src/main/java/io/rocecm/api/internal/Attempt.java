@@ -159,6 +159,11 @@ public final class Attempt implements QueuePairPort.Events {
         return outcome == null ? Optional.ofNullable(connection) : Optional.empty();
     }
 
+    /** Null unless it has been established. The future may not have completed yet. */
+    public @Nullable Connection made() {
+        return connection;
+    }
+
     /** Only once a queue pair has been reserved. */
     public QueuePairLease lease() {
         return Objects.requireNonNull(lease);

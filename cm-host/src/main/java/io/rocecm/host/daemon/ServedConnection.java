@@ -233,6 +233,11 @@ final class ServedConnection implements DeviceOptions {
         if (!prepareSent || !owner.isPresent()) {
             return DONE;
         }
+        Connection made = requireNonNull(attempt).made();
+        if (made != null && (outcome == null || !outcome.isCompletedExceptionally())) {
+            // If it ends as soon as it began, the step would overtake the future that tells of its beginning.
+            onEstablished(made);
+        }
         return begin(JsonEvent.stop(number, requireNonNull(queuePair).qpn()), "stopped")
                 .exceptionally(failure -> {
                     String text = "it is torn down all the same: " + failure.getMessage();
@@ -267,6 +272,9 @@ final class ServedConnection implements DeviceOptions {
     }
 
     private void onEstablished(Connection connection) {
+        if (established != null) {
+            return;
+        }
         established = connection;
         JsonEvent event = JsonEvent.established(agreementOf(connection));
         owner.send(event);
