@@ -16,6 +16,7 @@
     <!-- The command has no Java API. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <japicmp.skip>true</japicmp.skip>
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencies>
@@ -146,6 +147,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>slow</id>
+      <properties>
+        <excludedGroups />
+      </properties>
+    </profile>
     <profile>
       <id>archive</id>
       <activation>

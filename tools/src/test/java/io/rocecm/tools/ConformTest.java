@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +44,7 @@ class ConformTest {
     }
 
     @Test
+    @Tag("slow")
     void ourListenerFailsNothing() throws Exception {
         Invocation listener = listen("--data", "cafe");
         Invocation.Result run = Invocation.run("conform", address, "--peer-data", "cafe", "--json");
@@ -56,6 +58,7 @@ class ConformTest {
     }
 
     @Test
+    @Tag("slow")
     void ourClientFailsNothing() {
         Invocation tester = Invocation.start("conform", "--listen", address, "--peer-data", "beef");
         AtomicBoolean over = new AtomicBoolean();

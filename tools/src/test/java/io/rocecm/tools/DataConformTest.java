@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rocecm.tools.Invocation.Result;
 import io.rocecm.tools.cli.Exit;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +29,7 @@ class DataConformTest {
     }
 
     @Test
+    @Tag("slow")
     void theModelMissesOnlyWhatErnicLacks() throws Exception {
         Result run = conform("--any-length", "--suite data --echo");
 

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -70,6 +71,7 @@ class RegsTest {
     }
 
     @Test
+    @Tag("slow")
     void aTextAtTheSizeLimitFitsASmallHeap() throws Exception {
         String line = "00020330: 00000002 00000000 00000005\n";
         String file = save(line.repeat((32 << 20) / line.length()));
