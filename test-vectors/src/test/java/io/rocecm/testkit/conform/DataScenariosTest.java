@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The built-in scenarios of the data path, against a peer that is right and against one flaw at a time. */
 class DataScenariosTest {
@@ -81,6 +82,14 @@ class DataScenariosTest {
                     .as("%s", result)
                     .isEqualTo(scenario.isRequired() ? Verdict.FAILED : Verdict.WARNED);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"data-coalesced-ack", "data-fatal-nak", "data-requester-wrap"})
+    void theSilenceOfAPeerThatResendsLateIsNoPass(String name) throws Exception {
+        Result result = new ToyNic(Flaw.LATE_TIMER).bench.tester.run(Scenario.builtIn(name));
+
+        assertThat(result.verdict()).as("%s", result).isEqualTo(Verdict.SKIPPED);
     }
 
     @Test

@@ -53,6 +53,7 @@ enum Flaw {
     FIXED_MTU("segmentation"),
     ACKS_DO_NOT_WRAP("requester-wrap"),
     NO_TIMER("timeout-resend"),
+    LATE_TIMER("timeout-resend"),
     IGNORES_NAKS("nak-resend"),
     RESENDS_AS_FIRST("nak-mid-message"),
     NO_RNR_WAIT("rnr-wait"),

@@ -147,7 +147,7 @@ final class ToyRequester {
 
     private void startTimer() {
         if (!nic.has(Flaw.NO_TIMER)) {
-            after(settings.timeout(), () -> retry(settings.retries(), 0));
+            after(settings.timeout() * (nic.has(Flaw.LATE_TIMER) ? 100 : 1), () -> retry(settings.retries(), 0));
         }
     }
 
