@@ -438,7 +438,7 @@
                 </dependency>
               </dependencies>
               <configuration>
-                <mutationThreshold>90</mutationThreshold>
+                <mutationThreshold>98</mutationThreshold>
                 <outputFormats>HTML,XML</outputFormats>
                 <!-- A timeout counts as a kill, so a busy machine must not cause one. -->
                 <timeoutConstant>10000</timeoutConstant>
