@@ -104,7 +104,8 @@ public final class BenchCommand implements Callable<Integer> {
         Cycles run;
         do {
             run = Cycles.start(connect, Math.max(WARM_UP_RUN, inFlight), inFlight);
-            warm.thenRun(run::stop);
+            // Not on warm alone, which would keep every finished run.
+            CompletableFuture.anyOf(warm, run.result()).thenRun(run::stop);
         } while (await(run).isFaultless() && !warm.isDone());
         return run;
     }
