@@ -18,13 +18,13 @@ final class Absentees {
 
     /** Before any client is let in. */
     void takeOver(ClientHub hub) {
-        Map<Integer, InheritedQueuePair> heirlooms = hub.queuePairs.takeHeirlooms();
+        Map<Integer, InheritedQueuePair> inheritedByQpn = hub.queuePairs.takeInherited();
         for (Connection connection : hub.endpoint.connections()) {
-            InheritedQueuePair heirloom =
-                    requireNonNull(heirlooms.get(connection.queuePair().localQpn()));
+            InheritedQueuePair inherited =
+                    requireNonNull(inheritedByQpn.get(connection.queuePair().localQpn()));
             Client owner =
-                    byName.computeIfAbsent(requireNonNull(heirloom.deed).owner(), name -> Client.absent(hub, name));
-            ServedConnection.adopted(hub, owner, connection, heirloom);
+                    byName.computeIfAbsent(requireNonNull(inherited.deed).owner(), name -> Client.absent(hub, name));
+            ServedConnection.adopted(hub, owner, connection, inherited);
         }
         Client nameless = byName.remove("");
         if (nameless != null) {

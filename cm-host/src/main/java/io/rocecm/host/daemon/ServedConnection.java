@@ -91,13 +91,13 @@ final class ServedConnection implements DeviceOptions {
         made.endWith(request.ended());
     }
 
-    static void adopted(ClientHub hub, Client absent, Connection connection, InheritedQueuePair heirloom) {
-        InheritedQueuePair.Deed deed = requireNonNull(heirloom.deed);
+    static void adopted(ClientHub hub, Client absent, Connection connection, InheritedQueuePair inherited) {
+        InheritedQueuePair.Deed deed = requireNonNull(inherited.deed);
         ServedConnection made = new ServedConnection(hub, absent, connection.peer(), deed.active());
         made.prepareSent = !deed.stepTimeout().isZero();
         made.terms = new Terms(ConnectionOptions.defaults(), made.prepareSent, deed.stepTimeout());
         made.established = connection;
-        made.reserved(requireNonNull(heirloom.held), heirloom.survivor.events());
+        made.reserved(requireNonNull(inherited.held), inherited.survivor.events());
         made.enlist();
         hub.tell(observer ->
                 observer.adopted(made::subject, JsonEvent.adopted(made.agreementOf(connection)), connection));

@@ -23,7 +23,7 @@ final class ServedQueuePairs implements QueuePairPort {
     private final QueuePairPort device;
     private final Limits limits;
     private final QpnRange range;
-    private final Map<Integer, InheritedQueuePair> heirlooms = new LinkedHashMap<>();
+    private final Map<Integer, InheritedQueuePair> inheritedByQpn = new LinkedHashMap<>();
     private volatile @Nullable Scheduler loop;
     private final AtomicInteger held = new AtomicInteger();
     private final Runnable onFree = held::decrementAndGet;
@@ -91,20 +91,21 @@ final class ServedQueuePairs implements QueuePairPort {
 
     @Override
     public List<Reservation> adopt(List<Survivor> survivors) {
-        survivors.forEach(survivor -> heirlooms.put(survivor.queuePair().localQpn(), new InheritedQueuePair(survivor)));
+        survivors.forEach(
+                survivor -> inheritedByQpn.put(survivor.queuePair().localQpn(), new InheritedQueuePair(survivor)));
         List<Reservation> adopted = new ArrayList<>();
-        for (Reservation live : device.adopt(List.copyOf(heirlooms.values()))) {
+        for (Reservation live : device.adopt(List.copyOf(inheritedByQpn.values()))) {
             HeldQueuePair queuePair = hold(live);
-            requireNonNull(heirlooms.get(live.qpn())).held = queuePair;
+            requireNonNull(inheritedByQpn.get(live.qpn())).held = queuePair;
             adopted.add(queuePair);
         }
         return adopted;
     }
 
     /** By QPN. */
-    Map<Integer, InheritedQueuePair> takeHeirlooms() {
-        Map<Integer, InheritedQueuePair> all = Map.copyOf(heirlooms);
-        heirlooms.clear();
+    Map<Integer, InheritedQueuePair> takeInherited() {
+        Map<Integer, InheritedQueuePair> all = Map.copyOf(inheritedByQpn);
+        inheritedByQpn.clear();
         return all;
     }
 
